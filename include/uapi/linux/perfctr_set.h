@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * Counter sets: a list of events counted on a thread, on the threads of a
+ * process, or on CPUs. A set is one close-on-exec descriptor, marked S below.
+ * It starts when it is opened and never changes. Access is checked then:
+ * whoever holds the descriptor may read it. Totals outlive the threads.
+ *
+ * Structures travel as marshalled streams (see struct perfctr_struct_buf), and
+ * the numbers in the comments are their tags. In an array of structures the
+ * item's index is the element's. An unknown tag in a request gives EPROTO;
+ * readers must skip unknown tags in replies.
+ */
+#ifndef _UAPI_LINUX_PERFCTR_SET_H
+#define _UAPI_LINUX_PERFCTR_SET_H
+
+#include <linux/perfctr.h>
+#include <linux/types.h>
+
+#define PERFCTR_SET_MAX_EVENTS 32
+#define PERFCTR_CPU_WORDS 256
+
+/* An event type beside perf's: the TSC, or CNTVCT_EL0. Its config is 0. */
+#define PERFCTR_TYPE_TSC 0x80000000U
+
+/* Privilege domains. None means user mode; the others need CAP_PERFMON. */
+#define PERFCTR_EVENT_USER 0x01
+#define PERFCTR_EVENT_KERNEL 0x02
+#define PERFCTR_EVENT_HYPERVISOR 0x04
+/* Count inside virtual machines too, or only there. Needs CAP_PERFMON. */
+#define PERFCTR_EVENT_GUEST 0x08
+#define PERFCTR_EVENT_GUEST_ONLY 0x10
+/* On a hybrid CPU, PERF_TYPE_RAW means the one PMU with that type. */
+#define PERFCTR_EVENT_ONE_PMU 0x20
+/* The period is a number of samples per second. */
+#define PERFCTR_EVENT_FREQUENCY 0x40
+
+/*
+ * An event. Type and configs are those of struct perf_event_attr: hardware,
+ * cache, raw and software events, a core PMU's own type, and on CPUs an uncore
+ * or energy PMU, which is counted once however many of its CPUs are named.
+ * Context switches and migrations count whatever the domain, and take no period.
+ *
+ * With a period, the event samples if the set has a ring, and signals if not.
+ */
+struct perfctr_set_event {
+	__u32 type; /* 80 */
+	__u32 flags; /* 81 */
+	__u64 config; /* 82 */
+	__u64 config1; /* 83 */
+	__u64 config2; /* 84 */
+	__u64 period; /* 85 */
+	__u64 _reserved[2];
+};
+
+#define PERFCTR_TARGET_THREAD 0 /* the thread pid, 0 for the caller */
+#define PERFCTR_TARGET_PROCESS 1 /* every thread that pid's process has now */
+#define PERFCTR_TARGET_CPUS 2 /* cpus; if empty, all, offline ones too */
+
+/* Add the threads and processes that the targets create from now on. */
+#define PERFCTR_SET_INHERIT 0x01
+/* Add their new threads, but not their child processes. */
+#define PERFCTR_SET_INHERIT_THREADS 0x02
+/* Let the events take turns when there are too few counters. */
+#define PERFCTR_SET_MULTIPLEX 0x04
+/* In each thread, start at its next exec. */
+#define PERFCTR_SET_START_ON_EXEC 0x08
+/* In each thread, end at its next exec. */
+#define PERFCTR_SET_END_ON_EXEC 0x10
+/*
+ * Offer a struct perfctr_page. Only for a thread of the caller's process,
+ * without inheritance, multiplexing or a ring.
+ */
+#define PERFCTR_SET_USER_READ 0x20
+
+#define PERFCTR_SAMPLE_CALLCHAIN 0x01 /* user frames, by frame pointer */
+#define PERFCTR_SAMPLE_BRANCHES 0x02 /* the CPU's record of user branches */
+#define PERFCTR_SAMPLE_PAUSED 0x04 /* start with the pause flag set */
+
+/*
+ * Overflow signals are for one thread of the caller's process, without
+ * inheritance. The thread gets signo with si_code SI_PMC_OVF, the set's id in
+ * si_errno and the events in si_pmc_ovf_mask. Counting goes on, but no further
+ * signal comes before PERFCTR_SET_REARM, and none after an exec.
+ */
+struct perfctr_set_config {
+	__u32 target; /* 64 */
+	__u32 pid; /* 65: in the caller's pid namespace */
+	__u32 flags; /* 66 */
+	__u32 nr_events; /* 67 */
+	__u32 signo; /* 68 */
+	__u32 ring_kb; /* 69: 0, or a power of two from 64 up */
+	__u32 sample_flags; /* 70 */
+	__u32 _padding;
+	__u64 max_samples; /* 71: 0 for no limit */
+	struct perfctr_set_event events[PERFCTR_SET_MAX_EVENTS];
+	__u32 cpus[PERFCTR_CPU_WORDS]; /* 72: as in perfctr_cpu_mask */
+};
+
+/* Why a set was refused, with the errno that comes with it. */
+enum perfctr_reason {
+	PERFCTR_REASON_NONE, /* the errno says it all */
+	PERFCTR_REASON_BAD_CONFIG, /* EINVAL: unknown or clashing settings */
+	PERFCTR_REASON_NO_PMU, /* ENODEV */
+	PERFCTR_REASON_UNSUPPORTED, /* EOPNOTSUPP: the PMU lacks the event */
+	PERFCTR_REASON_NO_COUNTER, /* EBUSY: the events do not fit */
+	PERFCTR_REASON_NO_THREAD, /* ESRCH */
+	PERFCTR_REASON_NO_CPU, /* EINVAL: CPU "detail" is not online */
+	PERFCTR_REASON_NOT_TRACER, /* EPERM: another process */
+	PERFCTR_REASON_KERNEL_MODE, /* EPERM: kernel, hypervisor or guest */
+	PERFCTR_REASON_WHOLE_CPU, /* EPERM: CPUs, uncore, any-thread bits */
+	PERFCTR_REASON_FORBIDDEN_PMU, /* EPERM: not on the allow-list */
+	PERFCTR_REASON_NEEDS_CPUS, /* EINVAL: an uncore event on a thread */
+	PERFCTR_REASON_NO_OVERFLOW, /* EOPNOTSUPP: the event takes no period */
+	PERFCTR_REASON_NO_BRANCHES, /* EOPNOTSUPP: no branch records */
+	PERFCTR_REASON_NO_SIGNALS, /* EOPNOTSUPP: a PREEMPT_RT kernel */
+	PERFCTR_REASON_NO_FTRACE, /* EOPNOTSUPP: sampling needs ftrace */
+	/* Module parameters. "detail" is the limit. */
+	PERFCTR_REASON_MAX_EVENTS, /* E2BIG */
+	PERFCTR_REASON_MAX_SETS, /* EDQUOT */
+	PERFCTR_REASON_MAX_RING_KB, /* EDQUOT */
+	PERFCTR_REASON_MIN_PERIOD, /* ERANGE */
+	PERFCTR_REASON_MAX_SAMPLE_RATE, /* ERANGE */
+	PERFCTR_REASON_MAX_STREAM_WORDS /* E2BIG */
+};
+
+struct perfctr_set_reply {
+	__u32 id; /* 96: never 0 for a set that opened */
+	__u32 reason; /* 97 */
+	__u32 event; /* 98: the event at fault, from 1; 0 for the whole set */
+	__u32 detail; /* 99 */
+};
+
+/* A count is exact if its status is 0. The bits never clear. */
+
+/* It lost its hardware counter, so events are missing. */
+#define PERFCTR_STATUS_LOST 0x01
+/* It took turns, as asked: scale it by time_enabled / time_running. */
+#define PERFCTR_STATUS_MULTIPLEXED 0x02
+/* Only some core types can count it, or threads were born while attaching. */
+#define PERFCTR_STATUS_PARTIAL 0x04
+/* It overflowed so fast that the kernel stopped it for a while. */
+#define PERFCTR_STATUS_THROTTLED 0x08
+/* A thread left the count by running a privileged or unreadable program. */
+#define PERFCTR_STATUS_CUT 0x10
+
+struct perfctr_count {
+	__u64 value; /* 112: as counted, never scaled */
+	__u64 time_enabled; /* 113: nanoseconds */
+	__u64 time_running; /* 114 */
+	__u64 missed; /* 115: samples or signals that could not be delivered */
+	__u64 throttled; /* 116: how often it was throttled */
+	__u32 status; /* 117 */
+	__u32 _padding;
+};
+
+struct perfctr_set_query {
+	__u32 target; /* 100: one thread or CPU, from 1; 0 for their sum */
+};
+
+struct perfctr_set_state {
+	__u32 nr_events; /* 104 */
+	__u32 nr_targets; /* 105 */
+	__u32 target_id; /* 106: the thread id or CPU that was asked for */
+	__u32 ended; /* 107: nothing is left to count */
+	__u64 records_lost; /* 108: ring records other than samples */
+	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
+};
+
+struct perfctr_machine {
+	__u32 nr_core_pmus; /* 128: 0 without a PMU, more if hybrid */
+	__u32 nr_counters; /* 129: programmable, on the poorest core type */
+	__u32 nr_fixed_counters; /* 130 */
+	__u32 counter_width; /* 131: in bits */
+	__u32 fast_read; /* 132: hardware events get an index in the page */
+};
+
+/* D, V: a perfctr_machine. */
+#define PERFCTR_MACHINE _PERFCTR_IOR(32)
+/*
+ * D: in, a perfctr_set_config; out, a perfctr_set_reply, also on a refusal.
+ * Returns the set's descriptor. wrsize must be 8 or more.
+ */
+#define PERFCTR_SET_OPEN _PERFCTR_IOWR(33)
+/* S: in, a perfctr_set_query; out, a perfctr_set_state. */
+#define PERFCTR_SET_READ _PERFCTR_IOWR(34)
+/*
+ * S: the short read, not marshalled. Fills a __u64 for each event, and returns
+ * their status bits, ORed.
+ */
+#define PERFCTR_SET_VALUES _IO(_PERFCTR_IOCTL, 35)
+/* S: the last overflow signal has been handled; allow the next. */
+#define PERFCTR_SET_REARM _IO(_PERFCTR_IOCTL, 36)
+
+/* Offsets for mmap, in pages. Page 0 is the classic one. */
+#define PERFCTR_PGOFF_PAGE 1 /* S, V: one page, PROT_READ, MAP_SHARED */
+#define PERFCTR_PGOFF_RING 2 /* S: see <linux/perfctr_ring.h> */
+
+/* The index of the TSC. Any other is the hardware counter's number plus 1. */
+#ifdef __aarch64__
+#define PERFCTR_INDEX_TSC 33
+#else
+#define PERFCTR_INDEX_TSC 0x80000000U
+#endif
+
+/**
+ * struct perfctr_slot - how to read one event in user mode
+ * @sum: the total when the counter held @start
+ * @start: see @sum
+ * @mask: the counter's width, as a mask
+ * @index: the counter to read, or 0 to ask the kernel instead
+ *
+ * The total is @sum + ((counter - @start) & @mask). It is exact: an event with
+ * any status has index 0.
+ */
+struct perfctr_slot {
+	__u64 sum;
+	__u64 start;
+	__u64 mask;
+	__u64 index;
+};
+
+/**
+ * struct perfctr_page - the fast read, for the counted thread only
+ * @sequence: read it before and after, and repeat if it changed. The kernel
+ *	writes while the thread is interrupted, so compiler barriers suffice.
+ * @cstatus: of a classic state, as configured; 0 when it is stopped
+ * @_reserved: zero
+ * @slots: by event. A classic state has its TSC after its last counter.
+ *
+ * Other address spaces, such as a forked child's, see a page of zeroes.
+ */
+struct perfctr_page {
+	__u32 sequence;
+	__u32 cstatus;
+	__u64 _reserved[3];
+	struct perfctr_slot slots[PERFCTR_SET_MAX_EVENTS];
+};
+
+#endif
