@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * From a place in a program or library to its function, file and line.
+ *
+ * A place is an offset in the file, which is the same in every process: the
+ * address, minus the start of its mapping, plus that mapping's file offset.
+ * Subtract 1 from a return address, to get the call and not what follows it.
+ *
+ * Failures set errno, and perfctr_error_message() explains. An object is for
+ * one thread at a time.
+ */
+#ifndef PERFCTR_SYMBOLS_H
+#define PERFCTR_SYMBOLS_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Room for a build id in hex, with its NUL. Longer ids are cut to 20 bytes. */
+#define PERFCTR_BUILD_ID_SIZE 41
+
+struct perfctr_symbols;
+
+/**
+ * perfctr_symbols_open() - load the symbols of an ELF file
+ * @path: the file; or "[vdso]"; or "[kernel.kallsyms]" for the running kernel,
+ *	whose places are addresses
+ * @build_id: the build that is wanted, in hex; NULL or empty for any
+ *
+ * A copy that perfctr_symbols_keep() made is preferred. Separate debugging
+ * information is found as a debugger would find it.
+ *
+ * Return: an object for perfctr_symbols_close(), or NULL; ESTALE means that
+ * @path is another build by now.
+ */
+struct perfctr_symbols *perfctr_symbols_open(const char *path,
+					     const char *build_id);
+
+/**
+ * perfctr_symbols_close() - free the symbols and every string they gave out
+ * @symbols: or NULL
+ */
+void perfctr_symbols_close(struct perfctr_symbols *symbols);
+
+/**
+ * perfctr_symbols_function() - the function at a place
+ * @symbols: the file
+ * @offset: the place
+ *
+ * Return: its name, demangled if it is C++; or NULL if no symbol covers it.
+ */
+const char *perfctr_symbols_function(struct perfctr_symbols *symbols,
+				     uint64_t offset);
+
+/**
+ * perfctr_symbols_line() - the source line at a place
+ * @symbols: the file
+ * @offset: the place
+ * @line: gets the line number, or 0
+ *
+ * Return: the source file, or NULL if there is no line information.
+ */
+const char *perfctr_symbols_line(struct perfctr_symbols *symbols,
+				 uint64_t offset, unsigned int *line);
+
+/**
+ * perfctr_symbols_build_id() - read the build id of a file
+ * @path: an ELF file, or "[vdso]"
+ * @build_id: gets the id in hex; empty on failure, or if the file has none
+ *
+ * Return: 0 or -1.
+ */
+int perfctr_symbols_build_id(const char *path,
+			     char build_id[PERFCTR_BUILD_ID_SIZE]);
+
+/**
+ * perfctr_symbols_keep() - copy a file, so that its symbols survive a rebuild
+ * @path: an ELF file, or "[vdso]"
+ * @build_id: the build that it must be
+ *
+ * The copy goes to $HOME/.debug, where perf looks too.
+ *
+ * Return: 0 if a copy is there, or -1; ESTALE means that @path is another build.
+ */
+int perfctr_symbols_keep(const char *path, const char *build_id);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
