@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "quote.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#define REPLACEMENT 0xfffd
+
+/* Takes one character off @text. mbrtowc() would depend on the locale. */
+static unsigned int take_character(const char **text)
+{
+	static const unsigned int least[] = { 0, 0x80, 0x800, 0x10000 };
+	const unsigned char *bytes = (const unsigned char *)(*text)++;
+	unsigned int code = bytes[0], more, i;
+
+	if (code < 0x80)
+		return code;
+	if (code < 0xc0 || code >= 0xf8)
+		return REPLACEMENT;
+	more = 1 + (code >= 0xe0) + (code >= 0xf0);
+	code &= 0x3f >> more;
+	for (i = 1; i <= more; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return REPLACEMENT;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[more] || code > 0x10ffff ||
+	    (code >= 0xd800 && code <= 0xdfff))
+		return REPLACEMENT;
+	*text += more;
+	return code;
+}
+
+/* @escape writes the characters that are special, and says whether it did. */
+static void quote(FILE *out, const char *text,
+		  bool (*escape)(FILE *out, unsigned int code))
+{
+	while (*text) {
+		const char *start = text;
+		unsigned int code = take_character(&text);
+
+		if (code == REPLACEMENT)
+			fputs("\xef\xbf\xbd", out);
+		else if (!escape(out, code))
+			fwrite(start, 1, text - start, out);
+	}
+}
+
+static bool escape_json(FILE *out, unsigned int code)
+{
+	if (code == '"' || code == '\\')
+		fprintf(out, "\\%c", code);
+	else if (code < ' ' || code == 0x7f)
+		fprintf(out, "\\u%04x", code);
+	else
+		return false;
+	return true;
+}
+
+void quote_json(FILE *out, const char *text)
+{
+	fputc('"', out);
+	quote(out, text, escape_json);
+	fputc('"', out);
+}
+
+static bool escape_csv(FILE *out, unsigned int code)
+{
+	if (code == '"')
+		fputs("\"\"", out);
+	return code == '"';
+}
+
+void quote_csv(FILE *out, const char *text)
+{
+	bool formula = *text && strchr("=+-@\t\r", *text);
+	bool quoted = formula || strpbrk(text, ",;\"\r\n");
+
+	if (quoted)
+		fputc('"', out);
+	if (formula)
+		fputc('\'', out);
+	quote(out, text, escape_csv);
+	if (quoted)
+		fputc('"', out);
+}
+
+static bool escape_xml(FILE *out, unsigned int code)
+{
+	if (code == '<')
+		fputs("&lt;", out);
+	else if (code == '>')
+		fputs("&gt;", out);
+	else if (code == '&')
+		fputs("&amp;", out);
+	else if (code < 0x80 && strchr("\"'\t\r\n", code))
+		fprintf(out, "&#%u;", code);
+	else if (code < ' ' || code == 0xfffe || code == 0xffff)
+		fputs("&#xfffd;", out); /* XML 1.0 has no way to say these */
+	else
+		return false;
+	return true;
+}
+
+void quote_xml(FILE *out, const char *text)
+{
+	quote(out, text, escape_xml);
+}
+
+static bool escape_terminal(FILE *out, unsigned int code)
+{
+	bool control = code < ' ' || (code >= 0x7f && code < 0xa0);
+
+	if (control)
+		fputc('?', out);
+	return control;
+}
+
+void quote_terminal(FILE *out, const char *text)
+{
+	quote(out, text, escape_terminal);
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * PTRACE_DETACH needs a stopped tracee, and a stop makes some of its system
+ * calls fail with EINTR. But a tracer that exits lets go without one, and the
+ * module accepts any thread of the tracer's process. So a thread seizes the
+ * target, waits while the set is opened, and exits.
+ */
+#include "attach.h"
+
+#include <errno.h>
+#include <perfctr/set.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+struct tracer {
+	pthread_barrier_t step;
+	pid_t target;
+	pid_t self;
+	int error;
+};
+
+static void *trace(void *data)
+{
+	struct tracer *tracer = data;
+
+	tracer->self = gettid();
+	if (ptrace(PTRACE_SEIZE, tracer->target, NULL, NULL))
+		tracer->error = errno;
+	pthread_barrier_wait(&tracer->step);
+	pthread_barrier_wait(&tracer->step);
+	return NULL;
+}
+
+/* Returns the number in the first line of a file that matches, or 0. */
+static int scan_file(const char *path, const char *format)
+{
+	FILE *file = fopen(path, "re");
+	char line[256];
+	int value = 0;
+
+	if (!file)
+		return 0;
+	while (fgets(line, sizeof(line), file) &&
+	       sscanf(line, format, &value) != 1)
+		;
+	fclose(file);
+	return value;
+}
+
+static int explain(pid_t pid, int error)
+{
+	int other, scope;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/status", pid);
+	other = scan_file(path, "TracerPid: %d");
+	scope = scan_file("/proc/sys/kernel/yama/ptrace_scope", "%d");
+	if (error != EPERM)
+		return perfctr_error_set(error, "cannot attach to %d: %m", pid);
+	if (other)
+		return perfctr_error_set(
+			error,
+			"cannot attach to %d: process %d is tracing it; detach that, or run as root",
+			pid, other);
+	if (scope && scan_file(path, "Uid: %d") == (int)getuid())
+		return perfctr_error_set(
+			error,
+			"cannot attach to %d: kernel.yama.ptrace_scope is %d; start the program under perfctr, or run as root",
+			pid, scope);
+	return perfctr_error_set(
+		error,
+		"cannot attach to %d: you may not trace it, as it is another user's or privileged; run as root, or with CAP_PERFMON",
+		pid);
+}
+
+int attach_call(pid_t pid, int (*open_set)(void *data), void *data)
+{
+	struct tracer tracer = { .target = pid };
+	int result = open_set(data), error;
+	pthread_t thread;
+
+	if (!result ||
+	    perfctr_error_refusal()->reason != PERFCTR_REASON_NOT_TRACER)
+		return result;
+
+	pthread_barrier_init(&tracer.step, NULL, 2);
+	error = pthread_create(&thread, NULL, trace, &tracer);
+	if (!error) {
+		pthread_barrier_wait(&tracer.step);
+		errno = tracer.error;
+		result = errno ? explain(pid, errno) : open_set(data);
+		error = errno;
+		pthread_barrier_wait(&tracer.step);
+		pthread_join(thread, NULL);
+		/* The join returns before the kernel has let the tracee go. */
+		while (!tgkill(getpid(), tracer.self, 0))
+			sched_yield();
+	} else {
+		errno = error;
+		perfctr_error_set(error, "cannot attach to %d: %m", pid);
+	}
+	pthread_barrier_destroy(&tracer.step);
+	errno = error;
+	return result;
+}

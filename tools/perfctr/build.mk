@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+perfctr_sources := $(wildcard tools/perfctr/*.c tools/perfctr/*/*.c lib/profile/text/*.c)
+perfctr_libraries := -lperfctr-profile -lperfctr -ldw -lelf -lnl-genl-3 -lnl-3 -lncursesw -ltinfo -lm
+
+$(call program,bin/perfctr,$(perfctr_sources),$(perfctr_libraries))
+$(OBJ)/tools/perfctr/%.o: CFLAGS += -Itools/perfctr -isystem /usr/include/libnl3

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "subcommand.h"
+
+#define CHILD_STACK_SIZE (8 << 20)
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+static int signal_fd = -1;
+static int interruption;
+/* The command gets the signal state that the tool was started with. */
+static sigset_t original_mask;
+static sighandler_t original_sigchld;
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+static int catch_signals(void)
+{
+	struct sigaction hangup;
+	sigset_t caught;
+
+	if (signal_fd >= 0)
+		return 0;
+	sigemptyset(&caught);
+	sigaddset(&caught, SIGCHLD);
+	sigaddset(&caught, SIGINT);
+	sigaddset(&caught, SIGQUIT);
+	sigaddset(&caught, SIGTERM);
+	/* A blocked signal is queued even if ignored, which would undo nohup. */
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN)
+		sigaddset(&caught, SIGHUP);
+	signal_fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (signal_fd < 0)
+		return fail("cannot catch signals: %m");
+	original_sigchld = signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &caught, &original_mask);
+	return 0;
+}
+
+static void take_signals(pid_t command)
+{
+	struct signalfd_siginfo info;
+
+	while (read(signal_fd, &info, sizeof(info)) > 0) {
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		interruption = info.ssi_signo;
+		/* What the terminal sends has reached the command already. */
+		if (command && info.ssi_code != SI_KERNEL)
+			kill(command, info.ssi_signo);
+	}
+}
+
+int launch_interrupted(void)
+{
+	return interruption;
+}
+
+static int silence(void)
+{
+	int null;
+
+	if (unshare(CLONE_FILES))
+		return -1;
+	null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	if (null < 0 || dup2(null, STDIN_FILENO) < 0)
+		return -1;
+	return dup2(null, STDOUT_FILENO) < 0 ? -1 : 0;
+}
+
+/* A failure goes back through the memory that is shared until the exec. */
+static int become_command(void *data)
+{
+	struct launch *launch = data;
+
+	launch->status = launch->prepare ? launch->prepare(launch->data) : 0;
+	if (!launch->status && launch->quiet && silence())
+		launch->status = fail("cannot redirect to /dev/null: %m");
+	if (launch->status)
+		_exit(launch->status);
+	signal(SIGCHLD, original_sigchld);
+	sigprocmask(SIG_SETMASK, &original_mask, NULL);
+	launch->started_ns = now_ns();
+	execvp(launch->argv[0], launch->argv);
+	launch->status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	fail("cannot run '%s': %m", launch->argv[0]);
+	_exit(launch->status);
+}
+
+int launch_start(struct launch *launch)
+{
+	char *stack;
+
+	launch->pid = 0;
+	launch->status = 0;
+	launch->signal = 0;
+	launch->hung_up = false;
+	launch->started_ns = now_ns();
+	if (catch_signals())
+		return EXIT_FAILURE;
+	if (!launch->argv || !launch->argv[0])
+		return 0;
+
+	stack = mmap(NULL, CHILD_STACK_SIZE, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+	if (stack == MAP_FAILED)
+		return fail("cannot start '%s': %m", launch->argv[0]);
+	launch->pid = clone(become_command, stack + CHILD_STACK_SIZE,
+			    CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD,
+			    launch);
+	if (launch->pid < 0)
+		launch->status = fail("cannot start '%s': %m", launch->argv[0]);
+	else if (launch->status)
+		waitpid(launch->pid, NULL, 0);
+	munmap(stack, CHILD_STACK_SIZE);
+	if (launch->status)
+		launch->pid = 0;
+	return launch->status;
+}
+
+static bool is_done(struct launch *launch)
+{
+	int status;
+
+	take_signals(launch->pid);
+	if (!launch->pid)
+		return interruption || launch->hung_up ||
+		       (launch->argv && launch->argv[0]);
+	/* If the tool is its tracer, the command's stops are reported too. */
+	if (wait4(launch->pid, &status, WNOHANG, &launch->usage) <= 0 ||
+	    WIFSTOPPED(status))
+		return false;
+	launch->pid = 0;
+	launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	launch->status = launch->signal ? 128 + launch->signal :
+					  WEXITSTATUS(status);
+	/* Ctrl-C may have come just now, and killed it. */
+	take_signals(0);
+	return true;
+}
+
+enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
+{
+	uint64_t deadline = now_ns() + timeout_ms * 1000000ULL;
+
+	while (!is_done(launch)) {
+		struct pollfd fds[] = {
+			{ .fd = signal_fd, .events = POLLIN },
+			{ .fd = launch->hung_up ? -1 : fd, .events = POLLIN },
+		};
+		int64_t left = deadline - now_ns();
+		struct timespec timeout = {};
+
+		if (left > 0)
+			timeout = (struct timespec){ left / 1000000000,
+						     left % 1000000000 };
+		if (!ppoll(fds, 2, timeout_ms < 0 ? NULL : &timeout, NULL))
+			return LAUNCH_TIMEOUT;
+		if (fds[1].revents & ~POLLIN)
+			launch->hung_up = true;
+		if (fds[1].revents && !fds[0].revents &&
+		    (launch->pid || !launch->hung_up))
+			return LAUNCH_READY;
+	}
+	launch->ended_ns = now_ns();
+	return LAUNCH_DONE;
+}

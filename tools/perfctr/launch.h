@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Runs the command to be measured, and waits for it or for Ctrl-C.
+ *
+ *	struct launch launch = { .argv = argv, .prepare = open_set, .data = me };
+ *
+ *	status = launch_start(&launch);
+ *	if (status)
+ *		return status;
+ *	while (launch_wait(&launch, fd, 100) != LAUNCH_DONE)
+ *		drain();
+ *	report();
+ *	return launch.status;
+ *
+ * From the first launch_start() on, SIGINT, SIGQUIT, SIGTERM and SIGHUP no
+ * longer kill the tool. They reach the command, and the tool waits for it.
+ */
+#ifndef TOOL_LAUNCH_H
+#define TOOL_LAUNCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+/**
+ * struct launch - one run of a command
+ * @argv: the command; NULL or empty to run nothing, and only wait
+ * @prepare: or NULL. It runs in the new process just before the exec, on the
+ *	tool's own memory and descriptors, while the tool waits. So a set that
+ *	it opens on pid 0, with PERFCTR_SET_START_ON_EXEC and kernel_reads, counts
+ *	the command alone and needs no ptrace. It may set environment variables,
+ *	but must not start threads or exit. It returns 0, or prints why not and
+ *	returns an exit status.
+ * @data: passed to @prepare
+ * @quiet: give the command /dev/null for standard input and output
+ * @pid: out: the command's process, or 0 once it has been reaped
+ * @status: out: its exit status as a shell gives it; 0 without a command
+ * @signal: out: the signal that killed it, or 0
+ * @usage: out: what it and its children used
+ * @started_ns: out: now_ns() just before the exec
+ * @ended_ns: out: now_ns() at LAUNCH_DONE
+ * @hung_up: private
+ */
+struct launch {
+	char *const *argv;
+	int (*prepare)(void *data);
+	void *data;
+	bool quiet;
+
+	pid_t pid;
+	int status;
+	int signal;
+	struct rusage usage;
+	uint64_t started_ns;
+	uint64_t ended_ns;
+	bool hung_up;
+};
+
+enum launch_event {
+	LAUNCH_DONE, /* the command ended; without one, Ctrl-C or POLLHUP */
+	LAUNCH_READY, /* the descriptor can be read, or has just hung up */
+	LAUNCH_TIMEOUT
+};
+
+/* Returns 0, or says why not and returns an exit status: 127 for not found. */
+int launch_start(struct launch *launch);
+
+/*
+ * @fd is a set's descriptor or -1, and @timeout_ms is -1 for ever. A descriptor
+ * that has hung up while the command still runs is reported once.
+ */
+enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
+
+/* Returns the signal with which the user asked the tool to stop, or 0. */
+int launch_interrupted(void);
+
+/* CLOCK_MONOTONIC. */
+uint64_t now_ns(void);
+
+#endif
