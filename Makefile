@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+#
+#	make [KDIR=]		the module and user space, in build/ARCH
+#	make install		user space [ARCH=] [DESTDIR=] [PREFIX=] [LIBDIR=]
+#	make demo		a tour, in an emulated arm64 machine
+#	make check		the linters and every test
+#	make bench		costs, beside perf's and PAPI's
+#	make format		clang-format every C file
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+VERSION := $(shell sed -n 's/.*PERFCTR_VERSION "\(.*\)"/\1/p' \
+	include/uapi/linux/perfctr.h)
+HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
+ARCH ?= $(HOST_ARCH)
+ifeq ($(filter arm64 x86_64,$(ARCH)),)
+$(error perfctr does not support ARCH=$(ARCH); use arm64 or x86_64)
+endif
+TRIPLET := $(subst arm64,aarch64,$(ARCH))-linux-gnu
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+OUT ?= build/$(ARCH)
+OBJ := $(OUT)/obj
+CACHE := $(or $(PERFCTR_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/perfctr)
+HARNESS := $(CACHE)/source/kselftest_harness.h
+
+ifeq ($(ARCH),$(HOST_ARCH))
+KDIR ?= /lib/modules/$(shell uname -r)/build
+# libperfctr and perfex need libc alone, so they are built whatever is missing.
+MISSING := $(shell for library in pfm dw elf nl-genl-3 ncursesw; do \
+	$(CC) -print-file-name=lib$$library.so | grep -q / || \
+	echo lib$$library; done)
+UNAVAILABLE := $(if $(MISSING),-lperfctr-profile -lVtuneApi $(MISSING:lib%=-l%))
+else
+KDIR ?= /lib/modules/for-$(ARCH)/build
+CROSS_COMPILE ?= $(TRIPLET)-
+CC := $(CROSS_COMPILE)gcc
+CXX := $(CROSS_COMPILE)g++
+AR := $(CROSS_COMPILE)ar
+SYSROOT := $(CACHE)/sysroot/$(ARCH)
+SYSROOT_FLAGS := --sysroot=$(SYSROOT)
+SYSROOT_READY := sysroot
+endif
+
+.PHONY: all user guest install deps sysroot demo check bench format lint \
+	lint-user clean FORCE
+
+all: user $(if $(wildcard $(KDIR)),module)
+ifeq ($(wildcard $(KDIR)),)
+	@echo "Left out the module: no kernel headers in $(KDIR)." \
+		"Install linux-headers-$$(uname -r), or set KDIR."
+endif
+
+include scripts/rules.mk scripts/module.mk
+include $(sort $(shell find * -name build -prune -o -name build.mk -print))
+
+TOOLS := $(filter $(OUT)/bin/%,$(PROGRAMS))
+
+user: $(LIBRARIES) $(TOOLS)
+ifneq ($(MISSING),)
+	@echo "Left out the perfctr command and the profiling libraries: no" \
+		"development files for $(MISSING). On Debian, install libpfm4-dev" \
+		"libdw-dev libnl-genl-3-dev libncurses-dev."
+endif
+
+guest: user $(PROGRAMS)
+
+$(OBJ)/selftests/%.o: COMPILE += -isystem $(dir $(HARNESS))
+
+$(HARNESS):
+	@scripts/fetch source
+
+sysroot:
+	@scripts/fetch sysroot $(ARCH)
+
+deps:
+	@scripts/deps
+
+install:: user
+	install -d $(DESTDIR)$(PREFIX)/bin $(DESTDIR)$(LIBDIR)/pkgconfig
+	install -m 755 $(TOOLS) $(DESTDIR)$(PREFIX)/bin
+	install -m 644 $(filter-out %.so,$(LIBRARIES)) $(DESTDIR)$(LIBDIR)
+	cp -Pf $(filter %.so,$(LIBRARIES)) $(DESTDIR)$(LIBDIR)
+	@for file in $$(cd include && find * -name '*.h'); do \
+		install -Dm 644 include/$$file \
+			$(DESTDIR)$(PREFIX)/include/$${file#uapi/} || exit; \
+	done
+	@for file in $(wildcard man/*.[1-8]); do \
+		install -Dm 644 $$file \
+			-t $(DESTDIR)$(PREFIX)/share/man/man$${file##*.} || exit; \
+	done
+	@for file in $(wildcard lib/*/*.pc.in); do \
+		sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
+			-e 's|@INCLUDEDIR@|$(PREFIX)/include|; s|@VERSION@|$(VERSION)|' \
+			$$file >$(DESTDIR)$(LIBDIR)/pkgconfig/$$(basename $$file .in) || \
+			exit; \
+	done
+
+demo:
+	@selftests/vm/run --verbose --with gzip --add examples/demo.sh -- sh demo.sh
+
+check: deps
+	@selftests/run --lint
+
+bench: deps
+	@selftests/bench/run
+
+format:
+	@scripts/lint format
+
+lint-user:
+	@scripts/lint clang-format shellcheck
+
+lint:
+	@scripts/lint clang-format shellcheck checkpatch
+
+clean:
+	rm -rf build

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=bash
+# What the build and test scripts share. Source it.
+
+set -euo pipefail
+
+top=$(realpath "${BASH_SOURCE[0]%/*}/..")
+cache=${PERFCTR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfctr}
+mkdir -p "$cache"
+
+say()
+{
+	printf '%s\n' "$*" >&2
+}
+
+die()
+{
+	say "${0##*/}: $*"
+	exit 125
+}
+
+# The packages in every file of that name in the tree.
+packages_in()
+{
+	find "$top" \( -name build -o -name .git \) -prune -o -name "$1" \
+		-exec sed 's/#.*//' {} + | xargs -n1 | sort -u
+}
+
+# Holds a lock on the file until the script ends.
+lock()
+{
+	local fd
+
+	exec {fd}>"$1"
+	flock "$fd"
+}

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# The kernel modules. kbuild writes beside the sources, so it gets links to them.
+
+MODULE_SOURCES := Kbuild $(shell find codec kmod include/uapi -type f)
+PMUSIM_SOURCES := $(wildcard selftests/pmusim/*)
+
+# $(call kbuild,KERNEL-TREE,WHAT-TO-LINK,FLAGS): builds $@ in its directory.
+kbuild = mkdir -p $(@D) && cp -rsf $(abspath $2) $(@D) && \
+	$(MAKE) -s -C $1 M=$(abspath $(@D)) ARCH=$(ARCH) \
+		CROSS_COMPILE=$(CROSS_COMPILE) $3 modules && touch $@
+
+# Guest builds double as the type check. BTF would need the whole vmlinux.
+CHECKED = W=1 C=1 CF=-Wsparse-error KCFLAGS=-Werror \
+	CONFIG_DEBUG_INFO_BTF_MODULES=
+guest_kernel = $(CACHE)/kernel/$(ARCH)-$1
+
+.PHONY: module
+module: $(OUT)/module/perfctr.ko
+
+$(OUT)/module/perfctr.ko: FORCE
+	@test -d $(KDIR) || { echo "no kernel headers in $(KDIR): install" \
+		"linux-headers-$$(uname -r), or set KDIR" >&2; exit 1; }
+	+$(call step,KBUILD) $(call kbuild,$(KDIR),Kbuild codec kmod include)
+
+.PRECIOUS: $(call guest_kernel,%)/vmlinuz
+$(call guest_kernel,%)/vmlinuz:
+	@scripts/fetch kernel $(ARCH) $*
+
+$(OUT)/linux-%/perfctr.ko: $(MODULE_SOURCES) $(call guest_kernel,%)/vmlinuz
+	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,$*)/build,\
+		Kbuild codec kmod include,$(CHECKED))
+
+$(OUT)/pmusim-%/pmusim.ko: $(PMUSIM_SOURCES) $(call guest_kernel,%)/vmlinuz
+	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,$*)/build,\
+		$(PMUSIM_SOURCES),$(CHECKED))

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# How user space is compiled, and the two calls that a build.mk makes:
+#
+#	$(call library,NAME,SOVERSION,SOURCES,LIBS,VERSION-SCRIPT)
+#	$(call program,DIRECTORY/NAME,SOURCES,LIBS)
+
+CFLAGS ?= -O2 -g
+RPATH ?= -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../lib:$$ORIGIN/../../lib'
+COMPILE = -Iinclude -Iinclude/uapi -I. -D_GNU_SOURCE -Wall -Wextra -Werror \
+	-fPIC -fvisibility=hidden -MMD -MP -I$(SYSROOT)/usr/include/libnl3 \
+	$(SYSROOT_FLAGS) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
+LINK = -L$(OUT)/lib -Wl,-rpath-link,$(OUT)/lib -Wl,--as-needed $(RPATH) \
+	$(SYSROOT_FLAGS) $(SANITIZE) $(LDFLAGS)
+
+ifeq ($(V),1)
+step =
+else
+step = @printf '  %-7s %s\n' $1 $(@:$(CURDIR)/%=%);
+endif
+
+$(OBJ)/%.o: %.c | $(SYSROOT_READY)
+	$(call step,CC) mkdir -p $(@D) && $(CC) $(COMPILE) -c -o $@ $<
+$(OBJ)/%.o: %.S | $(SYSROOT_READY)
+	$(call step,AS) mkdir -p $(@D) && $(CC) $(COMPILE) -c -o $@ $<
+$(OBJ)/%.o: %.cc | $(SYSROOT_READY)
+	$(call step,CXX) mkdir -p $(@D) && $(CXX) $(COMPILE) -c -o $@ $<
+
+objects = $(addprefix $(OBJ)/,$(addsuffix .o,$(basename $1)))
+own_libraries = $(patsubst -l%,$(OUT)/lib/lib%.so,\
+	$(filter -lperfctr% -lVtuneApi,$1))
+can_link = $(if $(filter $(UNAVAILABLE),$1),,yes)
+
+define library_rules
+LIBRARIES += $(if $(call can_link,-l$1 $4),\
+	$(addprefix $(OUT)/lib/lib$1.,so.$2 so a))
+$(OUT)/lib/lib$1.so.$2: $(call objects,$3) $(call own_libraries,$4) $5
+	$$(call step,LD) mkdir -p $$(@D) && $$(CC) -shared $$(LINK) -o $$@ \
+		-Wl,-soname,$$(@F) -Wl,-z,defs $(5:%=-Wl,--version-script=%) \
+		$$(filter %.o,$$^) $4
+$(OUT)/lib/lib$1.so: $(OUT)/lib/lib$1.so.$2
+	@ln -sf $$(<F) $$@
+$(OUT)/lib/lib$1.a: $(call objects,$3)
+	$$(call step,AR) mkdir -p $$(@D) && rm -f $$@ && $$(AR) qcs $$@ $$^
+-include $(patsubst %.o,%.d,$(call objects,$3))
+endef
+
+define program_rules
+PROGRAMS += $(if $(call can_link,$3),$(OUT)/$1)
+$(OUT)/$1: $(call objects,$2) $(call own_libraries,$3)
+	$$(call step,LD) mkdir -p $$(@D) && \
+		$(if $(filter %.cc,$2),$$(CXX),$$(CC)) $$(LINK) -o $$@ \
+		$$(filter %.o,$$^) $3
+$(if $(filter tests/%,$1),$(call objects,$2): | $(HARNESS))
+-include $(patsubst %.o,%.d,$(call objects,$2))
+endef
+
+library = $(eval $(call library_rules,$(strip $1),$(strip $2),$3,$4,$(strip $5)))
+program = $(eval $(call program_rules,$(strip $1),$2,$3))
