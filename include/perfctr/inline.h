@@ -115,28 +115,43 @@ PERFCTR_INLINE int perfctr_read_slot(const struct perfctr_slot *slot,
 	return 1;
 }
 
+PERFCTR_INLINE uint32_t perfctr_read_begin(const struct perfctr_page *page)
+{
+	uint32_t sequence = *(const volatile uint32_t *)&page->sequence;
+
+	/* The slots are read after the sequence count... */
+	PERFCTR_BARRIER();
+	return sequence;
+}
+
+PERFCTR_INLINE int perfctr_read_retry(const struct perfctr_page *page,
+				      uint32_t sequence)
+{
+	/* ...and before it is read again. */
+	PERFCTR_BARRIER();
+	return __builtin_expect(
+		*(const volatile uint32_t *)&page->sequence != sequence, 0);
+}
+
 /* Returns 0, with @values spoilt, if the kernel must be asked. */
 PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 				     const uint64_t *offsets, uint64_t *values,
 				     unsigned int count)
 {
-	const volatile uint32_t *sequence = &page->sequence;
-	uint32_t before;
+	uint32_t sequence;
 	unsigned int i;
 
 	do {
-		before = *sequence;
-		PERFCTR_BARRIER();
+		sequence = perfctr_read_begin(page);
 #pragma GCC unroll 2
 		for (i = 0; i < count; i++) {
 			uint64_t value;
 
 			if (!perfctr_read_slot(&page->slots[i], &value))
 				return 0;
-			values[i] = offsets ? value + offsets[i] : value;
+			values[i] = value + offsets[i];
 		}
-		PERFCTR_BARRIER();
-	} while (__builtin_expect(*sequence != before, 0));
+	} while (perfctr_read_retry(page, sequence));
 	return 1;
 }
 

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The device and its marshalled calls. Failures give -1 or NULL, and errno. */
+#ifndef PERFCTR_DEVICE_H
+#define PERFCTR_DEVICE_H
+
+#include "codec/marshal.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
+/* Leaves a message on failure. */
+int perfctr_device_open(void);
+/* The same, and checks the driver's version. */
+int perfctr_device_open_classic(void);
+/* Keeps errno. */
+void perfctr_device_close(int fd);
+
+/*
+ * Sends @request, if it has a layout, and decodes the reply into @reply, if it
+ * has one. Async-signal-safe.
+ */
+int perfctr_device_call(int fd, unsigned long command,
+			const struct perfctr_layout *request_layout,
+			const void *request,
+			const struct perfctr_layout *reply_layout, void *reply);
+
+static inline int perfctr_device_get(int fd, unsigned long command,
+				     const struct perfctr_layout *layout,
+				     void *reply)
+{
+	return perfctr_device_call(fd, command, NULL, NULL, layout, reply);
+}
+
+static inline int perfctr_device_put(int fd, unsigned long command,
+				     const struct perfctr_layout *layout,
+				     const void *request)
+{
+	return perfctr_device_call(fd, command, layout, request, NULL, NULL);
+}
+
+/* The page of the fast read. Leaves a message on failure. */
+const struct perfctr_page *perfctr_page_map(int fd);
+void perfctr_page_unmap(const struct perfctr_page *page);
+
+#endif

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Opening and closing a set. */
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "device.h"
+#include "error.h"
+#include "events.h"
+#include "set.h"
+
+/* The size of the options in the first release. */
+#define FIRST_OPTIONS_SIZE \
+	(offsetof(struct perfctr_set_options, max_samples) + sizeof(uint64_t))
+
+/* Every index is 0, which sends a reader to the kernel. */
+static const struct perfctr_page no_page;
+
+static int copy_options(struct perfctr_set_options *options,
+			const struct perfctr_set_options *given)
+{
+	static const struct perfctr_set_options defaults;
+	bool newer;
+	size_t i;
+
+	*options = defaults;
+	if (!given)
+		return 0;
+	if (!given->size && !memcmp(given, &defaults, FIRST_OPTIONS_SIZE))
+		return 0;
+	if (given->size < FIRST_OPTIONS_SIZE)
+		return perfctr_error_set(
+			EINVAL,
+			"bad options: their size is %zu; set it to sizeof(struct perfctr_set_options)",
+			given->size);
+	newer = given->_reserved;
+	for (i = sizeof(*options); i < given->size && !newer; i++)
+		newer = ((const char *)given)[i];
+	if (newer)
+		return perfctr_error_set(
+			E2BIG,
+			"bad options: they use a field that libperfctr " PERFCTR_VERSION
+			" lacks; zero the whole structure first, or upgrade the library");
+	memcpy(options, given,
+	       given->size < sizeof(*options) ? given->size : sizeof(*options));
+	return 0;
+}
+
+static bool can_read_fast(const struct perfctr_set_config *config)
+{
+	return config->target == PERFCTR_TARGET_THREAD && !config->ring_kb &&
+	       !(config->flags &
+		 (PERFCTR_SET_INHERIT | PERFCTR_SET_INHERIT_THREADS |
+		  PERFCTR_SET_MULTIPLEX)) &&
+	       config->events[0].type != PERF_TYPE_SOFTWARE &&
+	       (!config->pid || (pid_t)config->pid == gettid());
+}
+
+static bool wants_signals(const struct perfctr_set_config *config)
+{
+	unsigned int i;
+
+	for (i = 0; !config->ring_kb && i < config->nr_events; i++)
+		if (config->events[i].period)
+			return true;
+	return false;
+}
+
+static int configure(struct perfctr_set_config *config,
+		     const struct perfctr_set_event *events,
+		     unsigned int nr_events,
+		     const struct perfctr_set_options *options)
+{
+	unsigned int i;
+
+	*config = (struct perfctr_set_config){
+		.target = options->target,
+		.pid = options->pid,
+		.flags = options->flags & ~PERFCTR_SET_USER_READ,
+		.nr_events = nr_events,
+		.ring_kb = options->ring_kb,
+		.sample_flags = options->sample_flags,
+		.max_samples = options->max_samples,
+	};
+	if (!nr_events)
+		return perfctr_error_set(
+			EINVAL,
+			"cannot count: the list of events is empty; name one, such as instructions");
+	if (nr_events > PERFCTR_SET_MAX_EVENTS) {
+		const struct perfctr_set_reply too_many = {
+			.reason = PERFCTR_REASON_MAX_EVENTS,
+			.detail = PERFCTR_SET_MAX_EVENTS,
+		};
+
+		return perfctr_error_refused(E2BIG, &too_many, config, NULL);
+	}
+	memcpy(config->events, events, nr_events * sizeof(*events));
+	for (i = 0; options->periods && i < nr_events; i++)
+		config->events[i].period = options->periods[i];
+	if (!options->kernel_reads && can_read_fast(config))
+		config->flags |= PERFCTR_SET_USER_READ;
+	if (!options->cpus || !*options->cpus)
+		return 0;
+	if (options->target != PERFCTR_TARGET_CPUS)
+		return perfctr_error_set(
+			EINVAL,
+			"bad options: a thread is counted on every CPU; drop the list of CPUs, or set the target to PERFCTR_TARGET_CPUS");
+	return perfctr_cpu_list_parse(options->cpus, config->cpus);
+}
+
+int perfctr_set_start(struct perfctr_set *set,
+		      const struct perfctr_set_config *config,
+		      const char *const *names)
+{
+	struct perfctr_set_reply reply;
+	int device = perfctr_device_open();
+
+	if (device < 0)
+		return -1;
+	set->fd = perfctr_device_call(device, PERFCTR_SET_OPEN,
+				      &perfctr_set_config_layout, config,
+				      &perfctr_set_reply_layout, &reply);
+	perfctr_device_close(device);
+	if (set->fd < 0)
+		return perfctr_error_refused(errno, &reply, config, names);
+	return reply.id;
+}
+
+static int use_page(struct perfctr_set *set)
+{
+	const struct perfctr_page *page = perfctr_page_map(set->fd);
+
+	if (!page)
+		return -1;
+	set->reader.page = page;
+	set->owner = perfctr_this_thread();
+	set->reader.thread = set->owner;
+	return 0;
+}
+
+struct perfctr_set *
+perfctr_set_open_events(const struct perfctr_set_event *events,
+			const char *const *names, unsigned int nr_events,
+			const struct perfctr_set_options *given)
+{
+	struct perfctr_set_options options;
+	struct perfctr_set_config config;
+	struct perfctr_set *set;
+	int id;
+
+	if (copy_options(&options, given) ||
+	    configure(&config, events, nr_events, &options))
+		return NULL;
+	set = calloc(1, sizeof(*set));
+	if (!set) {
+		perfctr_error_set(ENOMEM, "cannot open a set: out of memory");
+		return NULL;
+	}
+	set->reader.page = &no_page;
+	set->nr_events = nr_events;
+	set->fd = -1;
+	set->multiplexed = config.flags & PERFCTR_SET_MULTIPLEX;
+
+	if (wants_signals(&config))
+		id = perfctr_overflow_start(set, &config, names, &options);
+	else
+		id = perfctr_set_start(set, &config, names);
+	if (id < 0 || (config.flags & PERFCTR_SET_USER_READ && use_page(set))) {
+		perfctr_set_close(set);
+		return NULL;
+	}
+	return set;
+}
+
+struct perfctr_set *perfctr_set_open(const char *list,
+				     const struct perfctr_set_options *options)
+{
+	/* One more than fits, so that a list that is too long is refused. */
+	struct perfctr_set_event events[PERFCTR_SET_MAX_EVENTS + 1];
+	const char *names[ARRAY_SIZE(events)];
+	char *copy = strdup(list ? list : ""), *rest = copy;
+	struct perfctr_set *set = NULL;
+	unsigned int count;
+
+	if (!copy) {
+		perfctr_error_set(ENOMEM, "cannot open a set: out of memory");
+		return NULL;
+	}
+	if (!copy[strspn(copy, PERFCTR_SPACES)])
+		rest = NULL;
+	for (count = 0; rest && count < ARRAY_SIZE(events); count++) {
+		char *name = strsep(&rest, ","), *end = strchr(name, '\0');
+
+		name += strspn(name, PERFCTR_SPACES);
+		while (end > name && strchr(PERFCTR_SPACES, end[-1]))
+			*--end = '\0';
+		if (!*name) {
+			perfctr_error_set(
+				EINVAL,
+				"bad event list '%.200s': a name is missing; remove the stray comma",
+				list);
+			goto out;
+		}
+		if (perfctr_event_parse(name, &events[count]))
+			goto out;
+		names[count] = name;
+	}
+	set = perfctr_set_open_events(events, names, count, options);
+out:
+	free(copy);
+	return set;
+}
+
+void perfctr_set_close(struct perfctr_set *set)
+{
+	if (!set)
+		return;
+	if (set->listener)
+		perfctr_overflow_stop(set);
+	if (set->reader.page != &no_page)
+		perfctr_page_unmap(set->reader.page);
+	if (set->fd >= 0)
+		perfctr_device_close(set->fd);
+	free(set);
+}
+
+unsigned int perfctr_set_size(const struct perfctr_set *set)
+{
+	return set->nr_events;
+}
+
+int perfctr_set_fd(const struct perfctr_set *set)
+{
+	return set->fd;
+}

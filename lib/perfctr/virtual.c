@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The classic per-thread calls, for the caller and for another thread. */
+#include <fcntl.h>
+#include <libperfctr.h>
+#include <perfctr/inline.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#include "device.h"
+
+/* The classic page is never mapped: it would cost a periodic refresh. */
+struct vperfctr {
+	const struct perfctr_page *page;
+	uintptr_t thread;
+	int fd;
+};
+
+struct rvperfctr {
+	int fd;
+	int pid;
+};
+
+static const struct vperfctr_control stopped;
+
+static const char *why_no_state(int error)
+{
+	switch (error) {
+	case EEXIST:
+		return "it has some already; open those with vperfctr_open_mode(0), or use a counter set";
+	case ESRCH:
+		return "there is no such thread, or it is not a stopped tracee; attach with ptrace first";
+	case EDQUOT:
+		return "the user holds too many; close some, or raise the module parameter max_sets";
+	}
+	return strerror(error);
+}
+
+static int open_state(unsigned long command, int thread)
+{
+	int fd, device = perfctr_device_open_classic();
+
+	if (device < 0)
+		return -1;
+	fd = ioctl(device, command, thread);
+	perfctr_device_close(device);
+	if (fd < 0)
+		return perfctr_error_set(
+			errno, "cannot open the thread's counters: %s",
+			why_no_state(errno));
+	fcntl(fd, F_SETFD, FD_CLOEXEC);
+	return fd;
+}
+
+int _vperfctr_open(int creat)
+{
+	return open_state(creat ? VPERFCTR_CREAT : VPERFCTR_OPEN, 0);
+}
+
+int _vperfctr_control(int fd, const struct vperfctr_control *control)
+{
+	return perfctr_device_put(fd, VPERFCTR_CONTROL,
+				  &vperfctr_control_layout, control);
+}
+
+int _vperfctr_read_control(int fd, struct vperfctr_control *control)
+{
+	return perfctr_device_get(fd, VPERFCTR_READ_CONTROL,
+				  &vperfctr_control_layout, control);
+}
+
+int _vperfctr_read_sum(int fd, struct perfctr_sum_ctrs *sum)
+{
+	return perfctr_device_get(fd, VPERFCTR_READ_SUM,
+				  &perfctr_sum_ctrs_layout, sum);
+}
+
+int _vperfctr_read_children(int fd, struct perfctr_sum_ctrs *sum)
+{
+	return perfctr_device_get(fd, VPERFCTR_READ_CHILDREN,
+				  &perfctr_sum_ctrs_layout, sum);
+}
+
+static int read_state(int fd, struct perfctr_sum_ctrs *sum,
+		      struct vperfctr_control *control)
+{
+	if (_vperfctr_read_sum(fd, sum) < 0)
+		return -1;
+	return control ? _vperfctr_read_control(fd, control) : 0;
+}
+
+struct vperfctr *vperfctr_open_mode(unsigned int mode)
+{
+	struct vperfctr *self;
+
+	if (mode && mode != VPERFCTR_OPEN_CREAT_EXCL) {
+		perfctr_error_set(
+			EINVAL,
+			"cannot open the thread's counters: mode %u is unknown; use 0 or VPERFCTR_OPEN_CREAT_EXCL",
+			mode);
+		return NULL;
+	}
+	self = malloc(sizeof(*self));
+	if (!self)
+		return NULL;
+	self->thread = perfctr_this_thread();
+	self->fd = _vperfctr_open(mode);
+	if (self->fd < 0)
+		goto free;
+	self->page = perfctr_page_map(self->fd);
+	if (self->page)
+		return self;
+	if (mode)
+		vperfctr_unlink(self);
+	perfctr_device_close(self->fd);
+free:
+	free(self);
+	return NULL;
+}
+
+struct vperfctr *vperfctr_open(void)
+{
+	return vperfctr_open_mode(VPERFCTR_OPEN_CREAT_EXCL);
+}
+
+void vperfctr_close(struct vperfctr *self)
+{
+	if (!self)
+		return;
+	perfctr_page_unmap(self->page);
+	perfctr_device_close(self->fd);
+	free(self);
+}
+
+int vperfctr_info(const struct vperfctr *self, struct perfctr_info *info)
+{
+	return perfctr_info(self->fd, info);
+}
+
+struct perfctr_cpus_info *vperfctr_cpus_info(const struct vperfctr *self)
+{
+	return perfctr_cpus_info(self->fd);
+}
+
+int vperfctr_control(const struct vperfctr *self,
+		     struct vperfctr_control *control)
+{
+	return _vperfctr_control(self->fd, control);
+}
+
+int vperfctr_stop(const struct vperfctr *self)
+{
+	return _vperfctr_control(self->fd, &stopped);
+}
+
+static inline uint32_t cstatus_of(const struct perfctr_page *page)
+{
+	return *(const volatile uint32_t *)&page->cstatus;
+}
+
+int vperfctr_is_running(const struct vperfctr *self)
+{
+	return cstatus_of(self->page) != 0;
+}
+
+int vperfctr_iresume(const struct vperfctr *self)
+{
+	return ioctl(self->fd, VPERFCTR_IRESUME, 0);
+}
+
+int vperfctr_unlink(const struct vperfctr *self)
+{
+	return ioctl(self->fd, VPERFCTR_UNLINK, 0);
+}
+
+/* In place of a slot's number. */
+#define TSC PERFCTR_MAX_SLOTS
+
+static __attribute__((noinline)) unsigned long long
+read_one_slowly(const struct vperfctr *self, unsigned int slot)
+{
+	struct perfctr_sum_ctrs sum;
+
+	if (_vperfctr_read_sum(self->fd, &sum) < 0)
+		return PERFCTR_NO_VALUE;
+	return slot == TSC ? sum.tsc : sum.pmc[slot];
+}
+
+PERFCTR_INLINE unsigned long long read_one(const struct vperfctr *self,
+					   unsigned int slot)
+{
+	const struct perfctr_page *page = self->page;
+	uint32_t sequence, nrctrs;
+	uint64_t value;
+
+	if (self->thread != perfctr_this_thread())
+		return read_one_slowly(self, slot);
+	do {
+		sequence = perfctr_read_begin(page);
+		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
+		if ((slot != TSC && slot >= nrctrs) ||
+		    !perfctr_read_slot(
+			    &page->slots[slot == TSC ? nrctrs : slot], &value))
+			return read_one_slowly(self, slot);
+	} while (perfctr_read_retry(page, sequence));
+	return value;
+}
+
+unsigned long long vperfctr_read_tsc(const struct vperfctr *self)
+{
+	return read_one(self, TSC);
+}
+
+unsigned long long vperfctr_read_pmc(const struct vperfctr *self,
+				     unsigned int slot)
+{
+	if (slot < PERFCTR_MAX_SLOTS)
+		return read_one(self, slot);
+	errno = EINVAL;
+	return PERFCTR_NO_VALUE;
+}
+
+int vperfctr_read_ctrs(const struct vperfctr *self,
+		       struct perfctr_sum_ctrs *sum)
+{
+	const struct perfctr_page *page = self->page;
+	uint32_t sequence;
+	uint64_t value;
+
+	if (self->thread != perfctr_this_thread())
+		goto ask_kernel;
+	do {
+		const struct perfctr_slot *slot = page->slots, *tsc;
+		unsigned long long *pmc = sum->pmc;
+
+		sequence = perfctr_read_begin(page);
+		tsc = slot + perfctr_cstatus_nrctrs(cstatus_of(page));
+		if (!perfctr_read_slot(tsc, &value))
+			goto ask_kernel;
+		sum->tsc = value;
+		for (; slot != tsc; slot++) {
+			if (!perfctr_read_slot(slot, &value))
+				goto ask_kernel;
+			*pmc++ = value;
+		}
+	} while (perfctr_read_retry(page, sequence));
+	return 0;
+
+ask_kernel:
+	return _vperfctr_read_sum(self->fd, sum);
+}
+
+int vperfctr_read_state(const struct vperfctr *self,
+			struct perfctr_sum_ctrs *sum,
+			struct vperfctr_control *control)
+{
+	return read_state(self->fd, sum, control);
+}
+
+struct rvperfctr *rvperfctr_open(int pid)
+{
+	struct rvperfctr *remote = malloc(sizeof(*remote));
+
+	if (!remote)
+		return NULL;
+	remote->pid = pid;
+	remote->fd = open_state(VPERFCTR_CREAT, pid);
+	if (remote->fd >= 0)
+		return remote;
+	free(remote);
+	return NULL;
+}
+
+void rvperfctr_close(struct rvperfctr *remote)
+{
+	if (remote)
+		perfctr_device_close(remote->fd);
+	free(remote);
+}
+
+int rvperfctr_pid(const struct rvperfctr *remote)
+{
+	return remote->pid;
+}
+
+int rvperfctr_info(const struct rvperfctr *remote, struct perfctr_info *info)
+{
+	return perfctr_info(remote->fd, info);
+}
+
+int rvperfctr_control(const struct rvperfctr *remote,
+		      struct vperfctr_control *control)
+{
+	return _vperfctr_control(remote->fd, control);
+}
+
+int rvperfctr_stop(const struct rvperfctr *remote)
+{
+	return _vperfctr_control(remote->fd, &stopped);
+}
+
+int rvperfctr_iresume(const struct rvperfctr *remote)
+{
+	return ioctl(remote->fd, VPERFCTR_IRESUME, 0);
+}
+
+int rvperfctr_unlink(const struct rvperfctr *remote)
+{
+	return ioctl(remote->fd, VPERFCTR_UNLINK, 0);
+}
+
+int rvperfctr_read_ctrs(const struct rvperfctr *remote,
+			struct perfctr_sum_ctrs *sum)
+{
+	return _vperfctr_read_sum(remote->fd, sum);
+}
+
+int rvperfctr_read_state(const struct rvperfctr *remote,
+			 struct perfctr_sum_ctrs *sum,
+			 struct vperfctr_control *control)
+{
+	return read_state(remote->fd, sum, control);
+}
