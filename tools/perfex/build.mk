@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+$(call program,bin/perfex,$(wildcard tools/perfex/*.c),-lperfctr)

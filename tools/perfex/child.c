@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The child starts its own counters, which needs no ptrace, and hands them up. */
+#include <err.h>
+#include <errno.h>
+#include <perfctr/set.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "child.h"
+
+struct parcel {
+	struct msghdr message;
+	struct iovec data;
+	char byte;
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static void parcel_init(struct parcel *parcel)
+{
+	*parcel = (struct parcel){
+		.message = { .msg_iov = &parcel->data,
+			     .msg_iovlen = 1,
+			     .msg_control = parcel->control,
+			     .msg_controllen = sizeof(parcel->control) },
+		.data = { &parcel->byte, 1 },
+	};
+}
+
+static void send_fd(int socket, int fd)
+{
+	struct cmsghdr *header;
+	struct parcel parcel;
+
+	parcel_init(&parcel);
+	header = CMSG_FIRSTHDR(&parcel.message);
+	header->cmsg_level = SOL_SOCKET;
+	header->cmsg_type = SCM_RIGHTS;
+	header->cmsg_len = CMSG_LEN(sizeof(fd));
+	memcpy(CMSG_DATA(header), &fd, sizeof(fd));
+	if (sendmsg(socket, &parcel.message, 0) < 0)
+		err(1, "cannot pass the counters on");
+}
+
+/* Returns -1 if the child gave up, having said why. */
+static int receive_fd(int socket)
+{
+	struct parcel parcel;
+	ssize_t length;
+	int fd;
+
+	parcel_init(&parcel);
+	length = recvmsg(socket, &parcel.message, 0);
+	if (!length)
+		return -1;
+	if (length < 0 || !CMSG_FIRSTHDR(&parcel.message))
+		errx(1, "cannot receive the counters; raise 'ulimit -n'");
+	memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&parcel.message)), sizeof(fd));
+	return fd;
+}
+
+static const char *why_refused(int error,
+			       const struct perfctr_cpu_control *control,
+			       const struct perfctr_info *info)
+{
+	if (control->nractrs && info->cpu_type == PERFCTR_X86_GENERIC)
+		return "this machine has no PMU; drop -e to count the TSC alone";
+	if (control->nractrs > perfctr_info_nrctrs(info))
+		return "there are more events than counters; 'perfex -l' tells how many there are";
+	switch (error) {
+	case EINVAL:
+		return "an event is invalid; each needs 0x400000 (enable), 0x10000 (user) or 0x20000 (kernel), no 0x100000 (interrupt), and a counter of its own";
+	case EPERM:
+		return "an event is not permitted; clear 0x80000 and 0x200000, and either clear 0x20000 (kernel mode) or run as root";
+	case EBUSY:
+		return "too few counters are free; count fewer events, or stop the counters' other users";
+	}
+	return strerror(error);
+}
+
+static _Noreturn void become_command(const struct options *options,
+				     const struct perfctr_info *info,
+				     int socket)
+{
+	int fd = _vperfctr_open(1);
+
+	if (fd < 0)
+		errx(1, "%s", perfctr_error_message());
+	if (_vperfctr_control(fd, &options->control) < 0)
+		errx(1, "cannot start the counters: %s",
+		     why_refused(errno, &options->control.cpu_control, info));
+	send_fd(socket, fd);
+	execvp(options->command[0], options->command);
+	err(1, "cannot run %s", options->command[0]);
+}
+
+int run_counted(const struct options *options, const struct perfctr_info *info,
+		int *status)
+{
+	/* If SIGCHLD were ignored there would be no status to wait for. */
+	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+	int fd, sockets[2];
+	pid_t child;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
+		err(1, "cannot make a socket");
+	child = fork();
+	if (child < 0)
+		err(1, "cannot fork");
+	if (!child) {
+		signal(SIGCHLD, on_child);
+		become_command(options, info, sockets[1]);
+	}
+	/* The terminal sends these to the command too, which decides. */
+	signal(SIGINT, SIG_IGN);
+	signal(SIGQUIT, SIG_IGN);
+	close(sockets[1]);
+	fd = receive_fd(sockets[0]);
+	close(sockets[0]);
+	if (waitpid(child, status, 0) < 0)
+		err(1, "cannot wait for %s", options->command[0]);
+	if (fd < 0)
+		exit(1);
+	return fd;
+}
