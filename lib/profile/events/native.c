@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The CPU's own names, through libpfm4. Its encoder opens no event. */
+#include <errno.h>
+#include <perfmon/pfmlib_perf_event.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../text/suggest.h"
+#include "internal.h"
+
+/* Arm's events below this number mean the same on every core. */
+#define ARM_COMMON_EVENTS 0x40
+
+static bool usable;
+
+static void initialize(void)
+{
+	usable = pfm_initialize() == PFM_SUCCESS;
+}
+
+static bool start_libpfm(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, initialize);
+	return usable;
+}
+
+static bool get_unit_mask(int event, int index, pfm_event_attr_info_t *mask)
+{
+	*mask = (pfm_event_attr_info_t){ .size = sizeof(*mask) };
+	return !pfm_get_event_attr_info(event, index, PFM_OS_NONE, mask) &&
+	       mask->type == PFM_ATTR_UMASK;
+}
+
+static bool get_event(int index, pfm_event_info_t *event)
+{
+	*event = (pfm_event_info_t){ .size = sizeof(*event) };
+	return !pfm_get_event_info(index, PFM_OS_NONE, event);
+}
+
+static int fail_attribute(const char *name, int code,
+			  const struct named_event *named)
+{
+	const char *pmu_end = strstr(name, "::");
+	const char *base = pmu_end ? pmu_end + 2 : name;
+	struct suggestion suggestion = { .typed = base + strcspn(base, ":.") };
+	pfm_event_attr_info_t mask;
+	char bare[EVENT_NAME_SIZE];
+	pfm_event_info_t event;
+	int i;
+
+	snprintf(bare, sizeof(bare), "%.*s", (int)(suggestion.typed - name),
+		 name);
+	suggestion.typed += !!*suggestion.typed;
+	if (code == PFM_ERR_ATTR && get_event(pfm_find_event(bare), &event))
+		for (i = 0; i < event.nattrs; i++)
+			if (get_unit_mask(event.idx, i, &mask))
+				suggestion_offer(&suggestion, mask.name);
+	if (suggestion.best[0])
+		return perfctr_error_set(
+			ENOENT, "unknown event '%s'; did you mean '%s:%s'?",
+			named->name, event.name, suggestion.best);
+	return event_fail(named, EINVAL,
+			  "%s; 'perfctr list %s' shows its unit masks",
+			  pfm_strerror(code), bare);
+}
+
+#ifdef __aarch64__
+/* The kernel takes any number, and one that the core lacks counts nothing. */
+static int check_core_event(const char *full_name, struct named_event *named)
+{
+	(void)full_name;
+	if (named->event.config >= ARM_COMMON_EVENTS) {
+		named->event.flags |= PERFCTR_EVENT_ONE_PMU;
+		return 0;
+	}
+	if (sysfs_core_has(named->event.config))
+		return 0;
+	return event_fail(
+		named, EOPNOTSUPP,
+		"this CPU does not implement it; 'perfctr list' shows what it has");
+}
+#else
+static int check_core_event(const char *full_name, struct named_event *named)
+{
+	/* The encoding is for one core type, and means something else on others. */
+	named->event.flags |= PERFCTR_EVENT_ONE_PMU;
+	if (refuse_packed_topdown(full_name, named))
+		return -1;
+	/* libpfm4 4.13 gives these event 0, which selects a fixed counter. */
+	if (strstr(full_name, "::TOPDOWN:") && !(named->event.config & 0xff) &&
+	    !strstr(full_name, ":SLOTS:"))
+		return event_fail(
+			named, EOPNOTSUPP,
+			"this libpfm4 has a wrong top-down encoding for it; use cpu/event=0xa4,umask=N/ with Intel's unit mask");
+	return 0;
+}
+#endif
+
+static int check_event(int index, const char *full_name,
+		       struct named_event *named)
+{
+	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+	pfm_event_info_t event;
+
+	if (!get_event(index, &event) || pfm_get_pmu_info(event.pmu, &pmu))
+		return NOT_MINE;
+	named->system_wide = pmu.type == PFM_PMU_TYPE_UNCORE;
+	/* libpfm4 knows the energy events, but not their scale. */
+	if (strcasestr(pmu.name, "rapl"))
+		return event_fail(
+			named, EOPNOTSUPP,
+			"its unit is not known; use the events in 'perfctr list power/'");
+	if (pmu.type != PFM_PMU_TYPE_CORE)
+		return 0;
+	return check_core_event(full_name, named);
+}
+
+int native_resolve(const char *name, struct named_event *named)
+{
+	struct perfctr_set_event *event = &named->event;
+	struct perf_event_attr attr = {};
+	char *full_name = NULL;
+	pfm_perf_encode_arg_t encoding = {
+		.attr = &attr,
+		.fstr = &full_name,
+		.size = sizeof(encoding),
+	};
+	int code;
+
+	/* libpfm4 would stop at a comma, and ignore the rest. */
+	if (strpbrk(name, ", ") || !start_libpfm())
+		return NOT_MINE;
+	code = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT,
+					 &encoding);
+	if (code == PFM_ERR_NOTFOUND || code == PFM_ERR_INVAL)
+		return NOT_MINE;
+	if (code == PFM_ERR_NOTSUPP)
+		return event_fail(
+			named, EOPNOTSUPP,
+			"the kernel has no PMU for it; 'perfctr list' shows what it has");
+	/* libpfm4 has perf's names too, and would ask for unit masks. */
+	if (code && !strstr(name, "::") && strchr(name, ':')) {
+		struct perfctr_set_event generic;
+
+		if (perfctr_event_parse(name, &generic) && errno == EINVAL)
+			return NOT_MINE;
+	}
+	if (code)
+		return fail_attribute(name, code, named);
+
+	event->type = attr.type;
+	event->config = attr.config;
+	event->config1 = attr.config1;
+	event->config2 = attr.config2;
+	/* libpfm4 has its own way to name domains: k=1. */
+	if (!attr.exclude_kernel && strcasestr(name, ":k")) {
+		if (!named->names_domains && attr.exclude_user)
+			event->flags = 0;
+		event->flags |= PERFCTR_EVENT_KERNEL;
+		named->names_domains = true;
+	}
+	if (attr.exclude_host)
+		event->flags |= PERFCTR_EVENT_GUEST_ONLY;
+	else if (!attr.exclude_guest && strcasestr(name, ":mg"))
+		event->flags |= PERFCTR_EVENT_GUEST;
+	code = check_event(encoding.idx, full_name, named);
+	free(full_name);
+	return code;
+}
+
+static int visit_event(const char *prefix, const pfm_event_info_t *event,
+		       perfctr_event_visit_fn *visit, void *data)
+{
+	char name[EVENT_NAME_SIZE], text[1024];
+	pfm_event_attr_info_t mask;
+	int i, result = 0, nr_masks = 0;
+
+	for (i = 0; !result && i < event->nattrs; i++) {
+		if (!get_unit_mask(event->idx, i, &mask))
+			continue;
+		nr_masks++;
+		snprintf(name, sizeof(name), "%s%s:%s", prefix, event->name,
+			 mask.name);
+		snprintf(text, sizeof(text), "%s: %s", event->desc, mask.desc);
+		result = visit(name, text, PERFCTR_NAMES_NATIVE, data);
+	}
+	if (nr_masks)
+		return result;
+	snprintf(name, sizeof(name), "%s%s", prefix, event->name);
+	return visit(name, event->desc, PERFCTR_NAMES_NATIVE, data);
+}
+
+int native_for_each(perfctr_event_visit_fn *visit, void *data)
+{
+	bool first_core = true;
+	pfm_event_info_t event;
+	int index, result = 0;
+	pfm_pmu_t id;
+
+	if (!start_libpfm())
+		return 0;
+	pfm_for_all_pmus(id) {
+		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+		char prefix[64] = "";
+
+		if (pfm_get_pmu_info(id, &pmu) || !pmu.is_present ||
+		    pmu.type == PFM_PMU_TYPE_OS_GENERIC)
+			continue;
+		if (pmu.type == PFM_PMU_TYPE_CORE && first_core)
+			first_core = false;
+		else
+			snprintf(prefix, sizeof(prefix), "%s::", pmu.name);
+		for (index = pmu.first_event; !result && index != -1;
+		     index = pfm_get_event_next(index))
+			if (get_event(index, &event))
+				result = visit_event(prefix, &event, visit,
+						     data);
+	}
+	return result;
+}

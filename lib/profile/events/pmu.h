@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A PMU as sysfs describes it. Names are found whatever their letter case. */
+#ifndef PROFILE_EVENTS_PMU_H
+#define PROFILE_EVENTS_PMU_H
+
+#include <limits.h>
+
+#include "internal.h"
+
+#define PMU_TEXT_SIZE 512
+
+struct pmu {
+	char name[NAME_MAX + 1];
+	unsigned int type;
+	bool is_core;
+	bool is_system_wide;
+};
+
+/* These go in the order of the names, and return the first result but 0. */
+int pmu_for_each(int (*visit)(const struct pmu *pmu, void *data), void *data);
+int pmu_for_each_alias(const struct pmu *pmu,
+		       int (*visit)(const struct pmu *pmu, const char *alias,
+				    const char *terms, void *data),
+		       void *data);
+
+/* Applies the terms, scale and unit of an alias. Returns 0, -1 or NOT_MINE. */
+int pmu_apply_alias(const struct pmu *pmu, const char *alias,
+		    struct named_event *named);
+
+/* Applies a list like "mem-loads,ldlat=30". Returns 0 or -1. */
+int pmu_apply_terms(const struct pmu *pmu, const char *terms,
+		    struct named_event *named);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Names of the form pmu/terms/, and aliases without their PMU. */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../text/suggest.h"
+#include "pmu.h"
+
+static void aim_at(const struct pmu *pmu, struct named_event *named)
+{
+	named->event.type = pmu->type;
+	named->system_wide = pmu->is_system_wide;
+	if (pmu->type == PERF_TYPE_RAW && strcmp(pmu->name, "cpu"))
+		named->event.flags |= PERFCTR_EVENT_ONE_PMU;
+}
+
+struct pmu_search {
+	struct suggestion suggestion;
+	struct pmu found;
+	struct pmu core;
+};
+
+static int match_pmu(const struct pmu *pmu, void *data)
+{
+	struct pmu_search *search = data;
+
+	suggestion_offer(&search->suggestion, pmu->name);
+	if (pmu->is_core)
+		search->core = *pmu;
+	search->found = *pmu;
+	return !strcasecmp(pmu->name, search->suggestion.typed);
+}
+
+static int resolve_with_pmu(const char *name, struct named_event *named)
+{
+	char copy[EVENT_NAME_SIZE], *rest = strcpy(copy, name), *terms;
+	struct pmu_search search = { .suggestion.typed = strsep(&rest, "/") };
+
+	terms = strsep(&rest, "/");
+	if (!rest || *rest)
+		return event_fail(
+			named, EINVAL,
+			"write pmu/term=value,.../ and after it only u, k or h");
+	if (pmu_for_each(match_pmu, &search)) {
+		aim_at(&search.found, named);
+		return pmu_apply_terms(&search.found, terms, named);
+	}
+	/* Where the core PMUs have other names, "cpu" means all of them. */
+	if (!strcasecmp(copy, "cpu")) {
+		if (!search.core.is_core)
+			return event_fail(
+				named, EOPNOTSUPP,
+				"this machine has no PMU; see 'perfctr doctor'");
+		named->event.type = PERF_TYPE_RAW;
+		return pmu_apply_terms(&search.core, terms, named);
+	}
+	if (search.suggestion.best[0])
+		return perfctr_error_set(
+			ENOENT, "unknown PMU '%s' in %s; did you mean '%s'?",
+			copy, named->name, search.suggestion.best);
+	return perfctr_error_set(
+		ENOENT,
+		"unknown PMU '%s' in %s; 'perfctr list' shows the names", copy,
+		named->name);
+}
+
+struct alias_search {
+	const char *alias;
+	const struct named_event *blank;
+	struct named_event found;
+	struct pmu first;
+	unsigned int nr_cores;
+	unsigned int nr_matches;
+};
+
+static int match_alias(const struct pmu *pmu, void *data)
+{
+	struct alias_search *search = data;
+	const struct perfctr_set_event *first = &search->found.event;
+	struct named_event named = *search->blank;
+	int result;
+
+	search->nr_cores += pmu->is_core;
+	aim_at(pmu, &named);
+	result = pmu_apply_alias(pmu, search->alias, &named);
+	if (result)
+		return result == NOT_MINE ? 0 : -1;
+	if (!search->nr_matches++) {
+		search->found = named;
+		search->first = *pmu;
+		return 0;
+	}
+	if (pmu->is_core && search->first.is_core &&
+	    named.event.config == first->config &&
+	    named.event.config1 == first->config1 &&
+	    named.event.config2 == first->config2)
+		return 0;
+	return event_fail(&named, EINVAL,
+			  "several PMUs have it; name one, as in %s/%s/ or %s/%s/",
+			  search->first.name, search->alias, pmu->name,
+			  search->alias);
+}
+
+int sysfs_resolve(const char *name, struct named_event *named)
+{
+	struct alias_search search = { .alias = name, .blank = named };
+
+	if (strchr(name, '/'))
+		return resolve_with_pmu(name, named);
+	if (pmu_for_each(match_alias, &search))
+		return -1;
+	if (!search.nr_matches)
+		return NOT_MINE;
+	*named = search.found;
+	/* What all core types agree on is counted on all of them. */
+	if (search.first.is_core && search.nr_matches == search.nr_cores) {
+		named->event.type = PERF_TYPE_RAW;
+		named->event.flags &= ~PERFCTR_EVENT_ONE_PMU;
+	}
+	return 0;
+}
+
+struct walk {
+	perfctr_event_visit_fn *visit;
+	void *data;
+};
+
+static int walk_alias(const struct pmu *pmu, const char *alias,
+		      const char *terms, void *data)
+{
+	char name[2 * NAME_MAX + 3];
+	struct walk *walk = data;
+
+	snprintf(name, sizeof(name), "%s/%s/", pmu->name, alias);
+	return walk->visit(name, terms, PERFCTR_NAMES_SYSFS, walk->data);
+}
+
+static int walk_pmu(const struct pmu *pmu, void *walk)
+{
+	return pmu_for_each_alias(pmu, walk_alias, walk);
+}
+
+int sysfs_for_each(perfctr_event_visit_fn *visit, void *data)
+{
+	return pmu_for_each(walk_pmu, &(struct walk){ visit, data });
+}
+
+static int alias_has(const struct pmu *pmu, const char *alias,
+		     const char *terms, void *config)
+{
+	unsigned long long number;
+
+	(void)pmu, (void)alias;
+	return sscanf(terms, "event=%llx", &number) == 1 &&
+	       number == *(uint64_t *)config;
+}
+
+static int core_has(const struct pmu *pmu, void *config)
+{
+	return pmu->is_core && pmu_for_each_alias(pmu, alias_has, config);
+}
+
+bool sysfs_core_has(uint64_t config)
+{
+	return pmu_for_each(core_has, &config);
+}

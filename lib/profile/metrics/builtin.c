@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* To add a metric, add a row here and one in docs/events.md. */
+#include <string.h>
+
+#include "internal.h"
+
+/* clang-format off */
+static const struct perfctr_metric_info builtins[] = {
+	{ "cpus-utilized", "task-clock / 1e9 / seconds", "",
+	  "CPUs kept busy, on average" },
+	{ "ghz", "cycles / task-clock", "GHz",
+	  "Cycles per nanosecond on a CPU" },
+	{ "ipc", "instructions / cycles", "",
+	  "Instructions per cycle" },
+	{ "branch-miss-rate", "100 * branch-misses / branches", "%",
+	  "Share of branches that were mispredicted" },
+	{ "cache-miss-rate", "100 * cache-misses / cache-references", "%",
+	  "Share of cache references that missed" },
+	{ "l1d-miss-rate", "100 * L1-dcache-load-misses / L1-dcache-loads", "%",
+	  "Share of loads that missed the level 1 data cache" },
+	{ "l1i-miss-rate", "100 * L1-icache-load-misses / L1-icache-loads", "%",
+	  "Share of fetches that missed the level 1 instruction cache" },
+	{ "llc-miss-rate", "100 * LLC-load-misses / LLC-loads", "%",
+	  "Share of loads at the last-level cache that missed" },
+	{ "dtlb-miss-rate", "100 * dTLB-load-misses / dTLB-loads", "%",
+	  "Share of loads that missed the data TLB" },
+	{ "branch-mpki", "1000 * branch-misses / instructions", "",
+	  "Mispredicted branches per 1000 instructions" },
+	{ "cache-mpki", "1000 * cache-misses / instructions", "",
+	  "Cache misses per 1000 instructions" },
+	{ "frontend-stalls", "100 * stalled-cycles-frontend / cycles", "%",
+	  "Share of cycles stalled in the front end" },
+	{ "backend-stalls", "100 * stalled-cycles-backend / cycles", "%",
+	  "Share of cycles stalled in the back end" },
+};
+/* clang-format on */
+
+#define NR_BUILTINS (sizeof(builtins) / sizeof(*builtins))
+
+const char *perfctr_metric_builtin(unsigned int index)
+{
+	return index < NR_BUILTINS ? builtins[index].name : NULL;
+}
+
+const struct perfctr_metric_info *metric_find_builtin(const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_BUILTINS; i++)
+		if (!strcasecmp(name, builtins[i].name))
+			return &builtins[i];
+	return NULL;
+}
