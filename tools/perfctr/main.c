@@ -44,7 +44,8 @@ static int dispatch(int argc, char **argv)
 	const struct subcommand *const *entry;
 	static char title[32];
 
-	for_each_subcommand(entry) {
+	for_each_subcommand(entry)
+	{
 		if (strcasecmp(argv[0], (*entry)->name))
 			continue;
 		snprintf(title, sizeof(title), "perfctr %s", (*entry)->name);

@@ -19,10 +19,13 @@ struct subcommand {
  * argv[0] set so that getopt's messages read well, and returns the exit status.
  * The locale is "C".
  */
-#define SUBCOMMAND(name, summary, function)                               \
-	static const struct subcommand *const subcommand_##name           \
-		__attribute__((used, section("perfctr_subcommands"))) =   \
-			&(const struct subcommand){ #name, summary, function }
+#define SUBCOMMAND(name, summary, function)                             \
+	static const struct subcommand *const subcommand_##name         \
+		__attribute__((used, section("perfctr_subcommands"))) = \
+			&(const struct subcommand)                      \
+	{                                                               \
+#name, summary, function                                \
+	}
 
 /* Prints "perfctr: " and one line on standard error. Returns 1. */
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -117,9 +117,9 @@ int event_list_find(struct perfctr_event_list *list, const char *name,
 			return i;
 	if (flags & PERFCTR_METRIC_ADD_EVENTS)
 		return append(list, &named);
-	return perfctr_error_set(
-		ENODATA, "%s is not among the events; add it to them",
-		named.name);
+	return perfctr_error_set(ENODATA,
+				 "%s is not among the events; add it to them",
+				 named.name);
 }
 
 int perfctr_event_list_need(struct perfctr_event_list *list, const char *name)

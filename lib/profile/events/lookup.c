@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -110,13 +111,13 @@ static int fail_unknown(char *base, struct named_event *named)
 		return perfctr_error_set(
 			ENOENT, "unknown event '%s'; did you mean '%s'?",
 			named->name, suggestion.best);
-	return perfctr_error_set(
-		ENOENT, "unknown event '%s'; %s", named->name,
-		strchr(base, ' ') ? "put commas between events" :
-				    "'perfctr list' shows the names");
+	return perfctr_error_set(ENOENT, "unknown event '%s'; %s", named->name,
+				 strchr(base, ' ') ?
+					 "put commas between events" :
+					 "'perfctr list' shows the names");
 }
 
-int event_resolve(const char *text, size_t length, struct named_event *named)
+static int resolve(const char *text, size_t length, struct named_event *named)
 {
 	char base[EVENT_NAME_SIZE];
 	int result;
@@ -143,6 +144,18 @@ int event_resolve(const char *text, size_t length, struct named_event *named)
 	if (result == NOT_MINE)
 		result = native_resolve(base, named);
 	return result == NOT_MINE ? fail_unknown(base, named) : result;
+}
+
+/* In a Turkish locale, I and i are different letters. */
+int event_resolve(const char *text, size_t length, struct named_event *named)
+{
+	locale_t c = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	locale_t previous = uselocale(c);
+	int result = resolve(text, length, named);
+
+	uselocale(previous);
+	freelocale(c);
+	return result;
 }
 
 bool event_ignores_domains(const struct named_event *named)

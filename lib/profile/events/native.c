@@ -203,7 +203,8 @@ int native_for_each(perfctr_event_visit_fn *visit, void *data)
 
 	if (!start_libpfm())
 		return 0;
-	pfm_for_all_pmus(id) {
+	pfm_for_all_pmus(id)
+	{
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 		char prefix[64] = "";
 

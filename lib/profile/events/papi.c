@@ -13,7 +13,12 @@
 
 #include "internal.h"
 
-enum vendor { INTEL, AMD, ARM, NR_VENDORS };
+enum vendor {
+	INTEL,
+	AMD,
+	ARM,
+	NR_VENDORS
+};
 
 #define ALL(name) name, name, name
 

@@ -98,10 +98,10 @@ static int match_alias(const struct pmu *pmu, void *data)
 	    named.event.config1 == first->config1 &&
 	    named.event.config2 == first->config2)
 		return 0;
-	return event_fail(&named, EINVAL,
-			  "several PMUs have it; name one, as in %s/%s/ or %s/%s/",
-			  search->first.name, search->alias, pmu->name,
-			  search->alias);
+	return event_fail(
+		&named, EINVAL,
+		"several PMUs have it; name one, as in %s/%s/ or %s/%s/",
+		search->first.name, search->alias, pmu->name, search->alias);
 }
 
 int sysfs_resolve(const char *name, struct named_event *named)
