@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Additions to kselftest_harness.h. */
+#ifndef SELFTESTS_DRIVER_EXPECT_H
+#define SELFTESTS_DRIVER_EXPECT_H
+
+#include <errno.h>
+#include <stdint.h>
+
+#define NEED(condition, what)                           \
+	do {                                            \
+		if (!(condition))                       \
+			SKIP(return, "needs %s", what); \
+	} while (0)
+
+#define EXPECT_ERRNO(error, call)                       \
+	do {                                            \
+		int failure = (call) == -1 ? errno : 0; \
+                                                        \
+		EXPECT_EQ(error, failure);              \
+	} while (0)
+
+#define EXPECT_WITHIN(least, slack, value)                 \
+	do {                                               \
+		uint64_t lowest = (least), seen = (value); \
+                                                           \
+		EXPECT_LE(lowest, seen);                   \
+		EXPECT_GE(lowest + (slack), seen);         \
+	} while (0)
+
+/* Runs the block in a child. The harness sees its failures. */
+#define IN_CHILD(...)                              \
+	do {                                       \
+		pid_t child_ = fork();             \
+                                                   \
+		if (!child_) {                     \
+			__VA_ARGS__;               \
+			_exit(0);                  \
+		}                                  \
+		EXPECT_EQ(0, exit_status(child_)); \
+	} while (0)
+
+#endif

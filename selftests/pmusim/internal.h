@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSIM_INTERNAL_H
+#define PMUSIM_INTERNAL_H
+
+#include <linux/perf_event.h>
+
+#include "pmusim.h"
+
+#define MAX_PERIOD (BIT_ULL(PMUSIM_WIDTH - 1) - 1)
+
+/* core.c: the core PMUs as perf sees them. */
+int core_register(void);
+unsigned int core_nr_counters(int cpu);
+int core_nr_events(void);
+
+/* counters.c: this CPU's registers. Interrupts are off in all of these. */
+void counters_disable(struct pmu *pmu);
+void counters_enable(struct pmu *pmu);
+int counters_add(struct perf_event *event, int flags);
+void counters_del(struct perf_event *event, int flags);
+void counters_start(struct perf_event *event, int flags);
+void counters_stop(struct perf_event *event, int flags);
+void counters_read(struct perf_event *event);
+int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs);
+int counters_show(struct pmusim_setting *setting);
+int counters_rdpmc(u64 *value);
+void counters_move(void *unused);
+
+/* uncore.c */
+int uncore_register(void);
+void uncore_unregister(void);
+void uncore_count(u64 count);
+
+#endif

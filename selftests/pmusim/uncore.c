@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One free-running counter for the whole machine, which CPU 0 answers for. */
+#include <linux/module.h>
+
+#include "internal.h"
+
+static atomic64_t total;
+
+void uncore_count(u64 count)
+{
+	atomic64_add(count, &total);
+}
+
+static int uncore_event_init(struct perf_event *event)
+{
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+	if (event->cpu < 0 || is_sampling_event(event))
+		return -EINVAL;
+	event->cpu = 0;
+	event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
+	return 0;
+}
+
+static void uncore_read(struct perf_event *event)
+{
+	u64 now = atomic64_read(&total);
+
+	local64_add(now - local64_xchg(&event->hw.prev_count, now),
+		    &event->count);
+}
+
+static void uncore_start(struct perf_event *event, int flags)
+{
+	local64_set(&event->hw.prev_count, atomic64_read(&total));
+}
+
+static void uncore_stop(struct perf_event *event, int flags)
+{
+	uncore_read(event);
+}
+
+static int uncore_add(struct perf_event *event, int flags)
+{
+	uncore_start(event, flags);
+	return 0;
+}
+
+PMU_FORMAT_ATTR(event, "config:0-7");
+PMU_EVENT_ATTR_STRING(reads, reads_attr, "event=0x01");
+
+static ssize_t cpumask_show(struct device *device,
+			    struct device_attribute *attr, char *text)
+{
+	return sysfs_emit(text, "0\n");
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static struct attribute *format_attrs[] = { &format_attr_event.attr, NULL };
+static struct attribute *event_attrs[] = { &reads_attr.attr.attr, NULL };
+static struct attribute *cpumask_attrs[] = { &dev_attr_cpumask.attr, NULL };
+
+static const struct attribute_group format_group = {
+	.name = "format",
+	.attrs = format_attrs,
+};
+
+static const struct attribute_group events_group = {
+	.name = "events",
+	.attrs = event_attrs,
+};
+
+static const struct attribute_group cpumask_group = { .attrs = cpumask_attrs };
+
+static const struct attribute_group *groups[] = { &format_group, &events_group,
+						  &cpumask_group, NULL };
+
+static struct pmu uncore, foreign;
+
+static int register_one(struct pmu *pmu, const char *name)
+{
+	*pmu = (struct pmu){
+		.module = THIS_MODULE,
+		.task_ctx_nr = perf_invalid_context,
+		.capabilities = PERF_PMU_CAP_NO_EXCLUDE,
+		.attr_groups = groups,
+		.event_init = uncore_event_init,
+		.add = uncore_add,
+		.del = uncore_stop,
+		.start = uncore_start,
+		.stop = uncore_stop,
+		.read = uncore_read,
+	};
+	return perf_pmu_register(pmu, name, -1);
+}
+
+int uncore_register(void)
+{
+	int error = register_one(&uncore, PMUSIM_UNCORE_NAME);
+
+	if (error)
+		return error;
+	error = register_one(&foreign, PMUSIM_FOREIGN_NAME);
+	if (error)
+		perf_pmu_unregister(&uncore);
+	return error;
+}
+
+void uncore_unregister(void)
+{
+	perf_pmu_unregister(&foreign);
+	perf_pmu_unregister(&uncore);
+}
