@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Sampling into a perf.data file. Link with libperfctr-profile.
+ *
+ *	perfctr_sampling_start(NULL);
+ *	work();
+ *	perfctr_sampling_stop(PERFCTR_SAMPLING_BIND, NULL);
+ *
+ * Calls fail with NULL or -1 and set errno; perfctr_error_message() explains.
+ */
+#ifndef PERFCTR_SAMPLING_H
+#define PERFCTR_SAMPLING_H
+
+#include <perfctr/set.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define PERFCTR_SAMPLING_CALLCHAIN 0x01 /* callers, by frame pointer */
+#define PERFCTR_SAMPLING_BRANCHES 0x02 /* the CPU's record of branches */
+#define PERFCTR_SAMPLING_PAUSED 0x04 /* start paused */
+#define PERFCTR_SAMPLING_CHILDREN 0x08 /* follow new processes too */
+#define PERFCTR_SAMPLING_TOTALS 0x10 /* write the counts to FILE.txt */
+/* Sample whatever runs on the CPUs. Needs CAP_PERFMON. */
+#define PERFCTR_SAMPLING_WHOLE_CPUS 0x20
+/* Sample the one thread @pid, from its next exec. */
+#define PERFCTR_SAMPLING_FROM_EXEC 0x40
+
+/**
+ * struct perfctr_sampling_options - what to sample; zero is each default
+ * @size: sizeof this structure
+ * @file: "perf.data" by default. One that exists is renamed to FILE.old.
+ * @events: a list for perfctr_event_list_parse(). The default is cycles, or
+ *	cpu-clock where cycles cannot be sampled.
+ * @periods: for each event, how many make a sample; 0 to go by @frequency
+ * @cpus: keep only the samples on these CPUs, like "0,2-5"
+ * @max_samples: keep only the first so many
+ * @frequency: samples a second of each event in each thread; 1000 by default
+ * @flags: PERFCTR_SAMPLING_* bits
+ * @ring_kb: the buffer between the kernel and the file; 1024 by default
+ * @pid: the process, 0 for the caller's; see struct perfctr_set_options
+ */
+struct perfctr_sampling_options {
+	size_t size;
+	const char *file;
+	const char *events;
+	const uint64_t *periods;
+	const char *cpus;
+	uint64_t max_samples;
+	unsigned int frequency;
+	unsigned int flags;
+	unsigned int ring_kb;
+	int pid;
+};
+
+/**
+ * struct perfctr_sampling_summary - how a recording went
+ * @size: in: sizeof this structure
+ * @samples: those in the file
+ * @lost: samples that found the buffer full
+ * @throttled: how often the kernel stopped an event for sampling too fast
+ * @records_lost: mappings, names and forks that found the buffer full
+ * @status: the events' PERFCTR_STATUS_* bits
+ */
+struct perfctr_sampling_summary {
+	size_t size;
+	uint64_t samples;
+	uint64_t lost;
+	uint64_t throttled;
+	uint64_t records_lost;
+	uint64_t status;
+};
+
+/**
+ * perfctr_sampling_start() - sample every thread of the process, new ones too
+ * @options: or NULL
+ *
+ * A thread of the library, which is left out of the samples, writes the file.
+ * exit() stops the sampling and binds the file.
+ *
+ * Return: 0, or -1; EALREADY if it has been started already.
+ */
+int perfctr_sampling_start(const struct perfctr_sampling_options *options);
+
+/* For perfctr_sampling_stop(): call perfctr_recording_bind() on the file. */
+#define PERFCTR_SAMPLING_BIND 0x100
+
+/**
+ * perfctr_sampling_stop() - stop sampling, and finish the file
+ * @flags: 0 or PERFCTR_SAMPLING_BIND
+ * @summary: gets the outcome, even after a failure to write; or NULL
+ *
+ * Return: 0; 1, with a message, if the file is whole but binding failed; or -1.
+ * ESRCH means that nothing was being sampled. After any other error the file
+ * holds what could be written.
+ */
+int perfctr_sampling_stop(unsigned int flags,
+			  struct perfctr_sampling_summary *summary);
+
+/**
+ * perfctr_sampling_name_thread() - name the calling thread in reports
+ * @name: of which the kernel keeps 15 bytes; ps shows it too
+ */
+void perfctr_sampling_name_thread(const char *name);
+
+/* For the two functions below. The pointers never change, and are not NULL. */
+extern struct perfctr_pause_flags {
+	volatile uint32_t *own, *enclosing;
+} perfctr_pause_flags;
+
+static inline void perfctr_sampling_set_paused(uint32_t paused)
+{
+	struct perfctr_pause_flags flags;
+
+	__asm__ __volatile__("" ::: "memory");
+	flags = perfctr_pause_flags;
+	*flags.own = paused;
+	*flags.enclosing = paused;
+	__asm__ __volatile__("" ::: "memory");
+}
+
+/**
+ * perfctr_sampling_pause() - take no samples, in any thread, until resumed
+ *
+ * It also steers an enclosing "perfctr record", and is harmless when nothing is
+ * being sampled. Pauses do not nest. Async-signal-safe.
+ */
+static inline void perfctr_sampling_pause(void)
+{
+	perfctr_sampling_set_paused(1);
+}
+
+/**
+ * perfctr_sampling_resume() - undo perfctr_sampling_pause(), or a paused start
+ */
+static inline void perfctr_sampling_resume(void)
+{
+	perfctr_sampling_set_paused(0);
+}
+
+/* What the calls above are made of, for a program with its own event loop. */
+struct perfctr_recorder;
+
+/**
+ * perfctr_recorder_open() - start sampling
+ * @options: or NULL
+ *
+ * The file gets its name at the first drain: close the recorder before that,
+ * and no file has changed.
+ *
+ * Return: a recorder for perfctr_recorder_close(), or NULL.
+ */
+struct perfctr_recorder *
+perfctr_recorder_open(const struct perfctr_sampling_options *options);
+
+/**
+ * perfctr_recorder_fd() - the set's descriptor: see <linux/perfctr_ring.h>
+ * @recorder: the recorder, which keeps it
+ */
+int perfctr_recorder_fd(const struct perfctr_recorder *recorder);
+
+/* Draining this often bounds what a recorder loses if it is killed. */
+#define PERFCTR_RECORDER_DRAIN_MS 100
+
+/**
+ * perfctr_recorder_drain() - move what has been sampled to the file
+ * @recorder: the recorder, whose descriptor is readable or whose time is up
+ *
+ * Return: 0, or -1 if the file cannot grow. It never will again.
+ */
+int perfctr_recorder_drain(struct perfctr_recorder *recorder);
+
+/**
+ * perfctr_recorder_close() - stop sampling, finish the file, free the recorder
+ * @recorder: or NULL
+ * @flags: as for perfctr_sampling_stop()
+ * @summary: likewise
+ *
+ * Return: likewise.
+ */
+int perfctr_recorder_close(struct perfctr_recorder *recorder,
+			   unsigned int flags,
+			   struct perfctr_sampling_summary *summary);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

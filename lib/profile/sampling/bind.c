@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Binding: listing a file's build ids in its header, and keeping the builds. */
+#include <errno.h>
+#include <fcntl.h>
+#include <perfctr/set.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+#define NAME_ALIGN 64
+
+struct binding {
+	FILE *list;
+	int error; /* the first, with its message */
+	char message[512];
+};
+
+static void note_failure(struct binding *binding)
+{
+	if (binding->error)
+		return;
+	binding->error = errno;
+	snprintf(binding->message, sizeof(binding->message), "%s",
+		 perfctr_error_message());
+}
+
+static void list_module(FILE *list, const struct perfctr_module *module)
+{
+	static const char zeroes[NAME_ALIGN];
+	struct record_build_id id = { .pid = -1 };
+	size_t length = strlen(module->path);
+	size_t padded = roundup(length + 1, NAME_ALIGN);
+	struct perf_event_header header = {
+		.misc = PERF_RECORD_MISC_USER | BUILD_ID_HAS_SIZE,
+		.size = sizeof(header) + sizeof(id) + padded,
+	};
+
+	id.size = perfctr_build_id_from_hex(id.bytes, module->build_id);
+	fwrite(&header, sizeof(header), 1, list);
+	fwrite(&id, sizeof(id), 1, list);
+	fputs(module->path, list);
+	fwrite(zeroes, 1, padded - length, list);
+}
+
+static void bind_module(struct perfctr_recording *recording,
+			struct history_module *module, struct binding *binding)
+{
+	const char *path = module->public.path;
+	char *build_id = module->public.build_id;
+
+	if (!module->has_samples || module == recording->history.kernel)
+		return;
+	if (perfctr_reader_check_module(recording, module)) {
+		if (errno != ENODATA)
+			note_failure(binding);
+		return;
+	}
+	if ((!*build_id && perfctr_symbols_build_id(path, build_id)) ||
+	    perfctr_symbols_keep(path, build_id))
+		note_failure(binding);
+	if (*build_id && strlen(path) < PATH_MAX)
+		list_module(binding->list, &module->public);
+}
+
+static int bind_recording(struct perfctr_recording *recording, int fd)
+{
+	struct perf_feature *list = &recording->features[FEATURE_BUILD_ID];
+	struct pair_table *modules = &recording->history.modules;
+	const struct perfctr_sample *sample;
+	struct binding binding = {};
+	int ret;
+
+	if (recording->info.state > PERFCTR_RECORDING_UNFINISHED ||
+	    !recording->header.data.size)
+		return perfctr_error_set(
+			EBADMSG,
+			"cannot bind %s: it is truncated or damaged; record again",
+			recording->path);
+	/* This finds the modules that have samples. */
+	while ((ret = perfctr_recording_next(recording, &sample)))
+		if (ret < 0)
+			return -1;
+
+	free(list->data);
+	list->data = NULL;
+	binding.list = open_memstream(&list->data, &list->size);
+	if (!binding.list)
+		return perfctr_reader_no_memory(recording);
+	for (size_t i = 0; i < modules->room; i++)
+		if (modules->slots[i].value)
+			bind_module(recording, modules->slots[i].value,
+				    &binding);
+	if (fclose(binding.list) ||
+	    perfctr_features_write(fd, &recording->header, recording->features))
+		return perfctr_error_set(errno, "cannot bind %s: %m",
+					 recording->path);
+	if (binding.error)
+		return perfctr_error_set(binding.error, "%s", binding.message);
+	return 0;
+}
+
+int perfctr_recording_bind(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	struct perfctr_recording *recording;
+	int ret;
+
+	if (fd < 0)
+		return perfctr_error_set(errno, "cannot bind %s: %m", path);
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		close(fd);
+		return perfctr_error_set(
+			EBUSY,
+			"cannot bind %s: it is being recorded; stop sampling first",
+			path);
+	}
+	recording = perfctr_recording_open(path);
+	ret = recording ? bind_recording(recording, fd) : -1;
+	perfctr_recording_close(recording);
+	close(fd);
+	return ret;
+}

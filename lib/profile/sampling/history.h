@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What every process had mapped, and what every thread was called, at any time.
+ * Add all changes, seal the history, then ask in any order: samples need no
+ * sorting and no queue. Calls fail only for lack of memory.
+ */
+#ifndef PERFCTR_SAMPLING_HISTORY_H
+#define PERFCTR_SAMPLING_HISTORY_H
+
+#include <perfctr/recording.h>
+#include <stdbool.h>
+
+#include "pair_table.h"
+
+struct history_module {
+	struct perfctr_module public;
+	uint64_t inode; /* 0 if it is not known */
+	bool has_samples;
+};
+
+enum change_kind {
+	CHANGE_MAP,
+	CHANGE_EXEC,
+	CHANGE_FORK,
+	CHANGE_NAME
+};
+
+struct change {
+	uint32_t id; /* a process or a thread */
+	enum change_kind kind;
+	uint64_t time;
+	size_t order; /* in the file */
+	union {
+		struct {
+			uint64_t start, length, offset;
+			struct history_module *module;
+		};
+		uint32_t parent;
+		const char *name;
+	};
+};
+
+struct change_log {
+	struct change *changes;
+	size_t count, room;
+};
+
+struct history {
+	struct change_log processes, threads;
+	void *strings; /* for tsearch() */
+	struct pair_table modules; /* by path, and build id or inode */
+	struct pair_table places; /* by module and offset */
+	struct pair_table addresses; /* the places, by change and address */
+	struct history_module *kernel, *unknown;
+};
+
+int perfctr_history_init(struct history *history);
+void perfctr_history_free(struct history *history);
+const char *perfctr_history_string(struct history *history, const char *string);
+struct history_module *perfctr_history_module(struct history *history,
+					      const char *path,
+					      const char *build_id,
+					      uint64_t inode);
+int perfctr_history_add(struct change_log *log, struct change change);
+void perfctr_history_seal(struct history *history);
+
+/* The last change to @id up to @time, or NULL. */
+const struct change *perfctr_history_at(const struct change_log *log,
+					uint32_t id, uint64_t time);
+const char *perfctr_history_thread_name(const struct history *history,
+					uint32_t tid, uint64_t time);
+struct perfctr_place *perfctr_history_place(struct history *history,
+					    struct history_module *module,
+					    uint64_t offset);
+/* @process is from perfctr_history_at(). */
+struct perfctr_place *perfctr_history_resolve(struct history *history,
+					      const struct change *process,
+					      uint64_t address);
+
+#endif

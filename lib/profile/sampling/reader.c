@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <perfctr/set.h>
+#include <sys/param.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "../symbols/object.h"
+#include "reader.h"
+
+int perfctr_reader_no_memory(const struct perfctr_recording *recording)
+{
+	return perfctr_error_set(ENOMEM, "no memory to read %s",
+				 recording->path);
+}
+
+static void rewind_records(struct perfctr_recording *recording)
+{
+	recording->offset = recording->header.data.offset;
+	recording->used = recording->filled = 0;
+}
+
+/* Buffers the next record, unless the records end before it does. */
+static int refill(struct perfctr_recording *recording)
+{
+	uint64_t left = recording->info.data_end - recording->offset;
+
+	if (recording->filled - recording->used >= MIN(left, UINT16_MAX))
+		return 0;
+	recording->used = 0;
+	recording->filled = MIN(left, sizeof(recording->buffer));
+	if (perfctr_file_read(recording->fd, recording->buffer,
+			      recording->filled, recording->offset))
+		return perfctr_error_set(errno, "cannot read %s: %m",
+					 recording->path);
+	return 0;
+}
+
+/* Returns 1, 0 if no whole record is left, or -1. */
+static int next_record(struct perfctr_recording *recording,
+		       struct perf_event_header *header, struct cursor *body)
+{
+	struct cursor rest = {};
+
+	if (refill(recording))
+		return -1;
+	rest.next = recording->buffer + recording->used;
+	rest.end = recording->buffer + recording->filled;
+	*header = cursor_get(&rest, struct perf_event_header);
+	*body = cursor_part(&rest, header->size - sizeof(*header));
+	if (rest.overrun)
+		return 0;
+	recording->used += header->size;
+	recording->offset += header->size;
+	return 1;
+}
+
+static int load_history(struct perfctr_recording *recording)
+{
+	struct perfctr_recording_info *info = &recording->info;
+	struct perf_event_header header;
+	struct cursor body;
+	uint64_t good_end;
+	int ret;
+
+	rewind_records(recording);
+	do {
+		good_end = recording->offset;
+		ret = next_record(recording, &header, &body);
+		if (ret <= 0)
+			break;
+		ret = perfctr_reader_note_record(recording, &header, body);
+	} while (!ret);
+	if (ret < 0)
+		return -1;
+	/* A file that ends early may well end inside a record. */
+	if (ret || info->data_end - good_end > UINT16_MAX ||
+	    (good_end != info->data_end &&
+	     info->state == PERFCTR_RECORDING_COMPLETE))
+		info->state = PERFCTR_RECORDING_DAMAGED;
+	info->data_end = good_end;
+	perfctr_history_seal(&recording->history);
+	perfctr_reader_apply_build_ids(recording);
+	rewind_records(recording);
+	return 0;
+}
+
+static int load(struct perfctr_recording *recording, const char *path)
+{
+	recording->path = path;
+	recording->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (recording->fd < 0 || fstat(recording->fd, &recording->stat))
+		return perfctr_error_set(errno, "cannot read %s: %m", path);
+	if (!S_ISREG(recording->stat.st_mode))
+		return perfctr_error_set(
+			EINVAL,
+			"%s is not a regular file; name one that perfctr record wrote",
+			path);
+	path = perfctr_history_string(&recording->history, path);
+	if (!path || perfctr_history_init(&recording->history))
+		return perfctr_reader_no_memory(recording);
+	recording->path = path;
+	return perfctr_reader_load_header(recording) ?: load_history(recording);
+}
+
+struct perfctr_recording *perfctr_recording_open(const char *path)
+{
+	struct perfctr_recording *recording = calloc(1, sizeof(*recording));
+	int error;
+
+	if (!recording) {
+		perfctr_error_set(ENOMEM, "no memory to read %s", path);
+		return NULL;
+	}
+	if (!load(recording, path))
+		return recording;
+	error = errno;
+	perfctr_recording_close(recording);
+	errno = error;
+	return NULL;
+}
+
+void perfctr_recording_close(struct perfctr_recording *recording)
+{
+	if (!recording)
+		return;
+	if (recording->fd >= 0)
+		close(recording->fd);
+	perfctr_features_free(recording->features);
+	pair_table_free(&recording->event_ids, NULL);
+	perfctr_history_free(&recording->history);
+	free(recording->events);
+	free(recording);
+}
+
+const struct perfctr_recording_info *
+perfctr_recording_info(const struct perfctr_recording *recording)
+{
+	return &recording->info;
+}
+
+const struct perfctr_recording_event *
+perfctr_recording_event(const struct perfctr_recording *recording,
+			unsigned int event)
+{
+	return event < recording->info.nr_events ?
+		       &recording->events[event].public :
+		       NULL;
+}
+
+int perfctr_recording_next(struct perfctr_recording *recording,
+			   const struct perfctr_sample **sample)
+{
+	struct perf_event_header header;
+	struct cursor body;
+	int ret;
+
+	do
+		ret = next_record(recording, &header, &body);
+	while (ret > 0 && header.type != PERF_RECORD_SAMPLE);
+	if (ret <= 0)
+		return ret;
+	ret = perfctr_reader_load_sample(recording, &header, body);
+	if (ret > 0)
+		return perfctr_error_set(EBADMSG,
+					 "%s changed while it was being read",
+					 recording->path);
+	*sample = &recording->sample;
+	return ret ?: 1;
+}
+
+/* Its addresses differ from boot to boot. */
+static bool is_running_kernel(const struct perfctr_recording *recording)
+{
+	struct cursor release =
+		cursor_on(&recording->features[FEATURE_OSRELEASE]);
+	struct utsname system;
+	uint64_t address;
+
+	if (!recording->kernel_symbol)
+		return false;
+	uname(&system);
+	cursor_skip(&release, sizeof(uint32_t));
+	if (!release.overrun && strcmp(cursor_string(&release), system.release))
+		return false;
+	address = perfctr_kernel_address(recording->kernel_symbol);
+	/* If the addresses are hidden, loading the symbols says so. */
+	return !address || address == recording->kernel_address;
+}
+
+/* All there is to go by without a build id. */
+static bool seems_replaced(const struct perfctr_recording *recording,
+			   const struct history_module *module)
+{
+	const struct timespec *recorded = &recording->stat.st_mtim;
+	struct stat st;
+
+	if (stat(module->public.path, &st))
+		return false;
+	return (module->inode && module->inode != st.st_ino) ||
+	       st.st_mtim.tv_sec > recorded->tv_sec ||
+	       (st.st_mtim.tv_sec == recorded->tv_sec &&
+		st.st_mtim.tv_nsec > recorded->tv_nsec);
+}
+
+int perfctr_reader_check_module(const struct perfctr_recording *recording,
+				const struct history_module *module)
+{
+	const char *path = module->public.path;
+
+	if (module == recording->history.kernel) {
+		if (is_running_kernel(recording))
+			return 0;
+		return perfctr_error_set(
+			ESTALE,
+			"the kernel in %s is not the running one; report on the machine that recorded it, before a reboot",
+			recording->path);
+	}
+	if (*module->public.build_id)
+		return 0;
+	if (path[0] != '/' || path[1] == '/' || !strncmp(path, "/memfd:", 7))
+		return perfctr_error_set(ENODATA, "%s is not a file", path);
+	if (seems_replaced(recording, module))
+		return perfctr_error_set(
+			ESTALE,
+			"%s has changed since it was recorded; link it with -Wl,--build-id, and record again",
+			path);
+	return 0;
+}
+
+struct perfctr_symbols *
+perfctr_recording_symbols(const struct perfctr_recording *recording,
+			  const struct perfctr_module *module)
+{
+	if (perfctr_reader_check_module(recording,
+					(const struct history_module *)module))
+		return NULL;
+	return perfctr_symbols_open(module->path, module->build_id);
+}

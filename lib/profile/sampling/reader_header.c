@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The parts of a file that come before and after its records. */
+#include <byteswap.h>
+#include <errno.h>
+#include <perfctr/set.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "reader.h"
+
+#define MAX_EVENTS 4096
+#define PIPE_HEADER_SIZE 16
+
+static int bad_header(const struct perfctr_recording *recording)
+{
+	return perfctr_error_set(
+		EBADMSG,
+		"%s is damaged: its header makes no sense; record again",
+		recording->path);
+}
+
+static int read_part(const struct perfctr_recording *recording, void *data,
+		     size_t size, uint64_t offset)
+{
+	if (!perfctr_file_read(recording->fd, data, size, offset))
+		return 0;
+	if (errno != ENODATA)
+		return perfctr_error_set(errno, "cannot read %s: %m",
+					 recording->path);
+	return perfctr_error_set(
+		EBADMSG,
+		"%s is truncated: it ends inside its header; copy it again, or record again",
+		recording->path);
+}
+
+static int check_magic(struct perfctr_recording *recording)
+{
+	const uint64_t magic = PERF_FILE_MAGIC;
+	size_t size = MIN((uint64_t)recording->stat.st_size, sizeof(magic));
+	uint64_t found = 0;
+
+	if (!size)
+		return perfctr_error_set(EBADMSG, "%s is empty; record again",
+					 recording->path);
+	if (read_part(recording, &found, size, 0))
+		return -1;
+	if (found == bswap_64(magic))
+		return perfctr_error_set(
+			ENOTSUP,
+			"%s was recorded in the other byte order; read it with perf report",
+			recording->path);
+	if (memcmp(&found, &magic, size))
+		return perfctr_error_set(
+			EBADMSG,
+			"%s is not a perf.data file; name one that perfctr record wrote",
+			recording->path);
+	return 0;
+}
+
+static int name_event(struct perfctr_recording *recording,
+		      struct reader_event *event, const char *name)
+{
+	event->public.name = perfctr_history_string(&recording->history, name);
+	return event->public.name ? 0 : perfctr_reader_no_memory(recording);
+}
+
+static int load_event(struct perfctr_recording *recording,
+		      struct reader_event *event, uint64_t offset)
+{
+	struct perf_section ids;
+	size_t attr_size = recording->header.attr_size - sizeof(ids);
+	char name[48];
+
+	if (read_part(recording, &event->attr,
+		      MIN(attr_size, sizeof(event->attr)), offset) ||
+	    read_part(recording, &ids, sizeof(ids), offset + attr_size))
+		return -1;
+	if (event->attr.sample_type & PERF_SAMPLE_READ)
+		return perfctr_error_set(
+			ENOTSUP,
+			"%s has counter values in its samples; read it with perf report",
+			recording->path);
+	for (uint64_t i = 0, id; i < ids.size / sizeof(id); i++) {
+		if (read_part(recording, &id, sizeof(id),
+			      ids.offset + i * sizeof(id)))
+			return -1;
+		if (!pair_table_put(&recording->event_ids, id, 0, event))
+			return perfctr_reader_no_memory(recording);
+	}
+	snprintf(name, sizeof(name), "type %u, config %#llx", event->attr.type,
+		 event->attr.config);
+	return name_event(recording, event, name);
+}
+
+static int load_events(struct perfctr_recording *recording)
+{
+	const struct perf_file_header *header = &recording->header;
+	uint64_t count;
+
+	if (header->attr_size <
+	    PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
+		return bad_header(recording);
+	count = header->attrs.size / header->attr_size;
+	if (!count || count > MAX_EVENTS)
+		return bad_header(recording);
+	recording->events = calloc(count, sizeof(*recording->events));
+	if (!recording->events)
+		return perfctr_reader_no_memory(recording);
+	recording->info.nr_events = count;
+	for (uint64_t i = 0; i < count; i++)
+		if (load_event(recording, &recording->events[i],
+			       header->attrs.offset + i * header->attr_size))
+			return -1;
+	return 0;
+}
+
+static int load_event_names(struct perfctr_recording *recording)
+{
+	struct cursor all = cursor_on(&recording->features[FEATURE_EVENT_DESC]);
+	uint32_t count = cursor_get(&all, uint32_t);
+	uint32_t attr_size = cursor_get(&all, uint32_t);
+
+	for (uint32_t i = 0; i < MIN(count, recording->info.nr_events); i++) {
+		struct cursor text;
+		const char *name;
+		uint32_t nr_ids;
+
+		cursor_skip(&all, attr_size);
+		nr_ids = cursor_get(&all, uint32_t);
+		text = cursor_part(&all, cursor_get(&all, uint32_t));
+		cursor_skip(&all, nr_ids * sizeof(uint64_t));
+		name = cursor_string(&text);
+		if (*name && name_event(recording, &recording->events[i], name))
+			return -1;
+	}
+	return 0;
+}
+
+/* Decides where the records end, and whether that is where they should. */
+static int load_features(struct perfctr_recording *recording)
+{
+	const struct perf_section *data = &recording->header.data;
+	struct perfctr_recording_info *info = &recording->info;
+	uint64_t file_size = recording->stat.st_size;
+
+	info->data_end = MAX(file_size, data->offset);
+	if (!data->size) { /* as perf leaves it until the end */
+		info->state = PERFCTR_RECORDING_UNFINISHED;
+		return 0;
+	}
+	if (data->size > info->data_end - data->offset) {
+		info->state = PERFCTR_RECORDING_TRUNCATED;
+		return 0;
+	}
+	info->data_end = data->offset + data->size;
+	if (perfctr_features_read(recording->fd, &recording->header,
+				  recording->features)) {
+		if (errno != ENODATA)
+			return perfctr_error_set(errno, "cannot read %s: %m",
+						 recording->path);
+		info->state = PERFCTR_RECORDING_TRUNCATED;
+	} else if (!recording->features[FEATURE_EVENT_DESC].data) {
+		info->state = PERFCTR_RECORDING_UNFINISHED;
+	}
+	return load_event_names(recording);
+}
+
+int perfctr_reader_load_header(struct perfctr_recording *recording)
+{
+	struct perf_file_header *header = &recording->header;
+
+	if (check_magic(recording) ||
+	    read_part(recording, header, PIPE_HEADER_SIZE, 0))
+		return -1;
+	if (header->size == PIPE_HEADER_SIZE)
+		return perfctr_error_set(
+			ENOTSUP,
+			"%s is in perf's format for pipes; convert it with perf inject -i FILE -o NEW",
+			recording->path);
+	if (header->size != sizeof(*header))
+		return bad_header(recording);
+	if (read_part(recording, header, sizeof(*header), 0))
+		return -1;
+	/* A recorder may have added to the file before it wrote this header. */
+	if (fstat(recording->fd, &recording->stat))
+		return perfctr_error_set(errno, "cannot read %s: %m",
+					 recording->path);
+	return load_events(recording) ?: load_features(recording);
+}
+
+static void apply_build_id(struct pair_table *modules, const char *path,
+			   const uint8_t *bytes, size_t size)
+{
+	for (size_t i = 0; i < modules->room; i++) {
+		struct perfctr_module *module = modules->slots[i].value;
+
+		if (module && !*module->build_id && !strcmp(module->path, path))
+			perfctr_build_id_to_hex(module->build_id, bytes, size);
+	}
+}
+
+void perfctr_reader_apply_build_ids(struct perfctr_recording *recording)
+{
+	struct cursor all = cursor_on(&recording->features[FEATURE_BUILD_ID]);
+
+	while (all.next != all.end && !all.overrun) {
+		struct perf_event_header header =
+			cursor_get(&all, struct perf_event_header);
+		struct cursor entry =
+			cursor_part(&all, header.size - sizeof(header));
+		struct record_build_id id =
+			cursor_get(&entry, struct record_build_id);
+
+		apply_build_id(&recording->history.modules,
+			       cursor_string(&entry), id.bytes,
+			       header.misc & BUILD_ID_HAS_SIZE ?
+				       id.size :
+				       PERF_BUILD_ID_BYTES);
+	}
+}

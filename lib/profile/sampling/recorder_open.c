@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* From options to a set, its ring and the start of its file. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "recorder.h"
+
+#define DEFAULT_FREQUENCY 1000
+#define DEFAULT_RING_KB 1024
+#define ALL_FLAGS (2 * PERFCTR_SAMPLING_FROM_EXEC - 1)
+#define FIRST_OPTIONS_SIZE \
+	(offsetof(struct perfctr_sampling_options, pid) + sizeof(int))
+
+static int copy_options(struct perfctr_sampling_options *options,
+			const struct perfctr_sampling_options *given)
+{
+	bool newer;
+
+	if (given->size < FIRST_OPTIONS_SIZE)
+		return perfctr_error_set(
+			EINVAL,
+			"bad options: their size is %zu; set it to sizeof(struct perfctr_sampling_options)",
+			given->size);
+	newer = given->flags & ~ALL_FLAGS;
+	for (size_t i = sizeof(*options); i < given->size && !newer; i++)
+		newer = ((const char *)given)[i];
+	if (newer)
+		return perfctr_error_set(
+			E2BIG,
+			"bad options: they use a field or flag that this library lacks; zero the whole structure first, or upgrade the library");
+	memcpy(options, given, MIN(given->size, sizeof(*options)));
+	if (options->file && !*options->file)
+		return perfctr_error_set(
+			EINVAL,
+			"cannot sample: the file's name is empty; give one such as perf.data");
+	return 0;
+}
+
+static int choose_cpus(struct perfctr_recorder *recorder, const char *list)
+{
+	long nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	int first = -1;
+
+	if (perfctr_cpu_list_parse(list ?: "", recorder->cpus))
+		return -1;
+	for (int i = PERFCTR_CPU_WORDS - 1; i >= 0; i--)
+		if (recorder->cpus[i])
+			first = 32 * i + __builtin_ctz(recorder->cpus[i]);
+	if (first >= nr_cpus)
+		return perfctr_error_set(
+			EINVAL,
+			"cannot sample on CPUs %s: this machine has none of them; choose from 0-%ld",
+			list, nr_cpus - 1);
+	if (first < 0)
+		memset(recorder->cpus, 0xff, sizeof(recorder->cpus));
+	return 0;
+}
+
+static struct perfctr_set_options
+set_options(const struct perfctr_sampling_options *options)
+{
+	struct perfctr_set_options set = {
+		.size = sizeof(set),
+		.ring_kb = options->ring_kb,
+		.sample_flags = PERFCTR_SAMPLE_PAUSED,
+	};
+
+	if (options->flags & PERFCTR_SAMPLING_CALLCHAIN)
+		set.sample_flags |= PERFCTR_SAMPLE_CALLCHAIN;
+	if (options->flags & PERFCTR_SAMPLING_BRANCHES)
+		set.sample_flags |= PERFCTR_SAMPLE_BRANCHES;
+	if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS) {
+		set.target = PERFCTR_TARGET_CPUS;
+		set.cpus = options->cpus;
+		return set;
+	}
+	set.pid = options->pid;
+	set.flags = options->flags & PERFCTR_SAMPLING_CHILDREN ?
+			    PERFCTR_SET_INHERIT :
+			    PERFCTR_SET_INHERIT_THREADS;
+	if (options->flags & PERFCTR_SAMPLING_FROM_EXEC)
+		set.flags |= PERFCTR_SET_START_ON_EXEC;
+	else
+		set.target = PERFCTR_TARGET_PROCESS;
+	return set;
+}
+
+/* What perf would have asked the kernel for, to get the same records. */
+static struct perf_event_attr describe(const struct perfctr_set_event *event,
+				       const struct perfctr_set_options *set)
+{
+	bool other_domain = event->flags &
+			    (PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR);
+	struct perf_event_attr attr = {
+		.type = event->type,
+		.config = event->config,
+		.config1 = event->config1,
+		.config2 = event->config2,
+		.sample_period = event->period,
+		.freq = !!(event->flags & PERFCTR_EVENT_FREQUENCY),
+		.sample_type = PERFCTR_RING_SAMPLE_TYPE,
+		.exclude_user = other_domain &&
+				!(event->flags & PERFCTR_EVENT_USER),
+		.exclude_kernel = !(event->flags & PERFCTR_EVENT_KERNEL),
+		.exclude_hv = !(event->flags & PERFCTR_EVENT_HYPERVISOR),
+		.inherit = set->target != PERFCTR_TARGET_CPUS,
+		.mmap = 1,
+		.mmap2 = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+
+	if (set->sample_flags & PERFCTR_SAMPLE_CALLCHAIN) {
+		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+		attr.exclude_callchain_kernel = 1;
+	}
+	if (set->sample_flags & PERFCTR_SAMPLE_BRANCHES) {
+		attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+		attr.branch_sample_type = PERF_SAMPLE_BRANCH_USER |
+					  PERF_SAMPLE_BRANCH_ANY;
+	}
+	return attr;
+}
+
+static int open_events(struct perfctr_recorder *recorder, const char *list,
+		       const struct perfctr_sampling_options *options)
+{
+	struct perfctr_set_options set = set_options(options);
+	struct perfctr_set_event events[PERFCTR_SET_MAX_EVENTS];
+	struct writer *writer = &recorder->writer;
+	const char *const *names;
+
+	perfctr_event_list_free(recorder->events);
+	recorder->events = perfctr_event_list_parse(list);
+	if (!recorder->events)
+		return -1;
+	names = perfctr_event_list_names(recorder->events);
+	writer->nr_events = perfctr_event_list_size(recorder->events);
+	for (unsigned int i = 0; i < writer->nr_events; i++) {
+		events[i] = perfctr_event_list_events(recorder->events)[i];
+		if (options->periods && options->periods[i])
+			events[i].period = options->periods[i];
+		if (!events[i].period) {
+			events[i].period = options->frequency;
+			events[i].flags |= PERFCTR_EVENT_FREQUENCY;
+		}
+		writer->events[i].attr = describe(&events[i], &set);
+		writer->events[i].name = names[i];
+	}
+	recorder->set =
+		perfctr_set_open_events(events, names, writer->nr_events, &set);
+	return recorder->set ? 0 : -1;
+}
+
+static int open_set(struct perfctr_recorder *recorder,
+		    const struct perfctr_sampling_options *options)
+{
+	if (!open_events(recorder, options->events ?: "cycles", options))
+		return 0;
+	if (options->events || options->flags & PERFCTR_SAMPLING_BRANCHES)
+		return -1;
+	switch (perfctr_error_refusal()->reason) {
+	case PERFCTR_REASON_NO_PMU:
+	case PERFCTR_REASON_UNSUPPORTED:
+	case PERFCTR_REASON_NO_OVERFLOW:
+		return open_events(recorder, "cpu-clock", options);
+	default:
+		return -1;
+	}
+}
+
+static int map_ring(struct perfctr_recorder *recorder, size_t kb)
+{
+	size_t page = getpagesize();
+	void *ring = mmap(NULL, page + kb * 1024, PROT_READ | PROT_WRITE,
+			  MAP_SHARED, perfctr_set_fd(recorder->set),
+			  PERFCTR_PGOFF_RING * page);
+
+	if (ring == MAP_FAILED)
+		return perfctr_error_set(
+			errno,
+			"cannot map a ring of %zu KiB: %m; try a smaller one",
+			kb);
+	recorder->ring = ring;
+	recorder->data = ring + page;
+	recorder->data_size = kb * 1024;
+	return 0;
+}
+
+/* After the set is open, so that nothing falls between this and the ring. */
+static void take_snapshot(struct writer *writer,
+			  const struct perfctr_sampling_options *options)
+{
+	bool kernel = false;
+
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		kernel |= !writer->events[i].attr.exclude_kernel;
+	if (kernel)
+		perfctr_snapshot_kernel(writer);
+	if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS)
+		perfctr_snapshot_all_processes(writer);
+	else if (!(options->flags & PERFCTR_SAMPLING_FROM_EXEC))
+		perfctr_snapshot_process(writer, options->pid ?: getpid());
+}
+
+struct perfctr_recorder *
+perfctr_recorder_prepare(const struct perfctr_sampling_options *given)
+{
+	struct perfctr_sampling_options options = {};
+	struct perfctr_recorder *recorder;
+
+	if (given && copy_options(&options, given))
+		return NULL;
+	options.frequency = options.frequency ?: DEFAULT_FREQUENCY;
+	options.ring_kb = options.ring_kb ?: DEFAULT_RING_KB;
+	recorder = calloc(1, sizeof(*recorder));
+	if (!recorder) {
+		perfctr_error_set(ENOMEM, "cannot sample: out of memory");
+		return NULL;
+	}
+	recorder->flags = options.flags;
+	recorder->max_samples = options.max_samples ?: UINT64_MAX;
+	recorder->ignored_tid = UINT32_MAX;
+	if (choose_cpus(recorder, options.cpus) ||
+	    open_set(recorder, &options) ||
+	    map_ring(recorder, options.ring_kb) ||
+	    perfctr_writer_open(&recorder->writer,
+				options.file ?: "perf.data")) {
+		perfctr_recorder_free(recorder);
+		return NULL;
+	}
+	take_snapshot(&recorder->writer, &options);
+	return recorder;
+}
+
+void perfctr_recorder_begin(struct perfctr_recorder *recorder)
+{
+	if (!(recorder->flags & PERFCTR_SAMPLING_PAUSED))
+		__atomic_store_n(&recorder->ring->paused, 0, __ATOMIC_RELAXED);
+}
+
+struct perfctr_recorder *
+perfctr_recorder_open(const struct perfctr_sampling_options *options)
+{
+	struct perfctr_recorder *recorder = perfctr_recorder_prepare(options);
+
+	if (recorder)
+		perfctr_recorder_begin(recorder);
+	return recorder;
+}
+
+void perfctr_recorder_free(struct perfctr_recorder *recorder)
+{
+	int error = errno;
+
+	if (recorder->ring)
+		munmap(recorder->ring, getpagesize() + recorder->data_size);
+	perfctr_set_close(recorder->set);
+	perfctr_writer_close(&recorder->writer);
+	perfctr_event_list_free(recorder->events);
+	free(recorder);
+	errno = error;
+}

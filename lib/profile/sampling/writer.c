@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <perfctr/set.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "../symbols/object.h"
+#include "writer.h"
+
+/* All that is used, and old enough for every reader. */
+#define ATTR_SIZE PERF_ATTR_SIZE_VER5
+
+static int latch(struct writer *writer, int result)
+{
+	if (result && !writer->error)
+		writer->error = errno;
+	if (!writer->error)
+		return 0;
+	errno = writer->error;
+	if (writer->published)
+		return perfctr_error_set(
+			errno,
+			"cannot write %s: %m; it keeps the first %llu samples",
+			writer->path, (unsigned long long)writer->samples);
+	return perfctr_error_set(
+		errno, "cannot write %s: %m; name another file", writer->path);
+}
+
+/* A write may have stopped inside a record. */
+static void keep_whole_records(struct writer *writer)
+{
+	struct perf_section *data = &writer->header.data;
+	off_t start = data->offset + data->size;
+	const struct perf_event_header *record;
+	struct stat st;
+
+	if (fstat(writer->fd, &st))
+		st.st_size = 0;
+	for (size_t done = 0; done < writer->filled; done += record->size) {
+		record = (void *)writer->buffer + done;
+		if (start + (off_t)done + record->size <= st.st_size)
+			data->size += record->size;
+		else if (record->type == PERF_RECORD_SAMPLE)
+			writer->samples--;
+	}
+}
+
+static void write_buffer(struct writer *writer)
+{
+	struct perf_file_header *header = &writer->header;
+
+	if (writer->error ||
+	    latch(writer,
+		  perfctr_file_write(writer->fd, writer->buffer, writer->filled,
+				     header->data.offset + header->data.size)))
+		keep_whole_records(writer);
+	else
+		header->data.size += writer->filled;
+	writer->filled = 0;
+	latch(writer,
+	      perfctr_file_write(writer->fd, header, sizeof(*header), 0));
+}
+
+static void *reserve(struct writer *writer, size_t size)
+{
+	if (size > sizeof(writer->buffer) - writer->filled)
+		write_buffer(writer);
+	writer->filled += size;
+	return writer->buffer + writer->filled - size;
+}
+
+void *perfctr_writer_copy(struct writer *writer,
+			  const struct perf_event_header *record)
+{
+	void *copy = reserve(writer, record->size);
+
+	writer->samples += record->type == PERF_RECORD_SAMPLE;
+	return memcpy(copy, record, record->size);
+}
+
+void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
+			 const void *fixed, size_t fixed_size, const char *name,
+			 const struct ring_sample_id *id)
+{
+	size_t length = name ? strnlen(name, PATH_MAX) : 0;
+	size_t name_size = name ? roundup(length + 1, sizeof(uint64_t)) : 0;
+	struct perf_event_header header = { type, misc, 0 };
+	void *record, *next;
+
+	header.size = sizeof(header) + fixed_size + name_size +
+		      (id ? sizeof(*id) : 0);
+	record = memset(reserve(writer, header.size), 0, header.size);
+	next = mempcpy(record, &header, sizeof(header));
+	next = mempcpy(next, fixed, fixed_size);
+	if (name)
+		memcpy(next, name, length);
+	if (id)
+		memcpy(next + name_size, id, sizeof(*id));
+	return record;
+}
+
+void perfctr_writer_identify(struct perf_event_header *record)
+{
+	struct record_mmap2 *mmap2 = (void *)(record + 1);
+	const char *path = (const char *)(mmap2 + 1);
+	char build_id[PERFCTR_BUILD_ID_SIZE];
+	struct stat st;
+
+	if (!strcmp(path, VDSO_NAME)) {
+		/* A 32-bit program's is not the same as ours. */
+		if (mmap2->map.start <= UINT32_MAX)
+			return;
+	} else if (stat(path, &st) || st.st_ino != mmap2->inode) {
+		return;
+	}
+	if (perfctr_symbols_build_id(path, build_id) || !*build_id)
+		return;
+	record->misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+	mmap2->major = 0;
+	mmap2->build_id_size =
+		perfctr_build_id_from_hex(mmap2->build_id, build_id);
+}
+
+int perfctr_writer_flush(struct writer *writer)
+{
+	if (writer->filled) {
+		/* Without these, perf would queue the whole file to sort it. */
+		perfctr_writer_add(writer, RECORD_FINISHED_ROUND, 0, "", 0,
+				   NULL, NULL);
+		write_buffer(writer);
+	}
+	return latch(writer, 0);
+}
+
+static int write_events(struct writer *writer)
+{
+	struct perf_file_header *header = &writer->header;
+	struct perf_section ids = { sizeof(*header), sizeof(uint64_t) };
+
+	header->magic = PERF_FILE_MAGIC;
+	header->size = sizeof(*header);
+	header->attr_size = ATTR_SIZE + sizeof(ids);
+	header->attrs.offset = ids.offset + writer->nr_events * ids.size;
+	header->attrs.size = writer->nr_events * header->attr_size;
+	header->data.offset = header->attrs.offset + header->attrs.size;
+	for (unsigned int i = 0; i < writer->nr_events; i++) {
+		struct record_event_update name = { EVENT_UPDATE_NAME, i + 1 };
+		uint64_t offset = header->attrs.offset + i * header->attr_size;
+		struct writer_event *event = &writer->events[i];
+
+		event->attr.size = ATTR_SIZE;
+		if (perfctr_file_write(writer->fd, &name.id, ids.size,
+				       ids.offset) ||
+		    perfctr_file_write(writer->fd, &event->attr, ATTR_SIZE,
+				       offset) ||
+		    perfctr_file_write(writer->fd, &ids, sizeof(ids),
+				       offset + ATTR_SIZE))
+			return -1;
+		ids.offset += ids.size;
+		/* The features name it too, but only in a finished file. */
+		perfctr_writer_add(writer, RECORD_EVENT_UPDATE, 0, &name,
+				   sizeof(name), event->name, NULL);
+	}
+	return 0;
+}
+
+static char *absolute_path(const char *path)
+{
+	char *directory, *absolute;
+
+	if (*path == '/')
+		return strdup(path);
+	directory = getcwd(NULL, 0);
+	if (!directory || asprintf(&absolute, "%s/%s",
+				   directory[1] ? directory : "", path) < 0)
+		absolute = NULL;
+	free(directory);
+	return absolute;
+}
+
+static int create_file(struct writer *writer)
+{
+	struct stat st;
+	char *name;
+
+	writer->regular = stat(writer->path, &st) || S_ISREG(st.st_mode);
+	if (!writer->regular) {
+		writer->fd = open(writer->path,
+				  O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+		return writer->fd < 0;
+	}
+	if (asprintf(&name, "%s.XXXXXX", writer->path) < 0)
+		return -1;
+	writer->fd = mkostemp(name, O_CLOEXEC);
+	if (writer->fd < 0) {
+		free(name);
+		return -1;
+	}
+	writer->temporary = name;
+	flock(writer->fd, LOCK_EX); /* keeps binding away */
+	return 0;
+}
+
+int perfctr_writer_open(struct writer *writer, const char *path)
+{
+	writer->fd = -1;
+	writer->path = absolute_path(path);
+	if (!writer->path)
+		return perfctr_error_set(errno, "cannot write %s: %m", path);
+	return latch(writer, create_file(writer) || write_events(writer)) ?:
+		       perfctr_writer_flush(writer);
+}
+
+static int take_name(struct writer *writer)
+{
+	char *old;
+	int ret;
+
+	if (asprintf(&old, "%s.old", writer->path) < 0)
+		return -1;
+	ret = (rename(writer->path, old) && errno != ENOENT) ||
+	      rename(writer->temporary, writer->path);
+	free(old);
+	return ret;
+}
+
+int perfctr_writer_publish(struct writer *writer)
+{
+	if (!writer->published && !writer->error &&
+	    !latch(writer, writer->temporary && take_name(writer)))
+		writer->published = true;
+	return latch(writer, 0);
+}
+
+static void put_u32(FILE *out, uint32_t value)
+{
+	fwrite(&value, sizeof(value), 1, out);
+}
+
+static void put_string(FILE *out, const char *string)
+{
+	size_t length = strlen(string);
+	size_t size = roundup(length + 1, sizeof(uint64_t));
+
+	put_u32(out, size);
+	for (size_t i = 0; i < size; i++)
+		fputc(i < length ? string[i] : 0, out);
+}
+
+static void put_events(FILE *out, const struct writer *writer)
+{
+	put_u32(out, writer->nr_events);
+	put_u32(out, ATTR_SIZE);
+	for (uint64_t id = 1; id <= writer->nr_events; id++) {
+		fwrite(&writer->events[id - 1].attr, ATTR_SIZE, 1, out);
+		put_u32(out, 1);
+		put_string(out, writer->events[id - 1].name);
+		fwrite(&id, sizeof(id), 1, out);
+	}
+}
+
+static int make_feature(const struct writer *writer, enum perf_feature_id id,
+			struct perf_feature features[NR_FEATURES])
+{
+	FILE *out = open_memstream(&features[id].data, &features[id].size);
+	struct utsname system;
+
+	if (!out)
+		return -1;
+	uname(&system);
+	switch (id) {
+	case FEATURE_HOSTNAME:
+		put_string(out, system.nodename);
+		break;
+	case FEATURE_OSRELEASE:
+		put_string(out, system.release);
+		break;
+	case FEATURE_ARCH:
+		put_string(out, system.machine);
+		break;
+	case FEATURE_NRCPUS:
+		put_u32(out, sysconf(_SC_NPROCESSORS_CONF));
+		put_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
+		break;
+	case FEATURE_EVENT_DESC:
+		put_events(out, writer);
+		break;
+	default: /* its presence says it all */
+		break;
+	}
+	return fclose(out);
+}
+
+int perfctr_writer_finish(struct writer *writer)
+{
+	struct perf_feature features[NR_FEATURES] = {};
+	bool failed;
+
+	if (perfctr_writer_flush(writer))
+		return -1;
+	failed = make_feature(writer, FEATURE_HOSTNAME, features) ||
+		 make_feature(writer, FEATURE_OSRELEASE, features) ||
+		 make_feature(writer, FEATURE_ARCH, features) ||
+		 make_feature(writer, FEATURE_NRCPUS, features) ||
+		 make_feature(writer, FEATURE_EVENT_DESC, features) ||
+		 (writer->events->attr.branch_sample_type &&
+		  make_feature(writer, FEATURE_BRANCH_STACK, features)) ||
+		 perfctr_features_write(writer->fd, &writer->header, features);
+	perfctr_features_free(features);
+	/* Closing would not do: a forked child may share the lock. */
+	flock(writer->fd, LOCK_UN);
+	return latch(writer, failed);
+}
+
+void perfctr_writer_close(struct writer *writer)
+{
+	if (!writer->path)
+		return;
+	if (writer->fd >= 0)
+		close(writer->fd);
+	if (writer->temporary && !writer->published)
+		unlink(writer->temporary);
+	free(writer->temporary);
+	free(writer->path);
+}

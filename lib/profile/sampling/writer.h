@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Writes perf.data so that it opens at any moment: the header's data size
+ * follows the records, and only ever covers whole ones.
+ *
+ * The first failure is latched, later records are dropped, and each call that
+ * returns an int reports it.
+ */
+#ifndef PERFCTR_SAMPLING_WRITER_H
+#define PERFCTR_SAMPLING_WRITER_H
+
+#include <linux/perfctr_set.h>
+
+#include "perf_file.h"
+
+struct writer_event {
+	struct perf_event_attr attr;
+	const char *name;
+};
+
+struct writer {
+	char *path; /* absolute, since the program may change directory */
+	char *temporary; /* its name until it is published */
+	int fd, error;
+	bool published, regular;
+	struct perf_file_header header;
+	struct writer_event events[PERFCTR_SET_MAX_EVENTS];
+	unsigned int nr_events;
+	uint64_t samples; /* in the file or the buffer */
+	size_t filled;
+	_Alignas(uint64_t) char buffer[256 << 10];
+};
+
+/* @writer is zero but for its events, whose ids are their positions from 1. */
+int perfctr_writer_open(struct writer *writer, const char *path);
+int perfctr_writer_publish(struct writer *writer);
+
+/* Returns the copy of @record, which may be changed until the next call. */
+void *perfctr_writer_copy(struct writer *writer,
+			  const struct perf_event_header *record);
+
+/* Likewise, for a record of these parts. @name and @id may be NULL. */
+void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
+			 const void *fixed, size_t fixed_size, const char *name,
+			 const struct ring_sample_id *id);
+
+/* Gives an MMAP2 record of the buffer its file's build id, if it has one. */
+void perfctr_writer_identify(struct perf_event_header *record);
+
+int perfctr_writer_flush(struct writer *writer);
+int perfctr_writer_finish(struct writer *writer);
+void perfctr_writer_close(struct writer *writer);
+
+/* These add, from /proc, what existed before sampling began. */
+void perfctr_snapshot_process(struct writer *writer, int pid);
+void perfctr_snapshot_all_processes(struct writer *writer);
+void perfctr_snapshot_kernel(struct writer *writer);
+
+#endif

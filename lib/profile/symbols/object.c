@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Finding an ELF file by its build id, and keeping copies as perf does. */
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <perfctr/set.h>
+#include <perfctr/symbols.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "object.h"
+
+/* Every process of one ABI has the same vDSO, so ours will do. */
+static int open_vdso(void)
+{
+	const ElfW(Ehdr) *image = (void *)getauxval(AT_SYSINFO_EHDR);
+	ssize_t size;
+	int fd;
+
+	if (!image) {
+		errno = ENOENT;
+		return -1;
+	}
+	size = image->e_shoff + image->e_shnum * image->e_shentsize;
+	fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (fd >= 0 && pwrite(fd, image, size, 0) != size) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static int read_build_id(int fd, char build_id[PERFCTR_BUILD_ID_SIZE])
+{
+	const void *bytes;
+	struct stat st;
+	ssize_t size;
+	Elf *elf;
+
+	if (fstat(fd, &st) || !S_ISREG(st.st_mode))
+		return -1;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (elf_kind(elf) != ELF_K_ELF) {
+		elf_end(elf);
+		return -1;
+	}
+	size = dwelf_elf_gnu_build_id(elf, &bytes);
+	for (ssize_t i = 0; i < size && i < PERFCTR_BUILD_ID_SIZE / 2; i++)
+		sprintf(build_id + 2 * i, "%02x", ((const uint8_t *)bytes)[i]);
+	elf_end(elf);
+	return 0;
+}
+
+static int open_elf(const char *path, char build_id[PERFCTR_BUILD_ID_SIZE])
+{
+	int fd;
+
+	build_id[0] = '\0';
+	/* The name comes from a recording, and may be a FIFO by now. */
+	if (strcmp(path, VDSO_NAME))
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	else
+		fd = open_vdso();
+	if (fd < 0)
+		return perfctr_error_set(errno, "cannot read %s: %m", path);
+	if (read_build_id(fd, build_id)) {
+		close(fd);
+		return perfctr_error_set(ENOEXEC, "%s is not an ELF file",
+					 path);
+	}
+	return fd;
+}
+
+static int open_build(const char *path, const char *wanted)
+{
+	char found[PERFCTR_BUILD_ID_SIZE];
+	int fd = open_elf(path, found);
+
+	if (fd < 0 || !wanted || !*wanted || !strcasecmp(found, wanted))
+		return fd;
+	close(fd);
+	return perfctr_error_set(
+		ESTALE,
+		"%s has been rebuilt since it was recorded; put build %s back, or record again",
+		path, wanted);
+}
+
+static int copy_name(char name[PATH_MAX], const char *path,
+		     const char *build_id)
+{
+	const char *home = secure_getenv("HOME");
+	size_t digits = strspn(build_id, "0123456789abcdef");
+
+	if (digits < 4 || build_id[digits])
+		return perfctr_error_set(
+			EINVAL,
+			"cannot keep the symbols of %s: it has no build id; link it with -Wl,--build-id",
+			path);
+	if (!home || !*home ||
+	    snprintf(name, PATH_MAX, "%s/.debug/.build-id/%.2s/%s/%s", home,
+		     build_id, build_id + 2,
+		     strcmp(path, VDSO_NAME) ? "elf" : "vdso") >= PATH_MAX)
+		return perfctr_error_set(
+			ENOENT,
+			"cannot keep the symbols of %s: set HOME to a directory",
+			path);
+	return 0;
+}
+
+int perfctr_object_open(const char *path, const char *build_id)
+{
+	char copy[PATH_MAX];
+	int fd = -1;
+
+	if (build_id && !copy_name(copy, path, build_id))
+		fd = open_build(copy, build_id);
+	return fd >= 0 ? fd : open_build(path, build_id);
+}
+
+int perfctr_symbols_build_id(const char *path,
+			     char build_id[PERFCTR_BUILD_ID_SIZE])
+{
+	int fd = open_elf(path, build_id);
+
+	return fd < 0 ? -1 : close(fd);
+}
+
+/* A failure here shows when the file is created. */
+static void make_parents(char *name)
+{
+	for (char *slash = name; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(name, 0700);
+		*slash = '/';
+	}
+}
+
+/* Not a hard link: some builds overwrite their output in place. */
+static int copy_file(int from, char *name)
+{
+	char temporary[PATH_MAX + sizeof(".XXXXXX")];
+	off_t offset = 0;
+	ssize_t copied;
+	int to, error;
+
+	make_parents(name);
+	sprintf(temporary, "%s.XXXXXX", name);
+	to = mkostemp(temporary, O_CLOEXEC);
+	if (to < 0)
+		return -1;
+	do
+		copied = sendfile(to, from, &offset, 1 << 30);
+	while (copied > 0);
+	if (!close(to) && !copied && !rename(temporary, name))
+		return 0;
+	error = errno;
+	unlink(temporary);
+	errno = error;
+	return -1;
+}
+
+int perfctr_symbols_keep(const char *path, const char *build_id)
+{
+	char copy[PATH_MAX];
+	int fd, ret = 0;
+
+	if (copy_name(copy, path, build_id))
+		return -1;
+	fd = open_build(copy, build_id);
+	if (fd >= 0)
+		return close(fd);
+	fd = open_build(path, build_id);
+	if (fd < 0)
+		return -1;
+	if (copy_file(fd, copy))
+		ret = perfctr_error_set(
+			errno, "cannot keep the symbols of %s in %s: %m", path,
+			copy);
+	close(fd);
+	return ret;
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <VtuneApi.h>
+#include <ctype.h>
+#include <errno.h>
+#include <perfctr/events.h>
+#include <perfctr/recording.h>
+#include <perfctr/sampling.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MIN_RING_KB 1024
+#define MAX_RING_KB 4096
+#define SAMPLE_BYTES 56
+#define MAX_INTERVAL_MS 3600000
+
+/* The events that are still to be tried. */
+struct selection {
+	VTUNE_EVENT *events[PERFCTR_SET_MAX_EVENTS];
+	unsigned int count;
+};
+
+static U32 failure(U32 code)
+{
+	fprintf(stderr, "VtuneApi: %s\n", perfctr_error_message());
+	return code;
+}
+
+static U32 invalid(const char *rule)
+{
+	perfctr_error_set(EINVAL, "cannot start sampling: %s", rule);
+	return failure(VTAPI_INVALID_PARAMETER);
+}
+
+/* @plain is in lower case, and has no spaces. */
+static bool reads_as(const char *name, const char *plain)
+{
+	for (; *name; name++)
+		if (!isspace((unsigned char)*name) &&
+		    tolower((unsigned char)*name) != *plain++)
+			return false;
+	return !*plain;
+}
+
+static const char *native_name(const char *name)
+{
+	if (reads_as(name, "clockticks"))
+		return "cycles";
+	return reads_as(name, "instructionsretired") ? "instructions" : name;
+}
+
+static U32 check_events(const VTUNE_SAMPLING_PARAMS *params)
+{
+	struct perfctr_set_event encoded;
+
+	if (!params->nEvents || !params->pEvents)
+		return invalid(
+			"samplingType asks for events, but there are none; set nEvents and pEvents");
+	for (U32 i = 0; i < params->nEvents; i++) {
+		const VTUNE_EVENT *event = &params->pEvents[i];
+
+		if (event->parameter || event->options)
+			return invalid(
+				"the parameter and options of an event must be 0");
+		if (!event->name)
+			return invalid("an event has no name");
+		if (perfctr_event_lookup(native_name(event->name), &encoded))
+			return failure(VTAPI_INVALID_EVENT);
+	}
+	return 0;
+}
+
+static U32 check_params(const VTUNE_SAMPLING_PARAMS *params)
+{
+	uint32_t cpus[PERFCTR_CPU_WORDS];
+
+	if (!params)
+		return invalid("the parameters are NULL");
+	if (params->sizeVtuneSamplingParams != sizeof(*params))
+		return invalid(
+			"sizeVtuneSamplingParams must be sizeof(VTUNE_SAMPLING_PARAMS)");
+	if (params->sizeVtuneEvent != sizeof(VTUNE_EVENT))
+		return invalid("sizeVtuneEvent must be sizeof(VTUNE_EVENT)");
+	if (params->globalOptions & ~(U64)VTAPI_OPTIONS_ENABLE_LBR)
+		return invalid(
+			"globalOptions must be 0 or VTAPI_OPTIONS_ENABLE_LBR");
+	if (params->globalParameter || params->reservedField)
+		return invalid("globalParameter and reservedField must be 0");
+	if (params->count > 1)
+		return invalid("count must be 0 or 1");
+	if (perfctr_cpu_list_parse(params->cpu_mask ?: "", cpus))
+		return failure(VTAPI_INVALID_PARAMETER);
+	if (params->samplingType)
+		return check_events(params);
+	if (!(params->fSamplingInterval >= 0 &&
+	      params->fSamplingInterval <= MAX_INTERVAL_MS))
+		return invalid(
+			"fSamplingInterval must be milliseconds, from 0 to an hour");
+	return 0;
+}
+
+static struct perfctr_sampling_options
+translate(const VTUNE_SAMPLING_PARAMS *params)
+{
+	struct perfctr_sampling_options options = {
+		.size = sizeof(options),
+		.file = params->tb5Filename,
+		.cpus = params->cpu_mask,
+		.max_samples = params->maxSamples,
+		.ring_kb = MIN_RING_KB,
+	};
+
+	if (params->globalOptions & VTAPI_OPTIONS_ENABLE_LBR)
+		options.flags |= PERFCTR_SAMPLING_BRANCHES;
+	if (params->startInPauseMode)
+		options.flags |= PERFCTR_SAMPLING_PAUSED;
+	if (params->count)
+		options.flags |= PERFCTR_SAMPLING_TOTALS;
+	while (options.ring_kb < MAX_RING_KB &&
+	       options.ring_kb * 1024 / SAMPLE_BYTES < params->samplesPerBuffer)
+		options.ring_kb *= 2;
+	return options;
+}
+
+static U32 start_failure(void)
+{
+	return failure(errno == EALREADY ? VTAPI_ALREADY_SAMPLING :
+					   VTAPI_START_FAILED);
+}
+
+static U32 start_by_time(struct perfctr_sampling_options options, double ms)
+{
+	/* 0 would ask for the default; let the module name its minimum. */
+	uint64_t period = (uint64_t)((ms ?: 1) * 1e6 + 0.5) ?: 1;
+
+	options.events = "cpu-clock";
+	options.periods = &period;
+	return perfctr_sampling_start(&options) ? start_failure() : 0;
+}
+
+static int start_selection(struct perfctr_sampling_options options,
+			   const struct selection *selection)
+{
+	uint64_t periods[PERFCTR_SET_MAX_EVENTS];
+	char *names = NULL;
+	size_t size;
+	FILE *list = open_memstream(&names, &size);
+	int ret;
+
+	for (unsigned int i = 0; list && i < selection->count; i++) {
+		fprintf(list, "%s%s", i ? "," : "",
+			native_name(selection->events[i]->name));
+		periods[i] = selection->events[i]->sampleAfter;
+	}
+	if (!list || fclose(list)) {
+		ret = perfctr_error_set(ENOMEM, "cannot sample: out of memory");
+	} else {
+		options.events = names;
+		options.periods = periods;
+		ret = perfctr_sampling_start(&options);
+	}
+	free(names);
+	return ret;
+}
+
+/* Returns false if the last failure was not for want of room. */
+static bool drop_misfit(struct selection *selection)
+{
+	const struct perfctr_set_reply *refusal = perfctr_error_refusal();
+	unsigned int misfit = refusal->event ?: selection->count;
+
+	if (selection->count == 1 ||
+	    (refusal->reason != PERFCTR_REASON_NO_COUNTER &&
+	     refusal->reason != PERFCTR_REASON_MAX_EVENTS))
+		return false;
+	for (unsigned int i = misfit; i < selection->count; i++)
+		selection->events[i - 1] = selection->events[i];
+	selection->count--;
+	return true;
+}
+
+static U32 start_on_events(struct perfctr_sampling_options options,
+			   VTUNE_EVENT *events, U32 count)
+{
+	struct selection selection = {};
+
+	for (U32 i = 0; i < count && i < PERFCTR_SET_MAX_EVENTS; i++)
+		selection.events[selection.count++] = &events[i];
+	while (start_selection(options, &selection))
+		if (!drop_misfit(&selection))
+			return start_failure();
+	for (U32 i = 0; i < count; i++)
+		events[i].status = 0;
+	for (unsigned int i = 0; i < selection.count; i++)
+		selection.events[i]->status = VTAPI_EVENT_SAMPLED;
+	return selection.count < count ? VTAPI_MULTIPLE_RUNS : 0;
+}
+
+U32 VTStartSampling(VTUNE_SAMPLING_PARAMS *params)
+{
+	U32 code = check_params(params);
+
+	if (code)
+		return code;
+	if (!params->samplingType)
+		return start_by_time(translate(params),
+				     params->fSamplingInterval);
+	return start_on_events(translate(params), params->pEvents,
+			       params->nEvents);
+}
+
+U32 VTStopSampling(U32 bind)
+{
+	struct perfctr_sampling_summary summary = { .size = sizeof(summary) };
+	int ret = perfctr_sampling_stop(bind ? PERFCTR_SAMPLING_BIND : 0,
+					&summary);
+
+	if (ret < 0)
+		return failure(errno == ESRCH ? VTAPI_NOT_SAMPLING :
+						VTAPI_WRITE_FAILED);
+	if (summary.lost || summary.status)
+		fprintf(stderr,
+			"VtuneApi: the samples are incomplete (%llu lost, counts %s); sample less often, or on fewer events\n",
+			(U64)summary.lost, perfctr_status_name(summary.status));
+	return ret ? failure(VTAPI_BIND_FAILED) : 0;
+}
+
+U32 VTBindSamplingResults(char *file)
+{
+	if (!file) {
+		perfctr_error_set(EINVAL,
+				  "cannot bind: the file's name is NULL");
+		return failure(VTAPI_INVALID_PARAMETER);
+	}
+	return perfctr_recording_bind(file) ? failure(VTAPI_BIND_FAILED) : 0;
+}
+
+void VTNameThread(const char *name)
+{
+	perfctr_sampling_name_thread(name);
+}
+
+void VTPause(void)
+{
+	perfctr_sampling_pause();
+}
+
+void VTResume(void)
+{
+	perfctr_sampling_resume();
+}
+
+void VTPauseSampling(void) __attribute__((alias("VTPause")));
+void VTResumeSampling(void) __attribute__((alias("VTResume")));

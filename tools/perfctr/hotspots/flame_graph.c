@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * A flame graph in one SVG file. Each frame is an <svg> of its own, placed in
+ * percent, so it clips its own text and the graph fits any window. The script
+ * only adds zoom and search.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "hotspots.h"
+#include "lib/profile/text/quote.h"
+
+#define ROW_HEIGHT 18
+#define TOP_MARGIN 56
+#define BOTTOM_MARGIN 30
+/* Narrower frames are left out, which bounds the frames in a row. */
+#define MIN_PERCENT 0.02
+
+static const char style[] =
+	"text { font: 12px sans-serif; fill: #111 }\n"
+	"#heading { font-size: 16px; font-weight: bold }\n"
+	"#hint { fill: #555 }\n"
+	"#search { fill: #0645ad; cursor: pointer }\n"
+	"#frames svg { cursor: pointer }\n"
+	"#frames rect { stroke: #fff }\n"
+	"#frames svg:hover rect { stroke: #111 }\n"
+	"#frames .match rect { fill: #d9a3ff }\n"
+	"#frames .caller { opacity: .55 }\n"
+	"#frames .narrow text, #frames .hidden { display: none }\n";
+
+static const char script[] =
+	"const byId = id => document.getElementById(id);\n"
+	"const frames = [...byId('frames').children].map(node => ({\n"
+	"  node, x: +node.dataset.x, width: +node.dataset.width,\n"
+	"  y: +node.getAttribute('y'),\n"
+	"  name: node.querySelector('text').textContent\n"
+	"}));\n"
+	"const whole = frames[0];\n"
+	"let focus = whole;\n"
+	"function zoom(to) {\n"
+	"  focus = to;\n"
+	"  for (const frame of frames) {\n"
+	"    const left = Math.max(frame.x, to.x);\n"
+	"    const right = Math.min(frame.x + frame.width, to.x + to.width);\n"
+	"    const share = Math.max(right - left, 0) / to.width;\n"
+	"    frame.node.setAttribute('x', 100 * (left - to.x) / to.width + '%');\n"
+	"    frame.node.setAttribute('width', 100 * share + '%');\n"
+	"    frame.node.classList.toggle('hidden', !share);\n"
+	"    frame.node.classList.toggle('caller', frame.y > to.y);\n"
+	"    frame.node.classList.toggle('narrow', share * innerWidth < 24);\n"
+	"  }\n"
+	"}\n"
+	"function search(text) {\n"
+	"  let end = 0, sum = 0;\n"
+	"  for (const frame of frames) {\n"
+	"    const match = !!text && frame != whole &&\n"
+	"      frame.name.toLowerCase().includes(text.toLowerCase());\n"
+	"    frame.node.classList.toggle('match', match);\n"
+	"    if (match && frame.x >= end) {\n"
+	"      sum += frame.width;\n"
+	"      end = frame.x + frame.width;\n"
+	"    }\n"
+	"  }\n"
+	"  byId('search').textContent = text ?\n"
+	"    `${text}: ${(100 * sum / whole.width).toFixed(2)}%` : 'Search';\n"
+	"}\n"
+	"const ask = () => search(prompt('Highlight names that contain:'));\n"
+	"for (const frame of frames) {\n"
+	"  frame.node.onclick = () => zoom(frame);\n"
+	"  frame.node.onmouseenter = () => byId('detail').textContent =\n"
+	"    frame.node.querySelector('title').textContent;\n"
+	"}\n"
+	"byId('search').onclick = ask;\n"
+	"onkeydown = event => {\n"
+	"  if (event.key == '/') { event.preventDefault(); ask(); }\n"
+	"  if (event.key == 'Escape') { zoom(whole); search(''); }\n"
+	"};\n"
+	"onresize = () => zoom(focus);\n"
+	"zoom(whole);\n";
+
+static bool is_visible(const struct event_tree *tree, const struct node *node)
+{
+	return percent_of(tree, node->total) >= MIN_PERCENT;
+}
+
+static int count_rows(const struct event_tree *tree, const struct node *parent)
+{
+	int most = 0;
+
+	for (struct node *node = parent->children; node; node = node->sibling) {
+		int rows = is_visible(tree, node) ? count_rows(tree, node) : 0;
+
+		most = rows > most ? rows : most;
+	}
+	return most + 1;
+}
+
+/* Warm, and the same for a name in every graph; threads are grey. */
+static void print_colour(const struct label *label)
+{
+	uint32_t hash = 0;
+
+	if (!label || !label->module) {
+		fputs("#cfd6dd", stdout);
+		return;
+	}
+	for (const char *c = label->name; *c; c++)
+		hash = (hash + (unsigned char)*c) * 2654435761U;
+	printf("#%02x%02x%02x", 240 + (hash >> 28), 130 + (hash >> 16) % 100,
+	       70 + (hash >> 8) % 40);
+}
+
+static void print_frame(const struct event_tree *tree, const struct node *node,
+			uint64_t x, int y)
+{
+	const struct label *label = node->label;
+	char *name = label ? label_frame_name(label) : allocated(strdup("all"));
+
+	printf("<svg x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" data-x=\"%" PRIu64
+	       "\" data-width=\"%" PRIu64 "\"><title>",
+	       percent_of(tree, x), y, percent_of(tree, node->total),
+	       ROW_HEIGHT, x, node->total);
+	printf("%.2f%% ", percent_of(tree, node->total));
+	quote_xml(stdout, name);
+	if (label && label->module) {
+		fputs(" in ", stdout);
+		quote_xml(stdout, basename(label->module->path));
+	}
+	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", stdout);
+	print_colour(label);
+	fputs("\"/><text x=\"4\" y=\"13\">", stdout);
+	quote_xml(stdout, name);
+	puts("</text></svg>");
+	free(name);
+
+	for (struct node *child = node->children; child;
+	     child = child->sibling) {
+		if (is_visible(tree, child))
+			print_frame(tree, child, x, y - ROW_HEIGHT);
+		x += child->total;
+	}
+}
+
+void print_flame_graph(const struct view *view)
+{
+	struct event_tree *tree = view->first;
+	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(tree, &tree->root);
+
+	hotspots_sort(&tree->root);
+	printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	       "<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"100%%\" height=\"%d\">\n"
+	       "<style>\n%s</style>\n"
+	       "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+	       "<text id=\"heading\" x=\"1%%\" y=\"24\">",
+	       bottom + BOTTOM_MARGIN, style);
+	quote_xml(stdout, tree->event->name);
+	printf(": %" PRIu64 " samples</text>\n"
+	       "<text id=\"hint\" x=\"1%%\" y=\"43\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
+	       "<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
+	       "<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
+	       tree->samples, bottom + ROW_HEIGHT);
+	if (tree->root.total) {
+		puts("<svg id=\"frames\" x=\"1%\" width=\"98%\">");
+		print_frame(tree, &tree->root, 0, bottom - ROW_HEIGHT);
+		printf("</svg>\n<script><![CDATA[\n%s]]></script>\n", script);
+	}
+	puts("</svg>");
+}

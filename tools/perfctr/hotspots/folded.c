@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* A line for each stack, "thread;caller;callee weight", as flame graphers take. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "hotspots.h"
+#include "lib/profile/text/quote.h"
+
+struct frame {
+	const struct frame *caller;
+	char *name;
+};
+
+static void print_stack(const struct frame *frame)
+{
+	if (frame->caller) {
+		print_stack(frame->caller);
+		putchar(';');
+	}
+	quote_terminal(stdout, frame->name);
+}
+
+static void print_children(const struct node *parent,
+			   const struct frame *caller)
+{
+	for (struct node *node = parent->children; node; node = node->sibling) {
+		struct frame frame = { caller, label_frame_name(node->label) };
+
+		/* The format has no way to quote its separator. */
+		for (char *c = frame.name; (c = strchr(c, ';'));)
+			*c = ':';
+		if (node->samples) {
+			print_stack(&frame);
+			printf(" %" PRIu64 "\n", node->self);
+		}
+		print_children(node, &frame);
+		free(frame.name);
+	}
+}
+
+void print_folded(const struct view *view)
+{
+	hotspots_sort(&view->first->root);
+	print_children(&view->first->root, NULL);
+}

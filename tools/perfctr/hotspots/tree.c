@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* From samples to call trees, and from a tree to a ranking. */
+#include <search.h>
+
+#include "hotspots.h"
+#include "progress.h"
+#include "subcommand.h"
+
+#define PROGRESS_STEP 4096
+
+void *allocated(void *pointer)
+{
+	if (!pointer)
+		exit(fail("out of memory"));
+	return pointer;
+}
+
+static struct node *child_of(struct hotspots *hotspots, struct node *parent,
+			     struct label *label)
+{
+	struct node *node = pair_table_get(&hotspots->nodes, (uintptr_t)parent,
+					   (uintptr_t)label);
+
+	if (node)
+		return node;
+	node = allocated(pair_table_put(&hotspots->nodes, (uintptr_t)parent,
+					(uintptr_t)label,
+					calloc(1, sizeof(*node))));
+	node->label = label;
+	node->sibling = parent->children;
+	parent->children = node;
+	return node;
+}
+
+static void add_sample(struct hotspots *hotspots,
+		       const struct perfctr_sample *sample)
+{
+	struct event_tree *tree = &hotspots->trees[sample->event];
+	struct node *node = child_of(hotspots, &tree->root,
+				     label_of_thread(hotspots, sample));
+
+	tree->samples++;
+	tree->root.total += sample->period;
+	node->total += sample->period;
+	for (unsigned int i = sample->nr_frames; i--;) {
+		struct perfctr_place *place = sample->frames[i];
+
+		if (!place->user)
+			place->user = label_of_place(hotspots, place);
+		if (hotspots->grouping == BY_MODULE &&
+		    place->user == node->label)
+			continue;
+		node = child_of(hotspots, node, place->user);
+		node->total += sample->period;
+	}
+	node->self += sample->period;
+	node->samples++;
+	hotspots->has_callers |= sample->nr_frames > 1;
+}
+
+int hotspots_load(struct hotspots *hotspots)
+{
+	struct perfctr_recording *recording = hotspots->recording;
+	const struct perfctr_recording_info *info =
+		perfctr_recording_info(recording);
+	const struct perfctr_sample *sample;
+	uint64_t done = 0;
+	int ret;
+
+	hotspots->nr_trees = info->nr_events;
+	hotspots->trees =
+		allocated(calloc(info->nr_events, sizeof(*hotspots->trees)));
+	for (unsigned int i = 0; i < info->nr_events; i++)
+		hotspots->trees[i].event =
+			perfctr_recording_event(recording, i);
+	progress_start("Reading samples", info->samples);
+	while ((ret = perfctr_recording_next(recording, &sample)) > 0) {
+		add_sample(hotspots, sample);
+		if (++done % PROGRESS_STEP == 0)
+			progress_update(done);
+	}
+	progress_clear();
+	return ret ? fail_library() : 0;
+}
+
+static void close_symbols(void *symbols)
+{
+	perfctr_symbols_close(symbols);
+}
+
+void hotspots_free(struct hotspots *hotspots)
+{
+	pair_table_free(&hotspots->symbols, close_symbols);
+	pair_table_free(&hotspots->nodes, free);
+	pair_table_free(&hotspots->threads, NULL);
+	tdestroy(hotspots->labels, free);
+	free(hotspots->trees);
+}
+
+static void clear_label(const void *entry, VISIT visit, int depth)
+{
+	struct label *label = *(struct label *const *)entry;
+
+	(void)visit, (void)depth;
+	label->samples = label->self = label->total = 0;
+	label->ranked = false;
+}
+
+struct ranking {
+	struct label **labels;
+	size_t count;
+};
+
+static void enter(struct ranking *ranking, struct label *label)
+{
+	if (!label->ranked)
+		ranking->labels[ranking->count++] = label;
+	label->ranked = true;
+}
+
+static void rank_frames(struct ranking *ranking, const struct node *parent)
+{
+	for (struct node *node = parent->children; node; node = node->sibling) {
+		struct label *label = node->label;
+
+		enter(ranking, label);
+		label->samples += node->samples;
+		label->self += node->self;
+		/* A recursive function counts once in a stack. */
+		if (!label->on_stack++)
+			label->total += node->total;
+		rank_frames(ranking, node);
+		label->on_stack--;
+	}
+}
+
+static uint64_t samples_below(const struct node *parent)
+{
+	uint64_t samples = parent->samples;
+
+	for (struct node *node = parent->children; node; node = node->sibling)
+		samples += samples_below(node);
+	return samples;
+}
+
+static void rank_thread(struct ranking *ranking, const struct node *thread)
+{
+	enter(ranking, thread->label);
+	thread->label->samples = samples_below(thread);
+	thread->label->self = thread->label->total = thread->total;
+}
+
+static int hotter_first(const void *left, const void *right)
+{
+	const struct label *a = *(struct label *const *)left;
+	const struct label *b = *(struct label *const *)right;
+
+	if (a->self != b->self)
+		return a->self > b->self ? -1 : 1;
+	if (a->total != b->total)
+		return a->total > b->total ? -1 : 1;
+	return label_compare(a, b);
+}
+
+struct label **hotspots_rank(const struct hotspots *hotspots,
+			     const struct event_tree *tree)
+{
+	struct ranking ranking = {
+		.labels = allocated(calloc(hotspots->nr_labels + 1,
+					   sizeof(*ranking.labels))),
+	};
+
+	twalk(hotspots->labels, clear_label);
+	for (struct node *node = tree->root.children; node;
+	     node = node->sibling)
+		if (hotspots->grouping == BY_THREAD)
+			rank_thread(&ranking, node);
+		else
+			rank_frames(&ranking, node);
+	qsort(ranking.labels, ranking.count, sizeof(*ranking.labels),
+	      hotter_first);
+	return ranking.labels;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	return label_compare((*(struct node *const *)left)->label,
+			     (*(struct node *const *)right)->label);
+}
+
+void hotspots_sort(struct node *parent)
+{
+	struct node **children;
+	size_t count = 0, i = 0;
+
+	for (struct node *node = parent->children; node; node = node->sibling) {
+		hotspots_sort(node);
+		count++;
+	}
+	if (count < 2)
+		return;
+	children = allocated(calloc(count, sizeof(*children)));
+	for (struct node *node = parent->children; node; node = node->sibling)
+		children[i++] = node;
+	qsort(children, count, sizeof(*children), compare_nodes);
+	for (parent->children = NULL; i--; parent->children = children[i])
+		children[i]->sibling = parent->children;
+	free(children);
+}
