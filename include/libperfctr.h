@@ -76,7 +76,7 @@ int vperfctr_unlink(const struct vperfctr *self);
 
 /*
  * Reads are async-signal-safe, and touch errno only when they fail: EBUSY
- * after a counter was lost, ESRCH in another thread. The first two then return
+ * after a counter was lost, ESRCH in another thread. Their counts are then
  * all ones. vperfctr_read_ctrs() may leave the slots not in use unwritten.
  */
 unsigned long long vperfctr_read_tsc(const struct vperfctr *self);

@@ -16,6 +16,9 @@ extern "C" {
 #define PERFCTR_INLINE static __inline__ __attribute__((always_inline))
 #define PERFCTR_BARRIER() __asm__ __volatile__("" ::: "memory")
 
+/* In place of a sequence count, which has only 32 bits. */
+#define PERFCTR_ASK_KERNEL (~(uint64_t)0)
+
 /* The start of every struct perfctr_set. */
 struct perfctr_reader {
 	const struct perfctr_page *page;
@@ -39,34 +42,68 @@ PERFCTR_INLINE uintptr_t perfctr_this_thread(void)
 }
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
+#define PERFCTR_TABLE "perfctr_counters_bti"
 #define PERFCTR_CASE_SHIFT "4"
-#define PERFCTR_CASE(reg) "hint 36\n mrs %0, " reg "\n b 2f\n nop\n"
+#define PERFCTR_CASE(instruction) "hint 34\n" instruction "\nret\nnop\n"
 #else
+#define PERFCTR_TABLE "perfctr_counters"
 #define PERFCTR_CASE_SHIFT "3"
-#define PERFCTR_CASE(reg) "mrs %0, " reg "\n b 2f\n"
+#define PERFCTR_CASE(instruction) instruction "\nret\n"
 #endif
 
-/* The register is part of the instruction, so jump into a table of them. */
-PERFCTR_INLINE uint64_t perfctr_read_counter(uint64_t index)
-{
-	uint64_t value;
+/*
+ * The counter is part of the instruction that reads it, so each index has its
+ * own entry in a table, of which the linker keeps one copy. An entry returns
+ * the counter in x16; that of index 0 spoils the sequence count in x17.
+ */
+/* clang-format off */
+__asm__(".ifndef " PERFCTR_TABLE "\n"
+	".pushsection .text." PERFCTR_TABLE ",\"axG\",%progbits,"
+		PERFCTR_TABLE ",comdat\n"
+	".weak " PERFCTR_TABLE "\n"
+	".hidden " PERFCTR_TABLE "\n"
+	".type " PERFCTR_TABLE ",%function\n"
+	".balign 16\n"
+	PERFCTR_TABLE ":\n"
+	PERFCTR_CASE("mov x17, -1")
+	".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
+	"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+	PERFCTR_CASE("mrs x16, pmevcntr\\n\\()_el0")
+	".endr\n"
+	PERFCTR_CASE("mrs x16, pmccntr_el0")
+	PERFCTR_CASE("mrs x16, cntvct_el0")
+	".size " PERFCTR_TABLE ", . - " PERFCTR_TABLE "\n"
+	".popsection\n"
+	".endif");
+/* clang-format on */
 
-	/* clang-format off */
-	__asm__ __volatile__(
-		"adr %0, 1f - (1 << " PERFCTR_CASE_SHIFT ")\n"
-		"add %0, %0, %1, lsl " PERFCTR_CASE_SHIFT "\n"
-		"br %0\n"
-		"1:\n"
-		".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
-		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
-		PERFCTR_CASE("pmevcntr\\n\\()_el0")
-		".endr\n"
-		PERFCTR_CASE("pmccntr_el0")
-		PERFCTR_CASE("cntvct_el0")
-		"2:"
-		: "=&r"(value) : "r"(index));
-	/* clang-format on */
+extern const char perfctr_counter_table[] __asm__(PERFCTR_TABLE)
+	__attribute__((visibility("hidden")));
+
+PERFCTR_INLINE uint64_t perfctr_read_counter(uint64_t index, uint64_t *sequence)
+{
+	register uint64_t value __asm__("x16");
+	register uint64_t state __asm__("x17") = *sequence;
+
+	__asm__ __volatile__("add %0, %2, %3, lsl " PERFCTR_CASE_SHIFT "\n"
+			     "blr %0"
+			     : "=r"(value), "+r"(state)
+			     : "r"(perfctr_counter_table), "r"(index)
+			     : "x30");
+	*sequence = state;
 	return value;
+}
+
+/* Left to itself, the compiler would seldom use one instruction. */
+PERFCTR_INLINE void perfctr_load_pair(const void *from, uint64_t *first,
+				      uint64_t *second)
+{
+	__extension__ unsigned __int128 pair;
+
+	__builtin_memcpy(&pair, from, sizeof(pair));
+	*first = (uint64_t)pair;
+	*second = (uint64_t)(pair >> 64);
+	__asm__ __volatile__("" : "+r"(*first), "+r"(*second));
 }
 
 #elif defined(__x86_64__) || defined(__i386__)
@@ -83,49 +120,49 @@ PERFCTR_INLINE uintptr_t perfctr_this_thread(void)
 	return thread;
 }
 
-PERFCTR_INLINE uint64_t perfctr_read_counter(uint64_t index)
+PERFCTR_INLINE uint64_t perfctr_read_counter(uint64_t index, uint64_t *sequence)
 {
 	/* Both instructions clear the upper halves of these. */
-	unsigned long low, high;
+	unsigned long low = 0, high = 0;
+	int32_t counter = (int32_t)index;
 
-	if (__builtin_expect((uint32_t)index == PERFCTR_INDEX_TSC, 0))
-		__asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
-	else
+	/* Keeps the compiler from loading the index again after the test. */
+	__asm__("" : "+r"(counter));
+	if (__builtin_expect(counter > 0, 1))
 		__asm__ __volatile__("rdpmc"
 				     : "=a"(low), "=d"(high)
-				     : "c"((uint32_t)index - 1));
+				     : "c"(counter - 1));
+	else if (counter)
+		__asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
+	else
+		*sequence = PERFCTR_ASK_KERNEL;
 	return (uint64_t)high << 32 | low;
+}
+
+PERFCTR_INLINE void perfctr_load_pair(const void *from, uint64_t *first,
+				      uint64_t *second)
+{
+	__builtin_memcpy(first, from, sizeof(*first));
+	__builtin_memcpy(second, (const char *)from + 8, sizeof(*second));
 }
 
 #else
 #error "perfctr supports x86 and arm64"
 #endif
 
-PERFCTR_INLINE int perfctr_read_slot(const struct perfctr_slot *slot,
-				     uint64_t *value)
+PERFCTR_INLINE uint64_t perfctr_read_begin(const struct perfctr_page *page)
 {
-	uint64_t sum = slot->sum, start = slot->start;
-	uint64_t mask = slot->mask, index = slot->index;
+	uint64_t sequence;
 
-	/* Keeps the compiler from loading the index again after the test. */
-	__asm__("" : "+r"(index));
-	if (__builtin_expect(!index, 0))
-		return 0;
-	*value = sum + ((perfctr_read_counter(index) - start) & mask);
-	return 1;
-}
-
-PERFCTR_INLINE uint32_t perfctr_read_begin(const struct perfctr_page *page)
-{
-	uint32_t sequence = *(const volatile uint32_t *)&page->sequence;
-
+	PERFCTR_BARRIER();
+	sequence = page->sequence;
 	/* The slots are read after the sequence count... */
 	PERFCTR_BARRIER();
 	return sequence;
 }
 
-PERFCTR_INLINE int perfctr_read_retry(const struct perfctr_page *page,
-				      uint32_t sequence)
+PERFCTR_INLINE int perfctr_read_failed(const struct perfctr_page *page,
+				       uint64_t sequence)
 {
 	/* ...and before it is read again. */
 	PERFCTR_BARRIER();
@@ -133,26 +170,45 @@ PERFCTR_INLINE int perfctr_read_retry(const struct perfctr_page *page,
 		*(const volatile uint32_t *)&page->sequence != sequence, 0);
 }
 
+/* Makes *@sequence PERFCTR_ASK_KERNEL if the slot cannot be read. */
+PERFCTR_INLINE uint64_t perfctr_read_slot(const struct perfctr_slot *slot,
+					  uint64_t *sequence)
+{
+	uint64_t sum, start, mask, index, counter;
+
+	perfctr_load_pair(&slot->mask, &mask, &index);
+	counter = perfctr_read_counter(index, sequence);
+	perfctr_load_pair(&slot->sum, &sum, &start);
+	return sum + ((counter - start) & mask);
+}
+
 /* Returns 0, with @values spoilt, if the kernel must be asked. */
 PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 				     const uint64_t *offsets, uint64_t *values,
-				     unsigned int count)
+				     size_t count)
 {
-	uint32_t sequence;
-	unsigned int i;
+	uint64_t sequence, first, second, first_offset, second_offset;
+	size_t i;
 
 	do {
 		sequence = perfctr_read_begin(page);
-#pragma GCC unroll 2
-		for (i = 0; i < count; i++) {
-			uint64_t value;
-
-			if (!perfctr_read_slot(&page->slots[i], &value))
-				return 0;
-			values[i] = value + offsets[i];
+		for (i = 0; i + 1 < count; i += 2) {
+			first = perfctr_read_slot(page->slots + i, &sequence);
+			second = perfctr_read_slot(page->slots + i + 1,
+						   &sequence);
+			perfctr_load_pair(offsets + i, &first_offset,
+					  &second_offset);
+			values[i] = first + first_offset;
+			values[i + 1] = second + second_offset;
 		}
-	} while (perfctr_read_retry(page, sequence));
-	return 1;
+		if (count & 1)
+			values[i] =
+				perfctr_read_slot(page->slots + i, &sequence) +
+				offsets[i];
+		if (!perfctr_read_failed(page, sequence))
+			return 1;
+	} while (sequence != PERFCTR_ASK_KERNEL);
+	return 0;
 }
 
 /**
@@ -168,11 +224,15 @@ PERFCTR_INLINE int perfctr_set_read_inline(const struct perfctr_set *set,
 {
 	const struct perfctr_reader *reader =
 		(const struct perfctr_reader *)(const void *)set;
-	const struct perfctr_page *page = reader->page;
+	uint64_t page = (uintptr_t)reader->page, thread = reader->thread;
 
-	if (__builtin_expect(reader->thread == perfctr_this_thread(), 1) &&
+#ifdef __aarch64__
+	perfctr_load_pair(reader, &page, &thread);
+#endif
+	if (__builtin_expect(thread == perfctr_this_thread(), 1) &&
 	    count <= PERFCTR_SET_MAX_EVENTS &&
-	    perfctr_read_page(page, reader->offsets, values, count))
+	    perfctr_read_page((const struct perfctr_page *)(uintptr_t)page,
+			      reader->offsets, values, count))
 		return 0;
 	return perfctr_set_read_slowly(set, values, count);
 }

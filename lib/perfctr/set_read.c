@@ -194,22 +194,24 @@ int perfctr_set_resume(struct perfctr_set *set)
 {
 	const struct perfctr_snapshot *paused = set->paused;
 	const struct perfctr_page *page = set->reader.page;
-	uint64_t total;
-	uint32_t sequence;
-	size_t i = 0;
+	uint64_t sequence = 0;
 
 	if (!paused)
 		return 0;
 	if (set->owner != perfctr_this_thread())
 		return resume_slowly(set);
-	sequence = perfctr_read_begin(page);
 	do {
-		if (!perfctr_read_slot(&page->slots[i], &total))
+		size_t i = 0, count = set->nr_events;
+
+		if (sequence == PERFCTR_ASK_KERNEL)
 			return resume_slowly(set);
-		set->reader.offsets[i] = paused->values[i] - total;
-	} while (++i < set->nr_events);
-	if (perfctr_read_retry(page, sequence))
-		return resume_slowly(set);
+		sequence = perfctr_read_begin(page);
+		do {
+			set->reader.offsets[i] =
+				paused->values[i] -
+				perfctr_read_slot(&page->slots[i], &sequence);
+		} while (++i < count);
+	} while (perfctr_read_failed(page, sequence));
 	run(set);
 	return 0;
 }

@@ -189,20 +189,22 @@ PERFCTR_INLINE unsigned long long read_one(const struct vperfctr *self,
 					   unsigned int slot)
 {
 	const struct perfctr_page *page = self->page;
-	uint32_t sequence, nrctrs;
-	uint64_t value;
+	uint64_t sequence, value;
+	unsigned int nrctrs;
 
-	if (self->thread != perfctr_this_thread())
-		return read_one_slowly(self, slot);
-	do {
+	while (self->thread == perfctr_this_thread()) {
 		sequence = perfctr_read_begin(page);
 		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
-		if ((slot != TSC && slot >= nrctrs) ||
-		    !perfctr_read_slot(
-			    &page->slots[slot == TSC ? nrctrs : slot], &value))
-			return read_one_slowly(self, slot);
-	} while (perfctr_read_retry(page, sequence));
-	return value;
+		if (slot != TSC && slot >= nrctrs)
+			break;
+		value = perfctr_read_slot(
+			&page->slots[slot == TSC ? nrctrs : slot], &sequence);
+		if (!perfctr_read_failed(page, sequence))
+			return value;
+		if (sequence == PERFCTR_ASK_KERNEL)
+			break;
+	}
+	return read_one_slowly(self, slot);
 }
 
 unsigned long long vperfctr_read_tsc(const struct vperfctr *self)
@@ -219,34 +221,37 @@ unsigned long long vperfctr_read_pmc(const struct vperfctr *self,
 	return PERFCTR_NO_VALUE;
 }
 
+static __attribute__((noinline)) int
+read_all_slowly(const struct vperfctr *self, struct perfctr_sum_ctrs *sum)
+{
+	if (_vperfctr_read_sum(self->fd, sum) >= 0)
+		return 0;
+	/* Not every caller looks at the result. */
+	memset(sum, 0xff, sizeof(*sum));
+	return -1;
+}
+
 int vperfctr_read_ctrs(const struct vperfctr *self,
 		       struct perfctr_sum_ctrs *sum)
 {
 	const struct perfctr_page *page = self->page;
-	uint32_t sequence;
-	uint64_t value;
+	uint64_t sequence;
 
-	if (self->thread != perfctr_this_thread())
-		goto ask_kernel;
-	do {
-		const struct perfctr_slot *slot = page->slots, *tsc;
-		unsigned long long *pmc = sum->pmc;
+	while (self->thread == perfctr_this_thread()) {
+		const struct perfctr_slot *slot = page->slots;
+		unsigned long long *pmc = sum->pmc, *end;
 
 		sequence = perfctr_read_begin(page);
-		tsc = slot + perfctr_cstatus_nrctrs(cstatus_of(page));
-		if (!perfctr_read_slot(tsc, &value))
-			goto ask_kernel;
-		sum->tsc = value;
-		for (; slot != tsc; slot++) {
-			if (!perfctr_read_slot(slot, &value))
-				goto ask_kernel;
-			*pmc++ = value;
-		}
-	} while (perfctr_read_retry(page, sequence));
-	return 0;
-
-ask_kernel:
-	return _vperfctr_read_sum(self->fd, sum);
+		end = pmc + perfctr_cstatus_nrctrs(cstatus_of(page));
+		while (pmc != end)
+			*pmc++ = perfctr_read_slot(slot++, &sequence);
+		sum->tsc = perfctr_read_slot(slot, &sequence);
+		if (!perfctr_read_failed(page, sequence))
+			return 0;
+		if (sequence == PERFCTR_ASK_KERNEL)
+			break;
+	}
+	return read_all_slowly(self, sum);
 }
 
 int vperfctr_read_state(const struct vperfctr *self,
