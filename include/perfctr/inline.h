@@ -187,7 +187,7 @@ PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 				     const uint64_t *offsets, uint64_t *values,
 				     size_t count)
 {
-	uint64_t sequence, first, second, first_offset, second_offset;
+	uint64_t sequence, first, second, first_offset = 0, second_offset = 0;
 	size_t i;
 
 	do {
@@ -196,15 +196,16 @@ PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 			first = perfctr_read_slot(page->slots + i, &sequence);
 			second = perfctr_read_slot(page->slots + i + 1,
 						   &sequence);
-			perfctr_load_pair(offsets + i, &first_offset,
-					  &second_offset);
+			if (offsets)
+				perfctr_load_pair(offsets + i, &first_offset,
+						  &second_offset);
 			values[i] = first + first_offset;
 			values[i + 1] = second + second_offset;
 		}
 		if (count & 1)
 			values[i] =
 				perfctr_read_slot(page->slots + i, &sequence) +
-				offsets[i];
+				(offsets ? offsets[i] : 0);
 		if (!perfctr_read_failed(page, sequence))
 			return 1;
 	} while (sequence != PERFCTR_ASK_KERNEL);
