@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The classic interface, as a decoder in front of counter sets. */
+#ifndef PERFCTR_CLASSIC_H
+#define PERFCTR_CLASSIC_H
+
+#include "cset.h"
+
+/* classic_control.c */
+
+static inline unsigned int classic_slots(const struct perfctr_cpu_control *c)
+{
+	return c->nractrs + c->nrictrs;
+}
+
+static inline bool classic_enables(const struct perfctr_cpu_control *control)
+{
+	return control->tsc_on & 1 || control->nractrs || control->nrictrs;
+}
+
+/* Zeroes the fields that this CPU lacks. */
+int classic_check(struct perfctr_cpu_control *control);
+/* Fills in the events of a checked control: the slots, then the TSC. */
+void classic_translate(const struct perfctr_cpu_control *control,
+		       struct perfctr_set_config *config);
+
+/* classic_sums.c. The caller serialises these. */
+
+/* Each enabling control makes a new set; the sums last from one to the next. */
+struct classic_sums {
+	struct cset *set;
+	/* Of the last control that started. */
+	unsigned int nr_slots;
+	bool has_tsc;
+	/* These three are behind while there is a set. */
+	struct perfctr_sum_ctrs own;
+	struct perfctr_sum_ctrs children;
+	u8 status[PERFCTR_MAX_SLOTS + 1];
+};
+
+/* What classic_start() counts: a thread with its pages, or else a CPU. */
+struct classic_subject {
+	struct pages *pages;
+	unsigned int cpu;
+	unsigned int set_flags;
+	unsigned int preserve;
+	int signo;
+};
+
+int classic_start(struct classic_sums *sums,
+		  const struct perfctr_cpu_control *control,
+		  const struct classic_subject *subject);
+/* Harmless when stopped. */
+void classic_stop(struct classic_sums *sums);
+/* Brings the sums up to date, and returns the status of the slots in use. */
+unsigned int classic_update(struct classic_sums *sums);
+/* A classic reply has no room for a status, so a bad one is an error. */
+int classic_status_error(unsigned int status);
+
+/* classic_thread.c */
+long classic_thread_open(pid_t id, bool create);
+
+/* classic_global.c */
+struct global *classic_global_alloc(void);
+void classic_global_free(struct global *global);
+long classic_global_ioctl(struct global *global, unsigned int command,
+			  unsigned long argument);
+
+#endif

@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A thread's classic state, and the descriptors for it. */
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/module.h>
+
+#include "classic.h"
+#include "machine.h"
+#include "main.h"
+#include "pages.h"
+#include "policy.h"
+#include "stream.h"
+#include "watch.h"
+
+struct state {
+	struct task_struct *task;
+	struct pages *pages;
+	struct charge charge;
+	/* One for each open file, and one, with the module, while linked. */
+	struct kref references;
+	struct watch watch;
+	/* The thread has left; this work unlinks unless an ioctl is sooner. */
+	bool left;
+	struct work_struct unlink_work;
+
+	struct mutex lock; /* guards the rest */
+	bool linked;
+	struct vperfctr_control control;
+	struct classic_sums sums;
+};
+
+/* Makes finding a state atomic with taking a reference, or making one. */
+static DEFINE_MUTEX(link_lock);
+
+static void free_state(struct kref *references)
+{
+	struct state *state =
+		container_of(references, struct state, references);
+
+	pages_free(state->pages);
+	limits_refund(&state->charge);
+	put_task_struct(state->task);
+	kfree(state);
+}
+
+static void put_state(struct state *state)
+{
+	if (state)
+		kref_put(&state->references, free_state);
+}
+
+/* The caller has a reference of its own, and a file or the work queue's hold. */
+static void unlink(struct state *state)
+{
+	lockdep_assert_held(&state->lock);
+	if (!state->linked)
+		return;
+	state->linked = false;
+	classic_stop(&state->sums);
+	mutex_lock(&link_lock);
+	watch_remove(&state->watch);
+	mutex_unlock(&link_lock);
+	put_state(state);
+	module_put(THIS_MODULE);
+}
+
+static void unlink_worker(struct work_struct *work)
+{
+	struct state *state = container_of(work, struct state, unlink_work);
+
+	mutex_lock(&state->lock);
+	unlink(state);
+	mutex_unlock(&state->lock);
+	put_state(state);
+}
+
+static bool thread_changed(struct watch *watch, enum watch_change change)
+{
+	struct state *state = container_of(watch, struct state, watch);
+
+	if (change == WATCH_EXEC &&
+	    !(READ_ONCE(state->control.flags) & VPERFCTR_CONTROL_CLOEXEC))
+		return false;
+	WRITE_ONCE(state->left, true);
+	kref_get(&state->references);
+	queue_work(perfctr_workqueue, &state->unlink_work);
+	return true;
+}
+
+static int start(struct state *state, const struct vperfctr_control *request)
+{
+	struct perfctr_cpu_control *control = &state->control.cpu_control;
+	struct classic_subject subject = {
+		.pages = state->pages,
+		.preserve = request->preserve,
+		.signo = request->si_signo,
+	};
+	int error = classic_check(control);
+
+	if (error || !classic_enables(control))
+		return error;
+	if (control->nrictrs && !policy_allows_signal(state->task))
+		return -EPERM;
+	if (request->flags & VPERFCTR_CONTROL_CLOEXEC)
+		subject.set_flags |= PERFCTR_SET_END_ON_EXEC;
+	if (request->flags & VPERFCTR_CONTROL_INHERIT)
+		subject.set_flags |= PERFCTR_SET_INHERIT;
+	error = classic_start(&state->sums, control, &subject);
+	if (error)
+		return error;
+	state->control.si_signo = request->si_signo;
+	WRITE_ONCE(state->control.flags, request->flags);
+	return 0;
+}
+
+static noinline int take_control(struct state *state, void __user *argument)
+{
+	struct vperfctr_control request;
+	int error;
+
+	if (!state->linked)
+		return -ESRCH;
+	error = stream_receive(&vperfctr_control_layout, &request, argument);
+	if (error)
+		return error;
+	classic_stop(&state->sums);
+	state->control.cpu_control = request.cpu_control;
+	return start(state, &request);
+}
+
+static int send_sums(struct state *state, const struct perfctr_sum_ctrs *sums,
+		     void __user *argument)
+{
+	return classic_status_error(classic_update(&state->sums)) ?:
+		       stream_send(&perfctr_sum_ctrs_layout, sums, argument);
+}
+
+static long state_ioctl(struct state *state, unsigned int command,
+			void __user *argument)
+{
+	/* pthread_join() returns a moment before the thread's exit is seen. */
+	if (READ_ONCE(state->left) ||
+	    READ_ONCE(state->task->flags) & PF_EXITING)
+		unlink(state);
+	if (state->linked && !policy_allows_classic(state->task))
+		return -ESRCH;
+
+	switch (command) {
+	case VPERFCTR_READ_SUM:
+		return send_sums(state, &state->sums.own, argument);
+	case VPERFCTR_READ_CHILDREN:
+		return send_sums(state, &state->sums.children, argument);
+	case VPERFCTR_READ_STATUS:
+		return classic_update(&state->sums);
+	case VPERFCTR_READ_CONTROL:
+		return stream_send(&vperfctr_control_layout, &state->control,
+				   argument);
+	case VPERFCTR_CONTROL:
+		return take_control(state, argument);
+	case VPERFCTR_IRESUME:
+		if (!state->linked)
+			return -ESRCH;
+		return state->sums.set ? overflow_resume(state->sums.set) :
+					 -EPERM;
+	default:
+		unlink(state);
+		return 0;
+	}
+}
+
+static long handle_ioctl(struct file *file, unsigned int command,
+			 unsigned long argument)
+{
+	struct state *state = file->private_data;
+	long result;
+
+	switch (command) {
+	case VPERFCTR_READ_SUM:
+	case VPERFCTR_READ_CHILDREN:
+	case VPERFCTR_READ_STATUS:
+	case VPERFCTR_READ_CONTROL:
+	case VPERFCTR_CONTROL:
+	case VPERFCTR_IRESUME:
+	case VPERFCTR_UNLINK:
+		break;
+	default:
+		return machine_ioctl(command, (void __user *)argument);
+	}
+	if (!state)
+		return -EINVAL;
+	if (mutex_lock_killable(&state->lock))
+		return -EINTR;
+	result = state_ioctl(state, command, (void __user *)argument);
+	mutex_unlock(&state->lock);
+	return result;
+}
+
+static int handle_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct state *state = file->private_data;
+
+	return state ? pages_mmap(state->pages, vma) : -EPERM;
+}
+
+static int handle_release(struct inode *inode, struct file *file)
+{
+	put_state(file->private_data);
+	return 0;
+}
+
+static const struct file_operations handle_operations = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = handle_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = handle_mmap,
+	.release = handle_release,
+};
+
+static struct state *find_state(struct task_struct *task)
+{
+	struct watch *watch = watch_find(task, thread_changed);
+
+	lockdep_assert_held(&link_lock);
+	return watch ? container_of(watch, struct state, watch) : NULL;
+}
+
+static struct state *open_state(struct task_struct *task)
+{
+	struct state *state;
+
+	mutex_lock(&link_lock);
+	state = find_state(task);
+	if (state)
+		kref_get(&state->references);
+	mutex_unlock(&link_lock);
+	return state;
+}
+
+static int link(struct state *state)
+{
+	int error = -EEXIST;
+
+	/* The thread may exit at once, and its work must find all this done. */
+	mutex_lock(&state->lock);
+	mutex_lock(&link_lock);
+	if (!find_state(state->task))
+		error = watch_add(&state->watch, state->task, thread_changed);
+	if (!error) {
+		state->linked = true;
+		kref_get(&state->references);
+		__module_get(THIS_MODULE);
+	}
+	mutex_unlock(&link_lock);
+	mutex_unlock(&state->lock);
+	return error;
+}
+
+static struct state *create_state(struct task_struct *task)
+{
+	struct state *state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
+	int error;
+
+	if (!state)
+		return ERR_PTR(-ENOMEM);
+	state->task = get_task_struct(task);
+	kref_init(&state->references);
+	mutex_init(&state->lock);
+	INIT_WORK(&state->unlink_work, unlink_worker);
+	error = limits_charge(&state->charge, 1, 0, NULL);
+	if (!error) {
+		state->pages = pages_alloc(task, true);
+		error = state->pages ? link(state) : -ENOMEM;
+	}
+	if (!error)
+		return state;
+	put_state(state);
+	return ERR_PTR(error);
+}
+
+static int attach(struct file *file, pid_t id, bool create)
+{
+	struct task_struct *task = watch_find_thread(id);
+	struct state *state = ERR_PTR(-ESRCH);
+
+	if (!task)
+		return -ESRCH;
+	if (policy_allows_classic(task))
+		state = create ? create_state(task) : open_state(task);
+	put_task_struct(task);
+	if (IS_ERR(state))
+		return PTR_ERR(state);
+	file->private_data = state;
+	return 0;
+}
+
+long classic_thread_open(pid_t id, bool create)
+{
+	int error, fd = get_unused_fd_flags(0);
+	struct file *file;
+
+	if (fd < 0)
+		return fd;
+	/* The file comes first, so that a failure leaves no state linked. */
+	file = anon_inode_getfile("[vperfctr]", &handle_operations, NULL,
+				  O_RDONLY);
+	error = PTR_ERR_OR_ZERO(file);
+	if (error)
+		goto put_fd;
+	error = attach(file, id, create);
+	if (error)
+		goto put_file;
+	fd_install(fd, file);
+	return fd;
+
+put_file:
+	fput(file);
+put_fd:
+	put_unused_fd(fd);
+	return error;
+}

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "compat.h"
+#include "counter.h"
+#include "pages.h"
+#include "sample.h"
+
+/* What perf puts in hw.interrupts when it throttles an event. */
+#define THROTTLED (~0ULL)
+
+/* perf updates the two times one after the other, so a gap must persist. */
+#define GAP_READS 3
+
+void counter_overflow(struct perf_event *part, struct perf_sample_data *data,
+		      struct pt_regs *regs)
+{
+	struct counter *counter = part->overflow_handler_context;
+	struct cset *set = counter->set;
+
+	/* A throttled event stays ACTIVE, so nothing else would show it. */
+	if (unlikely(part->hw.interrupts == THROTTLED) &&
+	    !overflow_suspends(set)) {
+		counter_latch(counter, PERFCTR_STATUS_THROTTLED);
+		atomic64_inc(&counter_event(counter)->throttled);
+		if (counter->slot)
+			pages_publish(counter);
+	}
+	if (set->ring)
+		sample_take(counter, data, regs);
+	else
+		overflow_note(counter, part);
+}
+
+static int add_part(struct counter *counter, const struct core_pmu *pmu,
+		    struct task_struct *task, int cpu)
+{
+	const struct event *event = counter_event(counter);
+	struct cset *set = counter->set;
+	struct perf_event_attr attr;
+	struct perf_event *part;
+	bool user_read;
+	int error;
+
+	user_read = set->pages && counter->event < set->nr_events &&
+		    (!pmu || (cset_is_pinned(set) && set->pages->hardware));
+	error = event_attr(set, event, pmu, &user_read, &attr);
+	if (error)
+		return error;
+	/* The hook runs before the event is returned. */
+	if (user_read) {
+		u64 mask = GENMASK_ULL(pmu ? pmu->width - 1 : 63, 0);
+
+		counter->mask = min_not_zero(counter->mask, mask);
+		counter->slot = &set->pages->fast->slots[counter->event];
+	}
+	part = perf_event_create_kernel_counter(&attr, cpu, task,
+						counter_overflow, counter);
+	if (IS_ERR(part))
+		return PTR_ERR(part);
+	if (!counter->nr_parts)
+		WRITE_ONCE(counter->first_pmu, part->pmu);
+	counter->parts[counter->nr_parts++] = part;
+	return 0;
+}
+
+static int start_core(struct counter *counter, struct task_struct *task,
+		      int cpu)
+{
+	const struct core_pmu *only = counter_event(counter)->only;
+	unsigned int i, count = pmu_count();
+	int error = -ENOENT;
+
+	for (i = 0; i < count; i++) {
+		if (only && only != &core_pmus[i])
+			continue;
+		error = add_part(counter, &core_pmus[i], task, cpu);
+		/* Either of these can mean that this core type lacks it. */
+		if (error && error != -ENOENT && error != -EINVAL)
+			return error;
+	}
+	if (!counter->nr_parts && (task || count == 1))
+		return error;
+	if (counter->nr_parts < (task ? count : 1))
+		counter_latch(counter, PERFCTR_STATUS_PARTIAL);
+	return 0;
+}
+
+/*
+ * On 6.1 a thread's software context points for good at the PMU whose event
+ * created it, which must not be one that can be unloaded.
+ */
+static int start_ticks(struct counter *counter, struct task_struct *task,
+		       int cpu)
+{
+	struct perf_event *founder = NULL;
+	int error;
+
+	if (task && COMPAT_NR_CONTEXTS > 1) {
+		founder = pmu_create_idle_software(task);
+		if (IS_ERR(founder))
+			return PTR_ERR(founder);
+	}
+	error = add_part(counter, NULL, task, cpu);
+	if (founder)
+		perf_event_release_kernel(founder);
+	return error;
+}
+
+int counter_start(struct counter *counter, struct task_struct *task, int cpu)
+{
+	lockdep_assert_held(&counter->set->lock);
+	switch (counter_event(counter)->kind) {
+	case EVENT_CORE:
+		return start_core(counter, task, cpu);
+	case EVENT_TICKS:
+		return start_ticks(counter, task, cpu);
+	default:
+		return add_part(counter, NULL, task, cpu);
+	}
+}
+
+bool counter_check_lost(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_parts; i++) {
+		if (READ_ONCE(counter->parts[i]->state) ==
+		    PERF_EVENT_STATE_ERROR) {
+			counter_latch(counter, PERFCTR_STATUS_LOST);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool counter_is_over(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_parts; i++)
+		if (READ_ONCE(counter->parts[i]->state) >
+			    PERF_EVENT_STATE_EXIT ||
+		    !list_empty(&counter->parts[i]->child_list))
+			return false;
+	return true;
+}
+
+/*
+ * The part made last is read first, so that its enabled time lies within that
+ * of the others. Their running times then add up to at least as much.
+ */
+static void read_parts(struct counter *counter, struct perfctr_count *count)
+{
+	unsigned int i = counter->nr_parts;
+
+	*count = (struct perfctr_count){};
+	WRITE_ONCE(counter->set->reading, true);
+	while (i--) {
+		u64 enabled, running;
+
+		count->value += perf_event_read_value(counter->parts[i],
+						      &enabled, &running);
+		count->time_running += running;
+		if (i + 1 == counter->nr_parts)
+			count->time_enabled = enabled;
+	}
+	WRITE_ONCE(counter->set->reading, false);
+	count->time_running = min(count->time_running, count->time_enabled);
+}
+
+static bool has_gap(struct counter *counter, struct perfctr_count *count)
+{
+	/* The time on the other core types is a gap that is known of. */
+	return count->time_running < count->time_enabled &&
+	       !cset_is_pinned(counter->set) &&
+	       !(atomic_read(&counter->status) & PERFCTR_STATUS_PARTIAL &&
+		 counter->nr_parts < pmu_count());
+}
+
+/* Everything so far, with the base. */
+static void read_total(struct counter *counter, struct perfctr_count *count)
+{
+	struct cset *set = counter->set;
+	unsigned int i, reads = 0;
+
+	do {
+		read_parts(counter, count);
+	} while (has_gap(counter, count) &&
+		 !(atomic_read(&counter->status) &
+		   (PERFCTR_STATUS_MULTIPLEXED | PERFCTR_STATUS_LOST)) &&
+		 ++reads < GAP_READS);
+	if (has_gap(counter, count))
+		counter_latch(counter, set->flags & PERFCTR_SET_MULTIPLEX ?
+					       PERFCTR_STATUS_MULTIPLEXED :
+					       PERFCTR_STATUS_LOST);
+	counter_check_lost(counter);
+
+	count->value += counter->base;
+	count->time_enabled += counter->base_enabled;
+	count->time_running += counter->base_running;
+	if (set->origin == PERFCTR_ORIGIN_VPERFCTR && cset_inherits(set) &&
+	    counter->nr_parts) {
+		count->value = counter_sum(counter);
+		counter->children = 0;
+		for (i = 0; i < counter->nr_parts; i++)
+			counter->children +=
+				atomic64_read(&counter->parts[i]->child_count);
+	}
+	/* Pairs with suspend(). Tested last, so that totals never step back. */
+	if (smp_load_acquire(&counter->suspended))
+		count->value = counter->frozen;
+}
+
+void counter_add_to(struct counter *counter, struct perfctr_count *count)
+{
+	struct perfctr_count total;
+
+	lockdep_assert_held(&counter->set->lock);
+	read_total(counter, &total);
+	count->value += total.value;
+	count->time_enabled += total.time_enabled;
+	count->time_running += total.time_running;
+	count->status |= atomic_read(&counter->status);
+}
+
+void counter_disable(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_parts; i++)
+		perf_event_disable(counter->parts[i]);
+}
+
+void counter_enable(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_parts; i++)
+		perf_event_enable(counter->parts[i]);
+}
+
+void counter_stop(struct counter *counter)
+{
+	struct perfctr_count total;
+
+	lockdep_assert_held(&counter->set->lock);
+	read_total(counter, &total);
+	while (counter->nr_parts)
+		perf_event_release_kernel(counter->parts[--counter->nr_parts]);
+	counter->index = 0;
+	counter->base = total.value;
+	counter->base_enabled = total.time_enabled;
+	counter->base_running = total.time_running;
+}
+
+void counter_for_each_here(void (*visit)(struct counter *counter,
+					 struct perf_event *part, void *data),
+			   void *data)
+{
+	struct perf_event_context *context;
+	struct perf_event *part;
+	struct counter *counter;
+	unsigned int i;
+
+	rcu_read_lock();
+	for (i = 0; i < COMPAT_NR_CONTEXTS; i++) {
+		context = compat_context(current, i);
+		if (!context)
+			continue;
+		list_for_each_entry_rcu(part, &context->event_list,
+					event_entry) {
+			counter = counter_of(part);
+			if (counter)
+				visit(counter, part, data);
+		}
+	}
+	rcu_read_unlock();
+}

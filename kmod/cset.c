@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A set's life once it is open. */
+#include <linux/xarray.h>
+
+#include "cset.h"
+#include "main.h"
+#include "netlink.h"
+#include "pages.h"
+#include "ring.h"
+#include "sideband.h"
+#include "target.h"
+
+static DEFINE_XARRAY_ALLOC1(sets);
+
+static void free_set(struct work_struct *work)
+{
+	struct cset *set =
+		container_of(to_rcu_work(work), struct cset, free_work);
+	unsigned int i;
+
+	/* A hook may have queued these until the grace period ended. */
+	irq_work_sync(&set->overflow.work);
+	cancel_work_sync(&set->settle_work);
+
+	for (i = 0; i < set->nr_targets; i++)
+		target_free(set->targets[i]);
+	kvfree(set->targets);
+	ring_free(set->ring);
+	put_pid(set->subject);
+	put_pid(set->owner.pid);
+	kfree(set);
+}
+
+static void release_set(struct kref *references)
+{
+	struct cset *set = container_of(references, struct cset, references);
+
+	queue_rcu_work(perfctr_workqueue, &set->free_work);
+}
+
+void cset_put(struct cset *set)
+{
+	kref_put(&set->references, release_set);
+}
+
+struct cset *cset_next(unsigned long *id)
+{
+	struct cset *set;
+
+	xa_lock(&sets);
+	set = xa_find(&sets, id, ULONG_MAX, XA_PRESENT);
+	if (set)
+		kref_get(&set->references);
+	xa_unlock(&sets);
+	return set;
+}
+
+static void end_locked(struct cset *set)
+{
+	unsigned int i;
+
+	lockdep_assert_held(&set->lock);
+	if (set->ended)
+		return;
+	set->ended = true;
+	WRITE_ONCE(set->live, false);
+	for (i = 0; i < set->nr_targets; i++)
+		target_stop(set->targets[i]);
+	if (set->pages)
+		pages_withdraw(set->pages);
+	if (set->announced)
+		netlink_announce(set, PERFCTR_CMD_ENDED);
+	wake_up_interruptible(&set->waiters);
+}
+
+static void settle(struct cset *set)
+{
+	unsigned int i, left = 0;
+
+	for (i = 0; i < set->nr_targets; i++)
+		left += !target_is_over(set->targets[i]);
+	if (!left || READ_ONCE(set->revoked)) {
+		end_locked(set);
+		return;
+	}
+	for (i = 0; left < set->nr_targets && i < set->nr_targets; i++)
+		if (target_is_over(set->targets[i]))
+			target_stop(set->targets[i]);
+}
+
+void cset_lock(struct cset *set)
+{
+	mutex_lock(&set->lock);
+	if (!set->ended)
+		settle(set);
+}
+
+void cset_unlock(struct cset *set)
+{
+	mutex_unlock(&set->lock);
+}
+
+void cset_for_each(void (*visit)(struct cset *set))
+{
+	unsigned long id;
+	struct cset *set;
+
+	for (id = 0; (set = cset_next(&id)); id++) {
+		cset_lock(set);
+		if (!set->ended)
+			visit(set);
+		cset_unlock(set);
+		cset_put(set);
+		cond_resched();
+	}
+}
+
+static void settle_worker(struct work_struct *work)
+{
+	struct cset *set = container_of(work, struct cset, settle_work);
+
+	cset_lock(set);
+	cset_unlock(set);
+}
+
+void cset_settle_later(struct cset *set)
+{
+	queue_work(perfctr_workqueue, &set->settle_work);
+}
+
+struct cset *cset_alloc(unsigned int nr_counters)
+{
+	struct cset *set = kzalloc(struct_size(set, events, nr_counters),
+				   GFP_KERNEL_ACCOUNT);
+
+	if (!set)
+		return NULL;
+	mutex_init(&set->lock);
+	kref_init(&set->references);
+	init_waitqueue_head(&set->waiters);
+	INIT_WORK(&set->settle_work, settle_worker);
+	INIT_RCU_WORK(&set->free_work, free_set);
+	overflow_init(&set->overflow);
+	set->owner.pid = get_pid(task_tgid(current));
+	set->owner.uid = current_euid();
+	get_task_comm(set->owner.comm, current);
+	return set;
+}
+
+int cset_publish(struct cset *set)
+{
+	static u32 next_id;
+	unsigned int i;
+	int error;
+
+	lockdep_assert_held(&set->lock);
+	/* Ids travel in si_errno, and are not soon reused. */
+	error = xa_alloc_cyclic(&sets, &set->id, set, xa_limit_31b, &next_id,
+				GFP_KERNEL);
+	if (error < 0) {
+		set->id = 0;
+		return error;
+	}
+	/* A CPU may have come online before the set could be found. */
+	for (i = 0; i < set->nr_targets; i++)
+		target_catch_up(set->targets[i]);
+	if (set->pages)
+		WRITE_ONCE(set->pages->set, set);
+	/* Pairs with the hooks: a live set has all of its parts. */
+	smp_store_release(&set->live, true);
+	if (set->pages || set->overflow.armed)
+		target_wake(set->targets[0]);
+	set->announced = true;
+	netlink_announce(set, PERFCTR_CMD_CREATED);
+	return 0;
+}
+
+void cset_end(struct cset *set)
+{
+	mutex_lock(&set->lock);
+	end_locked(set);
+	mutex_unlock(&set->lock);
+}
+
+void cset_close(struct cset *set)
+{
+	cset_end(set);
+	if (set->id)
+		xa_erase(&sets, set->id);
+	if (set->ring)
+		sideband_leave(set);
+	/* A classic state only lends its pages. */
+	if (set->origin == PERFCTR_ORIGIN_SET)
+		pages_free(set->pages);
+	limits_refund(&set->charge);
+	cset_put(set);
+}
+
+void cset_count(struct cset *set, struct target *target, unsigned int event,
+		struct perfctr_count *count)
+{
+	unsigned int i;
+
+	lockdep_assert_held(&set->lock);
+	*count = (struct perfctr_count){
+		.missed = atomic64_read(&set->events[event].missed),
+		.throttled = atomic64_read(&set->events[event].throttled),
+	};
+	if (target) {
+		counter_add_to(&target->counters[event], count);
+		return;
+	}
+	for (i = 0; i < set->nr_targets; i++)
+		counter_add_to(&set->targets[i]->counters[event], count);
+}
+
+void cset_announce_loss(struct cset *set, unsigned int status)
+{
+	lockdep_assert_held(&set->lock);
+	if (status & PERFCTR_STATUS_LOST && !set->loss_announced) {
+		set->loss_announced = true;
+		netlink_announce(set, PERFCTR_CMD_LOST);
+	}
+}
+
+void cset_look_for_loss(struct cset *set)
+{
+	struct perfctr_count count = {};
+	unsigned int i, event;
+
+	if (set->loss_announced || set->flags & PERFCTR_SET_MULTIPLEX)
+		return;
+	for (i = 0; i < set->nr_targets; i++) {
+		for (event = 0; event < set->nr_events; event++) {
+			struct counter *counter =
+				&set->targets[i]->counters[event];
+
+			if (!cset_is_pinned(set))
+				counter_add_to(counter, &count);
+			counter_check_lost(counter);
+			count.status |= atomic_read(&counter->status);
+		}
+	}
+	cset_announce_loss(set, count.status);
+}
+
+unsigned int cset_values(struct cset *set, u64 *values)
+{
+	struct target *first = set->targets[0];
+	unsigned int i, status = 0;
+
+	mutex_lock(&set->lock);
+	if (first->task == current && set->nr_targets == 1 &&
+	    cset_is_pinned(set) && set->live && !READ_ONCE(set->revoked)) {
+		local_irq_disable();
+		status = target_read_here(first, values);
+		local_irq_enable();
+	} else {
+		if (!set->ended)
+			settle(set);
+		for (i = 0; i < set->nr_events; i++) {
+			struct perfctr_count count;
+
+			cset_count(set, NULL, i, &count);
+			values[i] = count.value;
+			status |= count.status;
+		}
+	}
+	cset_announce_loss(set, status);
+	mutex_unlock(&set->lock);
+	return status;
+}

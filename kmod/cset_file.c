@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A set's descriptor. */
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/nospec.h>
+#include <linux/poll.h>
+
+#include "cset.h"
+#include "pages.h"
+#include "ring.h"
+#include "stream.h"
+#include "target.h"
+
+static long send_values(struct cset *set, u64 __user *argument)
+{
+	u64 values[PERFCTR_SET_MAX_EVENTS];
+	unsigned int status = cset_values(set, values);
+
+	if (copy_to_user(argument, values, set->nr_events * sizeof(u64)))
+		return -EFAULT;
+	return status;
+}
+
+static void fill_state(struct cset *set, struct target *target,
+		       struct perfctr_set_state *state)
+{
+	unsigned int i, status = 0;
+
+	state->nr_events = set->nr_events;
+	state->nr_targets = set->nr_targets;
+	if (target)
+		state->target_id = target->task ? pid_vnr(target->pid) :
+						  target->cpu;
+	if (set->ring)
+		state->records_lost = atomic64_read(&set->ring->records_lost);
+	cset_lock(set);
+	state->ended = target ? target_is_over(target) || set->ended :
+				set->ended;
+	for (i = 0; i < set->nr_events; i++) {
+		cset_count(set, target, i, &state->counts[i]);
+		status |= state->counts[i].status;
+	}
+	cset_announce_loss(set, status);
+	cset_unlock(set);
+}
+
+static noinline long send_state(struct cset *set, void __user *argument)
+{
+	struct perfctr_set_state *state;
+	struct perfctr_set_query query;
+	struct target *target = NULL;
+	int error = stream_receive(&perfctr_set_query_layout, &query, argument);
+
+	if (error)
+		return error;
+	if (query.target > set->nr_targets)
+		return -EINVAL;
+	if (query.target)
+		target = set->targets[array_index_nospec(query.target - 1,
+							 set->nr_targets)];
+	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
+	if (!state)
+		return -ENOMEM;
+	fill_state(set, target, state);
+	error = stream_send(&perfctr_set_state_layout, state, argument);
+	kfree(state);
+	return error;
+}
+
+static long set_ioctl(struct file *file, unsigned int command,
+		      unsigned long argument)
+{
+	struct cset *set = file->private_data;
+
+	switch (command) {
+	case PERFCTR_SET_VALUES:
+		return send_values(set, (u64 __user *)argument);
+	case PERFCTR_SET_READ:
+		return send_state(set, (void __user *)argument);
+	case PERFCTR_SET_REARM:
+		overflow_rearm(set);
+		return 0;
+	}
+	return -EINVAL;
+}
+
+static int set_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct cset *set = file->private_data;
+
+	if (set->ring)
+		return ring_mmap(set->ring, vma);
+	return set->pages ? pages_mmap(set->pages, vma) : -EPERM;
+}
+
+static __poll_t set_poll(struct file *file, poll_table *table)
+{
+	struct cset *set = file->private_data;
+	__poll_t events;
+
+	poll_wait(file, &set->waiters, table);
+	events = set->ring ? ring_poll(set->ring) : 0;
+	return READ_ONCE(set->ended) ? events | EPOLLHUP : events;
+}
+
+static int set_release(struct inode *inode, struct file *file)
+{
+	cset_close(file->private_data);
+	return 0;
+}
+
+static const struct file_operations set_operations = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = set_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = set_mmap,
+	.poll = set_poll,
+	.release = set_release,
+};
+
+static struct file *open_file(struct perfctr_struct_buf __user *buf,
+			      struct perfctr_set_reply *reply)
+{
+	struct perfctr_set_config *config;
+	struct file *file;
+	struct cset *set;
+	int error;
+
+	config = kmalloc(sizeof(*config), GFP_KERNEL);
+	if (!config)
+		return ERR_PTR(-ENOMEM);
+	error = stream_receive(&perfctr_set_config_layout, config, buf);
+	if (error == -E2BIG)
+		refuse_with(reply, PERFCTR_REASON_MAX_STREAM_WORDS,
+			    READ_ONCE(limits.max_stream_words));
+	set = error ? ERR_PTR(error) : cset_open(config, NULL, reply);
+	kfree(config);
+	if (IS_ERR(set))
+		return ERR_CAST(set);
+
+	reply->id = set->id;
+	file = anon_inode_getfile("[perfctr]", &set_operations, set,
+				  set->ring ? O_RDWR : O_RDONLY);
+	if (IS_ERR(file))
+		cset_close(set);
+	return file;
+}
+
+long cset_file_open(struct perfctr_struct_buf __user *buf)
+{
+	struct perfctr_set_reply reply = {};
+	int error, fd = get_unused_fd_flags(O_CLOEXEC);
+	struct file *file = fd < 0 ? ERR_PTR(fd) : open_file(buf, &reply);
+
+	error = stream_send(&perfctr_set_reply_layout, &reply, buf);
+	if (IS_ERR(file)) {
+		error = PTR_ERR(file);
+	} else if (error) {
+		fput(file);
+	} else {
+		fd_install(fd, file);
+		return fd;
+	}
+	if (fd >= 0)
+		put_unused_fd(fd);
+	return error;
+}

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel counters skip the checks of perf_event_open(), so they are here. */
+#include "arch/arch.h"
+#include "cset.h"
+#include "policy.h"
+#include "ticks.h"
+
+#define DOMAINS \
+	(PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR)
+#define GUESTS (PERFCTR_EVENT_GUEST | PERFCTR_EVENT_GUEST_ONLY)
+#define KNOWN_FLAGS \
+	(DOMAINS | GUESTS | PERFCTR_EVENT_ONE_PMU | PERFCTR_EVENT_FREQUENCY)
+
+/* perf would stretch a shorter timer period without a word. */
+#define MIN_TIMER_NS 10000U
+/* On Intel a period of 1 turns a branch counter into a trace. */
+#define MIN_HARDWARE_PERIOD 2U
+
+static bool is_generic(const struct perfctr_set_event *spec)
+{
+	return spec->type == PERF_TYPE_HARDWARE ||
+	       spec->type == PERF_TYPE_HW_CACHE;
+}
+
+/* These happen in the scheduler, so in user mode they would always read 0. */
+static bool is_scheduler_event(const struct perfctr_set_event *spec)
+{
+	return spec->type == PERF_TYPE_SOFTWARE &&
+	       (spec->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		spec->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		spec->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+static bool is_timer(const struct perfctr_set_event *spec)
+{
+	return spec->type == PERF_TYPE_SOFTWARE &&
+	       (spec->config == PERF_COUNT_SW_CPU_CLOCK ||
+		spec->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static enum perfctr_reason classify_core(struct event *event)
+{
+	struct perfctr_set_event *spec = &event->spec;
+	u32 only = 0;
+
+	event->kind = EVENT_CORE;
+	if (!pmu_count())
+		return PERFCTR_REASON_NO_PMU;
+	if (is_generic(spec))
+		only = spec->config >> PERF_PMU_TYPE_SHIFT;
+	else if (spec->type != PERF_TYPE_RAW ||
+		 (spec->flags & PERFCTR_EVENT_ONE_PMU && pmu_count() > 1))
+		only = spec->type;
+	if (only) {
+		event->only = pmu_find_core(only);
+		if (!event->only)
+			return PERFCTR_REASON_UNSUPPORTED;
+	}
+	return PERFCTR_REASON_NONE;
+}
+
+static enum perfctr_reason classify(struct event *event)
+{
+	const struct perfctr_set_event *spec = &event->spec;
+	char name[PMU_NAME_SIZE];
+
+	if (is_generic(spec) || spec->type == PERF_TYPE_RAW ||
+	    pmu_find_core(spec->type))
+		return classify_core(event);
+	if (spec->type == PERFCTR_TYPE_TSC) {
+		event->kind = EVENT_TICKS;
+		return spec->config ? PERFCTR_REASON_UNSUPPORTED :
+				      PERFCTR_REASON_NONE;
+	}
+	if (spec->type == PERF_TYPE_SOFTWARE) {
+		event->kind = EVENT_SOFTWARE;
+		if (policy_allows_software(spec->config))
+			return PERFCTR_REASON_NONE;
+	} else if (pmu_find_name(spec->type, name)) {
+		event->kind = EVENT_SYSTEM;
+		if (policy_allows_system_pmu(name))
+			return PERFCTR_REASON_NONE;
+	}
+	return PERFCTR_REASON_FORBIDDEN_PMU;
+}
+
+static int check_period(const struct cset *set, const struct event *event,
+			struct perfctr_set_reply *why)
+{
+	unsigned int max_rate = READ_ONCE(limits.max_sample_rate), least = 1;
+	const struct perfctr_set_event *spec = &event->spec;
+
+	if (event->kind == EVENT_TICKS || event->kind == EVENT_SYSTEM ||
+	    is_scheduler_event(spec) ||
+	    (event->kind == EVENT_CORE && !core_pmus[0].has_interrupt))
+		return refuse(why, PERFCTR_REASON_NO_OVERFLOW);
+	if (set->sample_flags & PERFCTR_SAMPLE_BRANCHES &&
+	    event->kind != EVENT_CORE)
+		return refuse(why, PERFCTR_REASON_NO_BRANCHES);
+	if (spec->flags & PERFCTR_EVENT_FREQUENCY) {
+		max_rate = min_t(u64, max_rate, NSEC_PER_SEC / MIN_TIMER_NS);
+		if (!set->samples)
+			return refuse(why, PERFCTR_REASON_BAD_CONFIG);
+		if (spec->period > max_rate)
+			return refuse_with(why, PERFCTR_REASON_MAX_SAMPLE_RATE,
+					   max_rate);
+		return 0;
+	}
+	if (spec->period > S64_MAX / 2)
+		return refuse(why, PERFCTR_REASON_BAD_CONFIG);
+	/* A classic state stops at each overflow, which bounds its rate. */
+	if (event->kind == EVENT_CORE && set->origin == PERFCTR_ORIGIN_SET)
+		least = max(READ_ONCE(limits.min_period), MIN_HARDWARE_PERIOD);
+	else if (is_timer(spec))
+		least = max_t(u32, NSEC_PER_SEC / max(max_rate, 1U),
+			      MIN_TIMER_NS);
+	if (spec->period < least)
+		return refuse_with(why, PERFCTR_REASON_MIN_PERIOD, least);
+	return 0;
+}
+
+int event_resolve(struct cset *set, struct event *event,
+		  struct perfctr_set_reply *why)
+{
+	struct perfctr_set_event *spec = &event->spec;
+	enum perfctr_reason reason;
+	int error;
+
+	if (spec->flags & ~KNOWN_FLAGS ||
+	    (spec->flags & PERFCTR_EVENT_FREQUENCY && !spec->period))
+		return refuse(why, PERFCTR_REASON_BAD_CONFIG);
+	if (!(spec->flags & DOMAINS))
+		spec->flags |= PERFCTR_EVENT_USER;
+	reason = classify(event);
+	if (reason)
+		return refuse(why, reason);
+	if (event->kind == EVENT_SYSTEM)
+		reason = PERFCTR_REASON_WHOLE_CPU;
+	else
+		reason = policy_of_event(spec, event->kind == EVENT_CORE &&
+						       !is_generic(spec));
+	error = cset_need_privilege(set, reason, why);
+	if (error)
+		return error;
+	if (event->kind == EVENT_SYSTEM && set->target != PERFCTR_TARGET_CPUS)
+		return refuse(why, PERFCTR_REASON_NEEDS_CPUS);
+	return spec->period ? check_period(set, event, why) : 0;
+}
+
+static int aim_at_core(const struct perfctr_set_event *spec,
+		       const struct core_pmu *pmu, struct perf_event_attr *attr)
+{
+	int raw;
+
+	if (!is_generic(spec)) {
+		attr->type = pmu->type;
+		return 0;
+	}
+	attr->config &= PERF_HW_EVENT_MASK;
+	if (pmu_count() == 1)
+		return 0;
+	if (pmu->takes_extended_type) {
+		attr->config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
+		return 0;
+	}
+	raw = arch_generic_to_raw(spec->type, attr->config);
+	if (raw < 0)
+		return raw;
+	attr->type = pmu->type;
+	attr->config = raw;
+	return 0;
+}
+
+static void set_domains(const struct perfctr_set_event *spec,
+			struct perf_event_attr *attr)
+{
+	attr->exclude_user = !(spec->flags & PERFCTR_EVENT_USER);
+	attr->exclude_kernel = !(spec->flags & PERFCTR_EVENT_KERNEL);
+	attr->exclude_hv = !(spec->flags & PERFCTR_EVENT_HYPERVISOR);
+	attr->exclude_guest = !(spec->flags & GUESTS);
+	attr->exclude_host = !!(spec->flags & PERFCTR_EVENT_GUEST_ONLY);
+}
+
+int event_attr(const struct cset *set, const struct event *event,
+	       const struct core_pmu *pmu, bool *user_read,
+	       struct perf_event_attr *attr)
+{
+	const struct perfctr_set_event *spec = &event->spec;
+	bool on_exec = set->flags & PERFCTR_SET_START_ON_EXEC;
+	int error;
+
+	*attr = (struct perf_event_attr){
+		.type = spec->type,
+		.size = sizeof(*attr),
+		.config = spec->config,
+		.config1 = spec->config1,
+		.config2 = spec->config2,
+		.sample_period = spec->period,
+		.freq = !!(spec->flags & PERFCTR_EVENT_FREQUENCY),
+		.pinned = cset_is_pinned(set),
+		.disabled = on_exec,
+		.enable_on_exec = on_exec,
+		.remove_on_exec = !!(set->flags & PERFCTR_SET_END_ON_EXEC),
+		.inherit = cset_inherits(set),
+		.inherit_thread = (set->flags & CSET_INHERITS) ==
+				  PERFCTR_SET_INHERIT_THREADS,
+	};
+	switch (event->kind) {
+	case EVENT_TICKS:
+		attr->type = ticks_pmu.type;
+		return 0;
+	case EVENT_SYSTEM:
+		*user_read = false;
+		return 0;
+	case EVENT_SOFTWARE:
+		*user_read = false;
+		if (!is_scheduler_event(spec))
+			set_domains(spec, attr);
+		return 0;
+	case EVENT_CORE:
+		break;
+	}
+	set_domains(spec, attr);
+	if (spec->period && !attr->freq)
+		attr->sample_period =
+			max_t(u64, spec->period, MIN_HARDWARE_PERIOD);
+	if (spec->period && set->sample_flags & PERFCTR_SAMPLE_BRANCHES) {
+		attr->sample_type = PERF_SAMPLE_BRANCH_STACK;
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER |
+					   PERF_SAMPLE_BRANCH_ANY;
+	}
+	error = aim_at_core(spec, pmu, attr);
+	*user_read = arch_prepare_attr(attr, *user_read);
+	return error;
+}
+
+int event_refuse(const struct cset *set, const struct event *event, int error,
+		 struct perfctr_set_reply *why)
+{
+	switch (error) {
+	case -ESRCH:
+		return refuse(why, PERFCTR_REASON_NO_THREAD);
+	case -EBUSY:
+	case -ENOSPC:
+		return refuse(why, PERFCTR_REASON_NO_COUNTER);
+	case -EOPNOTSUPP:
+		if (event->spec.period &&
+		    set->sample_flags & PERFCTR_SAMPLE_BRANCHES)
+			return refuse(why, PERFCTR_REASON_NO_BRANCHES);
+		fallthrough;
+	case -ENOENT:
+	case -EINVAL:
+	case -ENODEV:
+	case -ENXIO:
+		return refuse(why, PERFCTR_REASON_UNSUPPORTED);
+	}
+	return error;
+}

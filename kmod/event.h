@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From an event as it was asked for to perf's attributes. */
+#ifndef PERFCTR_EVENT_H
+#define PERFCTR_EVENT_H
+
+#include <linux/perfctr_set.h>
+
+#include "pmu.h"
+
+enum event_kind {
+	EVENT_CORE,
+	EVENT_SOFTWARE,
+	EVENT_TICKS,
+	EVENT_SYSTEM, /* uncore or energy */
+};
+
+struct event {
+	struct perfctr_set_event spec;
+	enum event_kind kind;
+	/* The only core PMU to count on, or NULL for all of them. */
+	const struct core_pmu *only;
+	atomic64_t missed;
+	atomic64_t throttled;
+};
+
+struct cset;
+
+/* Checks event->spec against the machine, the limits and the policy. */
+int event_resolve(struct cset *set, struct event *event,
+		  struct perfctr_set_reply *why);
+
+/*
+ * Fills @attr for one PMU; @pmu is NULL unless this is a core event. Clears
+ * *@user_read if the event rules it out. -ENOENT if the PMU cannot count it.
+ */
+int event_attr(const struct cset *set, const struct event *event,
+	       const struct core_pmu *pmu, bool *user_read,
+	       struct perf_event_attr *attr);
+
+/* Puts into words an error that perf gave for @event. */
+int event_refuse(const struct cset *set, const struct event *event, int error,
+		 struct perfctr_set_reply *why);
+
+#endif

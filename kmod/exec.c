@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/binfmts.h>
+#include <linux/sched/coredump.h>
+
+#include "counter.h"
+#include "exec.h"
+#include "hook.h"
+#include "policy.h"
+#include "watch.h"
+
+static void mark_cut(struct counter *counter, struct perf_event *part,
+		     void *unused)
+{
+	/* One that waits for its exec in another thread has lost nothing. */
+	if (part->state != PERF_EVENT_STATE_OFF)
+		counter_latch(counter, PERFCTR_STATUS_CUT);
+}
+
+/* The last sight of an inherited event that perf drops at an exec. */
+static void before_perf_leaves(void *task)
+{
+	if (task == current && current->in_execve &&
+	    !(current->flags & PF_EXITING))
+		counter_for_each_here(mark_cut, NULL);
+}
+
+/* Nothing can be released from here, so hold the event until its set ends. */
+static void revoke(struct counter *counter, struct perf_event *part,
+		   void *unused)
+{
+	struct pmu *pmu = part->pmu;
+	unsigned long flags;
+
+	counter_latch(counter, PERFCTR_STATUS_CUT);
+	WRITE_ONCE(counter->set->revoked, true);
+	local_irq_save(flags);
+	if (part->state == PERF_EVENT_STATE_ACTIVE) {
+		pmu->pmu_disable(pmu);
+		pmu->stop(part, PERF_EF_UPDATE);
+		pmu->pmu_enable(pmu);
+	}
+	local_irq_restore(flags);
+	cset_settle_later(counter->set);
+}
+
+static void after_exec(void *unused, struct task_struct *task, pid_t old_id,
+		       struct linux_binprm *binprm)
+{
+	bool hidden = get_dumpable(task->mm) != SUID_DUMP_USER;
+
+	/* With fs.suid_dumpable=1, perf has let the events through. */
+	if (!hidden && policy_exec_gained_privilege()) {
+		counter_for_each_here(revoke, NULL);
+		hidden = true;
+	}
+	watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
+	overflow_forget_signals();
+}
+
+static void after_exit(void *unused, struct task_struct *task)
+{
+	watch_notify(WATCH_EXIT);
+}
+
+static struct probe exec_probe = { "sched_process_exec", after_exec };
+static struct probe exit_probe = { "sched_process_exit", after_exit };
+static struct hook leave_hook = {
+	.name = "perf_event_exit_task",
+	.call = before_perf_leaves,
+};
+
+int exec_start(void)
+{
+	int error = probe_attach(&exec_probe) ?: probe_attach(&exit_probe);
+
+	if (error) {
+		exec_stop();
+		return error;
+	}
+	if (hook_attach(&leave_hook))
+		pr_warn("without ftrace, a total cannot tell that a child left it at a set-id exec\n");
+	return 0;
+}
+
+void exec_stop(void)
+{
+	hook_detach(&leave_hook);
+	probe_detach(&exit_probe);
+	probe_detach(&exec_probe);
+}

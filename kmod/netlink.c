@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+#include <linux/user_namespace.h>
+#include <net/genetlink.h>
+#include <net/sock.h>
+
+#include "main.h"
+#include "netlink.h"
+#include "policy.h"
+#include "target.h"
+
+/* Holds a set with the most events. */
+#define MESSAGE_SIZE 3584
+
+struct subscriber {
+	struct list_head node;
+	struct viewer viewer;
+	struct charge charge;
+	/* The socket holds its namespace, and its release removes this. */
+	struct net *net;
+	u32 port;
+};
+
+static struct genl_family family;
+static LIST_HEAD(subscribers);
+/* Inside a set's lock. */
+static DEFINE_MUTEX(subscriber_lock);
+
+static int put_event(struct sk_buff *skb, struct cset *set, unsigned int event)
+{
+	const struct perfctr_set_event *spec = &set->events[event].spec;
+	struct nlattr *nest = nla_nest_start(skb, PERFCTR_ATTR_EVENT);
+	const int pad = PERFCTR_EVENT_ATTR_PAD;
+	struct perfctr_count count;
+
+	cset_count(set, NULL, event, &count);
+	if (!nest || nla_put_u32(skb, PERFCTR_EVENT_ATTR_TYPE, spec->type) ||
+	    nla_put_u32(skb, PERFCTR_EVENT_ATTR_FLAGS, spec->flags) ||
+	    nla_put_u32(skb, PERFCTR_EVENT_ATTR_STATUS, count.status) ||
+	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_CONFIG, spec->config,
+			      pad) ||
+	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_PERIOD, spec->period,
+			      pad) ||
+	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_VALUE, count.value,
+			      pad) ||
+	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_TIME_ENABLED,
+			      count.time_enabled, pad) ||
+	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_TIME_RUNNING,
+			      count.time_running, pad))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_attributes(struct sk_buff *skb, struct cset *set,
+			  const struct viewer *viewer)
+{
+	u32 subject = set->target == PERFCTR_TARGET_CPUS ?
+			      set->targets[0]->cpu :
+			      pid_nr_ns(set->subject, viewer->pid_ns);
+	unsigned int i;
+
+	if (nla_put_u32(skb, PERFCTR_ATTR_ID, set->id) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_ORIGIN, set->origin) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_OWNER_UID,
+			from_kuid_munged(viewer->user_ns, set->owner.uid)) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_OWNER_PID,
+			pid_nr_ns(set->owner.pid, viewer->pid_ns)) ||
+	    nla_put_string(skb, PERFCTR_ATTR_OWNER_COMM, set->owner.comm) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_TARGET, set->target) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_TARGET_ID, subject) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_NR_TARGETS, set->nr_targets) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_FLAGS, set->flags))
+		return -EMSGSIZE;
+	for (i = 0; i < set->nr_events; i++)
+		if (put_event(skb, set, i))
+			return -EMSGSIZE;
+	return 0;
+}
+
+/* @header is what genlmsg_put() gave. */
+static int put_set(struct sk_buff *skb, void *header, struct cset *set,
+		   const struct viewer *viewer)
+{
+	if (!header || put_attributes(skb, set, viewer)) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return 0;
+}
+
+static void notify(struct subscriber *subscriber, struct cset *set, u8 command)
+{
+	struct sk_buff *skb = genlmsg_new(MESSAGE_SIZE, GFP_KERNEL);
+
+	if (!skb)
+		return;
+	if (put_set(skb, genlmsg_put(skb, 0, 0, &family, 0, command), set,
+		    &subscriber->viewer))
+		nlmsg_free(skb);
+	else
+		genlmsg_unicast(subscriber->net, skb, subscriber->port);
+}
+
+void netlink_announce(struct cset *set, enum perfctr_command command)
+{
+	struct subscriber *subscriber;
+
+	lockdep_assert_held(&set->lock);
+	if (list_empty(&subscribers))
+		return;
+	mutex_lock(&subscriber_lock);
+	list_for_each_entry(subscriber, &subscribers, node)
+		if (policy_allows_view(&subscriber->viewer, set))
+			notify(subscriber, set, command);
+	mutex_unlock(&subscriber_lock);
+}
+
+static int list_start(struct netlink_callback *callback)
+{
+	callback->min_dump_alloc = genlmsg_total_size(MESSAGE_SIZE);
+	return 0;
+}
+
+static int list_set(struct sk_buff *skb, struct netlink_callback *callback,
+		    struct cset *set, const struct viewer *viewer)
+{
+	void *header;
+	int error = 0;
+
+	if (!policy_allows_view(viewer, set))
+		return 0;
+	cset_lock(set);
+	if (!set->ended) {
+		header = genlmsg_put(skb, NETLINK_CB(callback->skb).portid,
+				     callback->nlh->nlmsg_seq, &family,
+				     NLM_F_MULTI, PERFCTR_CMD_LIST);
+		error = put_set(skb, header, set, viewer);
+	}
+	cset_unlock(set);
+	return error;
+}
+
+static int list_sets(struct sk_buff *skb, struct netlink_callback *callback)
+{
+	unsigned long id = callback->args[0];
+	struct viewer viewer;
+	struct cset *set;
+	int error = 0;
+
+	policy_describe_viewer(callback->skb, &viewer);
+	for (; (set = cset_next(&id)); id++) {
+		error = list_set(skb, callback, set, &viewer);
+		cset_put(set);
+		if (error)
+			break;
+		cond_resched();
+	}
+	callback->args[0] = id;
+	return skb->len ?: error;
+}
+
+/* perf does not say when it gives up on an event, so listeners need a patrol. */
+static void patrol(struct work_struct *work)
+{
+	if (list_empty(&subscribers))
+		return;
+	cset_for_each(cset_look_for_loss);
+	queue_delayed_work(perfctr_workqueue, to_delayed_work(work), HZ / 2);
+}
+
+static DECLARE_DELAYED_WORK(patrol_work, patrol);
+
+static void remove_subscriber(struct subscriber *subscriber)
+{
+	lockdep_assert_held(&subscriber_lock);
+	list_del(&subscriber->node);
+	limits_refund(&subscriber->charge);
+	put_pid_ns(subscriber->viewer.pid_ns);
+	put_user_ns(subscriber->viewer.user_ns);
+	kfree(subscriber);
+}
+
+static void remove_socket(struct net *net, u32 port)
+{
+	struct subscriber *subscriber, *next;
+
+	list_for_each_entry_safe(subscriber, next, &subscribers, node)
+		if (subscriber->net == net && subscriber->port == port)
+			remove_subscriber(subscriber);
+}
+
+static int subscribe(struct sk_buff *skb, struct genl_info *info)
+{
+	struct subscriber *subscriber;
+	int error;
+
+	subscriber = kzalloc(sizeof(*subscriber), GFP_KERNEL_ACCOUNT);
+	if (!subscriber)
+		return -ENOMEM;
+	error = limits_charge(&subscriber->charge, 1, 0, NULL);
+	if (error == -EDQUOT)
+		GENL_SET_ERR_MSG(info, "over the module parameter max_sets");
+	if (error) {
+		kfree(subscriber);
+		return error;
+	}
+	policy_describe_viewer(skb, &subscriber->viewer);
+	get_pid_ns(subscriber->viewer.pid_ns);
+	get_user_ns(subscriber->viewer.user_ns);
+	subscriber->net = genl_info_net(info);
+	subscriber->port = info->snd_portid;
+
+	mutex_lock(&subscriber_lock);
+	remove_socket(subscriber->net, subscriber->port);
+	list_add(&subscriber->node, &subscribers);
+	mutex_unlock(&subscriber_lock);
+	queue_delayed_work(perfctr_workqueue, &patrol_work, HZ / 2);
+	return 0;
+}
+
+static int on_release(struct notifier_block *block, unsigned long event,
+		      void *data)
+{
+	struct netlink_notify *socket = data;
+
+	if (event != NETLINK_URELEASE || socket->protocol != NETLINK_GENERIC)
+		return NOTIFY_DONE;
+	mutex_lock(&subscriber_lock);
+	remove_socket(socket->net, socket->portid);
+	mutex_unlock(&subscriber_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block release_notifier = { .notifier_call = on_release };
+
+static const struct genl_ops operations[] = {
+	{ .cmd = PERFCTR_CMD_LIST, .start = list_start, .dumpit = list_sets },
+	{ .cmd = PERFCTR_CMD_SUBSCRIBE, .doit = subscribe },
+};
+
+static struct genl_family family = {
+	.name = PERFCTR_GENL_NAME,
+	.version = PERFCTR_GENL_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+};
+
+int netlink_start(void)
+{
+	int error = netlink_register_notifier(&release_notifier);
+
+	if (error)
+		return error;
+	error = genl_register_family(&family);
+	if (error)
+		netlink_unregister_notifier(&release_notifier);
+	return error;
+}
+
+void netlink_stop(void)
+{
+	struct subscriber *subscriber, *next;
+
+	genl_unregister_family(&family);
+	cancel_delayed_work_sync(&patrol_work);
+	mutex_lock(&subscriber_lock);
+	list_for_each_entry_safe(subscriber, next, &subscribers, node)
+		remove_subscriber(subscriber);
+	mutex_unlock(&subscriber_lock);
+	netlink_unregister_notifier(&release_notifier);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sample ring of <linux/perfctr_ring.h>: many writers, none of whom waits. */
+#ifndef PERFCTR_RING_H
+#define PERFCTR_RING_H
+
+#include <linux/irq_work.h>
+#include <linux/perfctr_ring.h>
+#include <linux/perfctr_set.h>
+#include <linux/poll.h>
+
+struct ring {
+	/* User space may write anything to these two. */
+	struct perfctr_ring *control;
+	void *data;
+	u64 size;
+	u64 max_samples;
+	/* The ids in records are those of this namespace. */
+	struct pid_namespace *pid_ns;
+	wait_queue_head_t *waiters;
+	struct irq_work wake;
+
+	atomic64_t head ____cacheline_aligned;
+	atomic64_t samples;
+	atomic64_t records_lost;
+	atomic_t polled;
+};
+
+struct ring *ring_alloc(const struct perfctr_set_config *config,
+			wait_queue_head_t *waiters);
+/* Accepts NULL. */
+void ring_free(struct ring *ring);
+int ring_mmap(struct ring *ring, struct vm_area_struct *vma);
+__poll_t ring_poll(struct ring *ring);
+
+static inline bool ring_has_all_samples(struct ring *ring)
+{
+	return ring->max_samples &&
+	       atomic64_read(&ring->samples) >= ring->max_samples;
+}
+
+/* NMI-safe. Room for a record of @header's size, header included; or NULL. */
+void *ring_reserve(struct ring *ring, struct perf_event_header header);
+void ring_commit(struct ring *ring, void *record,
+		 struct perf_event_header header);
+
+#endif

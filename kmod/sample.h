@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From an overflow to a PERF_RECORD_SAMPLE. */
+#ifndef PERFCTR_SAMPLE_H
+#define PERFCTR_SAMPLE_H
+
+#include "counter.h"
+
+/* From perf's handler, which may be an NMI. */
+void sample_take(struct counter *counter, struct perf_sample_data *data,
+		 struct pt_regs *regs);
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A thread or CPU that a set counts. Unless noted, the set's lock is held. */
+#ifndef PERFCTR_TARGET_H
+#define PERFCTR_TARGET_H
+
+#include "counter.h"
+#include "watch.h"
+
+struct target {
+	struct cset *set;
+	/* NULL for a CPU. */
+	struct task_struct *task;
+	struct pid *pid;
+	int cpu;
+	/* hotplug_generation() of the CPU when the counters were started. */
+	unsigned int generation;
+	/* The number of core PMUs then. */
+	unsigned int nr_pmus;
+	bool started;
+	/* The thread has exited, or left the set at an exec. */
+	bool gone;
+	struct watch watch;
+	/* See anchor(). */
+	struct perf_event *anchors[2];
+	struct counter counters[];
+};
+
+struct target *target_alloc(struct cset *set, struct task_struct *task,
+			    int cpu);
+/* Without the lock, after target_stop(). */
+void target_free(struct target *target);
+
+/* Refuses events that would not fit, where starting them would not tell. */
+int target_try_fit(struct cset *set, struct perfctr_set_reply *why);
+void target_carry_on(struct target *target, const struct perfctr_count *counts);
+/* On failure the target is left stopped. An offline CPU just waits. */
+int target_start(struct target *target, struct perfctr_set_reply *why);
+/* Refuses an event that none of the set's CPUs could take. */
+int target_check_coverage(struct cset *set, struct perfctr_set_reply *why);
+/* Does for a running thread what its next switch-in would. */
+void target_wake(struct target *target);
+void target_stop(struct target *target);
+/* Deals with the CPUs that have come online since the target started. */
+void target_catch_up(struct target *target);
+bool target_is_over(struct target *target);
+
+/* Is this the counted thread, and is it still in the set? */
+static inline bool target_is_here(const struct target *target)
+{
+	return target->task == current && !READ_ONCE(target->gone);
+}
+
+/*
+ * In the counted thread, with interrupts off, while the set is live; the lock is
+ * not needed. Brings the pages up to date. @values may be NULL.
+ */
+unsigned int target_read_here(struct target *target, u64 *values);
+
+#endif

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "arch/arch.h"
+#include "classic_page.h"
+#include "counter.h"
+#include "ticks.h"
+
+static int event_init(struct perf_event *event)
+{
+	if (event->attr.type != ticks_pmu.type)
+		return -ENOENT;
+	/* Refuses perf_event_open(), and admits inherited copies. */
+	return counter_of(event) ? 0 : -EPERM;
+}
+
+static void event_read(struct perf_event *event)
+{
+	u64 now;
+
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+	now = arch_ticks();
+	local64_set(&event->count, local64_read(&event->count) + now -
+					   local64_read(&event->hw.prev_count));
+	local64_set(&event->hw.prev_count, now);
+}
+
+static void event_start(struct perf_event *event, int flags)
+{
+	local64_set(&event->hw.prev_count, arch_ticks());
+	event->hw.state = 0;
+}
+
+static void event_stop(struct perf_event *event, int flags)
+{
+	event_read(event);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+/* This and event_del() run under the run-queue lock. */
+static int event_add(struct perf_event *event, int flags)
+{
+	struct counter *counter = event->overflow_handler_context;
+
+	event_start(event, flags);
+	if (event->parent)
+		return 0;
+	if (counter->slot) {
+		pages_show(counter, event);
+		classic_page_switch_in(counter->set->pages);
+	}
+	overflow_retry(counter->set);
+	return 0;
+}
+
+static void event_del(struct perf_event *event, int flags)
+{
+	struct counter *counter = event->overflow_handler_context;
+
+	event_stop(event, flags);
+	if (counter->slot && !event->parent) {
+		pages_show(counter, event);
+		classic_page_switch_out(counter->set->pages);
+	}
+}
+
+static int event_index(struct perf_event *event)
+{
+	return PERFCTR_INDEX_TSC;
+}
+
+struct pmu ticks_pmu = {
+	.module = THIS_MODULE,
+	.task_ctx_nr = perf_sw_context,
+	.capabilities = PERF_PMU_CAP_NO_INTERRUPT,
+	.event_init = event_init,
+	.add = event_add,
+	.del = event_del,
+	.start = event_start,
+	.stop = event_stop,
+	.read = event_read,
+	.event_idx = event_index,
+};
+
+int ticks_start(void)
+{
+	return perf_pmu_register(&ticks_pmu, KBUILD_MODNAME, -1);
+}
+
+void ticks_stop(void)
+{
+	perf_pmu_unregister(&ticks_pmu);
+}
