@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Overflow callbacks, on page faults, which every guest counts exactly. */
+#include <pthread.h>
+
+#include "expect.h"
+#include "selftests/common/guest.h"
+
+#define PAGES 1000
+/* Faults that are not in the pages, such as those of a first call. */
+#define STRAY 40
+
+struct tally {
+	struct perfctr_set *set;
+	volatile unsigned int calls[2], in_touch;
+	volatile uint64_t last;
+	volatile pid_t thread;
+};
+
+extern const char __start_touching[], __stop_touching[];
+
+static __attribute__((noinline, section("touching"))) void touch_pages(void)
+{
+	size_t page = getpagesize();
+	volatile char *memory = mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise((void *)memory, PAGES * page, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < PAGES; i++)
+		memory[i * page] = 1;
+	munmap((void *)memory, PAGES * page);
+}
+
+static void note(struct perfctr_set *set, unsigned int event, void *pc,
+		 void *data)
+{
+	struct tally *tally = data;
+	uint64_t values[2];
+
+	tally->calls[event]++;
+	tally->in_touch += (const char *)pc >= __start_touching &&
+			   (const char *)pc < __stop_touching;
+	tally->thread = gettid();
+	if (!perfctr_set_read(set, values))
+		tally->last = values[event];
+	errno = EDOM;
+}
+
+#define WATCH(tally, first, second, ...)                                       \
+	ASSERT_OPENS((tally).set, "faults,minor-faults",                       \
+		     OPTIONS(.periods = ((const uint64_t[]){ first, second }), \
+			     .overflow = note, .overflow_data = &(tally),      \
+			     __VA_ARGS__))
+
+TEST(callback_gets_the_event_and_the_pc_and_resumes)
+{
+	struct tally tally = { 0 };
+	int error;
+
+	WATCH(tally, 0, 100);
+	errno = 0;
+	touch_pages();
+	error = errno;
+	perfctr_set_close(tally.set);
+	EXPECT_NE(EDOM, error);
+	EXPECT_EQ(0, tally.calls[0]);
+	EXPECT_EQ(10, tally.calls[1]);
+	EXPECT_EQ(10, tally.in_touch);
+	EXPECT_BETWEEN(PAGES, tally.last, PAGES + STRAY);
+}
+
+TEST(events_that_overflow_together_each_get_a_call)
+{
+	struct tally tally = { 0 };
+
+	WATCH(tally, 100, 200, .overflow_signal = SIGRTMAX);
+	touch_pages();
+	perfctr_set_close(tally.set);
+	EXPECT_EQ(10, tally.calls[0]);
+	EXPECT_EQ(5, tally.calls[1]);
+}
+
+TEST(sets_that_share_a_signal_get_their_own_calls)
+{
+	struct tally often = { 0 }, seldom = { 0 };
+
+	WATCH(often, 100, 0);
+	WATCH(seldom, 250, 0);
+	touch_pages();
+	perfctr_set_close(often.set);
+	touch_pages();
+	perfctr_set_close(seldom.set);
+	EXPECT_EQ(10, often.calls[0]);
+	EXPECT_EQ(8, seldom.calls[0]);
+}
+
+TEST(signal_left_over_from_a_closed_set_is_dropped)
+{
+	struct tally closed = { 0 }, next = { 0 };
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGRTMIN + 4);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	WATCH(closed, 100, 0);
+	touch_pages();
+	perfctr_set_close(closed.set);
+	WATCH(next, 1000000, 0);
+	sigpending(&signals);
+	ASSERT_TRUE(sigismember(&signals, SIGRTMIN + 4));
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	perfctr_set_close(next.set);
+	EXPECT_EQ(0, closed.calls[0] + next.calls[0]);
+}
+
+static volatile pid_t toucher;
+static volatile bool enough;
+
+static void *keep_touching(void *unused)
+{
+	toucher = gettid();
+	while (!enough)
+		touch_pages();
+	return unused;
+}
+
+TEST(busy_sibling_gets_callbacks_from_open_to_close)
+{
+	pthread_t sibling;
+
+	ASSERT_EQ(0, pthread_create(&sibling, NULL, keep_touching, NULL));
+	ASSERT_TRUE(EVENTUALLY(toucher));
+	for (int round = 0; round < 20; round++) {
+		struct tally tally = { 0 };
+		unsigned int calls;
+
+		WATCH(tally, 0, 1, .pid = toucher);
+		ASSERT_TRUE(EVENTUALLY(tally.calls[1] > 1));
+		perfctr_set_close(tally.set);
+		calls = tally.calls[1];
+		usleep(1000);
+		EXPECT_EQ(calls, tally.calls[1]);
+		EXPECT_EQ(toucher, tally.thread);
+	}
+	enough = true;
+	pthread_join(sibling, NULL);
+}
+
+TEST_HARNESS_MAIN
