@@ -26,9 +26,15 @@ $(OUT)/module/perfctr.ko: FORCE
 $(call guest_kernel,%)/vmlinuz:
 	@scripts/fetch kernel $(ARCH) $*
 
+# Checkouts with the same sources share one build.
+shared = $(call guest_kernel,$*)/perfctr-$(shell cat $(sort $(MODULE_SOURCES)) | \
+	sha1sum | cut -c-16).ko
+
 $(OUT)/linux-%/perfctr.ko: $(MODULE_SOURCES) $(call guest_kernel,%)/vmlinuz
-	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,$*)/build,\
-		Kbuild codec kmod include,$(CHECKED))
+	+$(call step,KBUILD) exec 9>$(shared).lock && flock 9 && \
+	if [ -e $(shared) ]; then install -Dm 644 $(shared) $@; else \
+		rm -f $@ && $(call kbuild,$(call guest_kernel,$*)/build,\
+			Kbuild codec kmod include,$(CHECKED)) && cp $@ $(shared); fi
 
 $(OUT)/pmusim-%/pmusim.ko: $(PMUSIM_SOURCES) $(call guest_kernel,%)/vmlinuz
 	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,$*)/build,\
