@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "selection.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "subcommand.h"
+
+static int fail_name(void)
+{
+	int status = errno == EOPNOTSUPP ? EXIT_FAILURE : EXIT_USAGE;
+
+	fail_library();
+	return status;
+}
+
+static int make_list(struct selection *selection)
+{
+	if (!selection->events)
+		selection->events = perfctr_event_list_parse(NULL);
+	return selection->events ? 0 : fail_library();
+}
+
+int selection_add_events(struct selection *selection, const char *names)
+{
+	if (make_list(selection))
+		return EXIT_FAILURE;
+	return perfctr_event_list_add(selection->events, names) ? fail_name() :
+								  0;
+}
+
+static int add_metric(struct selection *selection, const char *definition)
+{
+	struct perfctr_metric *metric;
+
+	if (selection->nr_metrics == SELECTION_MAX_METRICS)
+		return fail_usage("too many metrics; the limit is %d",
+				  SELECTION_MAX_METRICS);
+	metric = perfctr_metric_new(definition);
+	if (!metric)
+		return fail_name();
+	selection->metrics[selection->nr_metrics++] = metric;
+	return 0;
+}
+
+/* A comma in braces belongs to an event. */
+static size_t definition_length(const char *list)
+{
+	bool in_braces = false;
+	size_t length;
+
+	for (length = 0; list[length] && (list[length] != ',' || in_braces);
+	     length++)
+		if (list[length] == '{' || list[length] == '}')
+			in_braces = list[length] == '{';
+	return length;
+}
+
+int selection_add_metrics(struct selection *selection, const char *list)
+{
+	int status;
+
+	do {
+		size_t length = definition_length(list);
+		char *definition = strndup(list, length);
+
+		if (!definition)
+			return fail("out of memory");
+		status = add_metric(selection, definition);
+		free(definition);
+		list += length;
+		list += strspn(list, ", \t\r\n");
+	} while (!status && *list);
+	return status;
+}
+
+static bool may_count_kernel(void)
+{
+	const struct perfctr_set_event event = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.flags = PERFCTR_EVENT_KERNEL,
+	};
+
+	return !perfctr_event_probe(&event, "kernel mode");
+}
+
+static bool has_domains(const struct perfctr_set_event *event)
+{
+	return event->type != PERF_TYPE_SOFTWARE ||
+	       event->config == PERF_COUNT_SW_PAGE_FAULTS;
+}
+
+static int add_available(struct selection *selection, const char *const *names,
+			 const char *domains)
+{
+	struct perfctr_set_event event;
+	char name[64];
+
+	if (make_list(selection))
+		return EXIT_FAILURE;
+	for (; *names; names++) {
+		if (perfctr_event_lookup(*names, &event))
+			return fail_name();
+		if (event.type != PERF_TYPE_SOFTWARE &&
+		    perfctr_event_probe(&event, *names)) {
+			unsigned int reason = perfctr_error_refusal()->reason;
+
+			if (reason == PERFCTR_REASON_NO_PMU)
+				selection->lacks_pmu = true;
+			else if (reason != PERFCTR_REASON_UNSUPPORTED)
+				return fail_library();
+			continue;
+		}
+		snprintf(name, sizeof(name), "%s%s", *names,
+			 has_domains(&event) ? domains : "");
+		if (perfctr_event_list_need(selection->events, name) < 0)
+			return fail_name();
+	}
+	return 0;
+}
+
+int selection_default(struct selection *selection, const char *const *names)
+{
+	if (selection->events || selection->nr_metrics)
+		return 0;
+	return add_available(selection, names, may_count_kernel() ? ":uk" : "");
+}
+
+int selection_add_available(struct selection *selection,
+			    const char *const *names)
+{
+	unsigned int i;
+
+	/* In the same domains as the rest, so that they compare. */
+	for (i = 0; i < selection_nr_events(selection); i++)
+		if (perfctr_event_list_events(selection->events)[i].flags &
+		    PERFCTR_EVENT_KERNEL)
+			return add_available(selection, names, ":uk");
+	return add_available(selection, names, "");
+}
+
+static bool bind_existing(struct selection *selection,
+			  struct perfctr_metric *metric)
+{
+	return !perfctr_metric_bind(metric, selection->events, 0) ||
+	       !perfctr_metric_bind(metric, selection->events,
+				    PERFCTR_METRIC_WITH_KERNEL);
+}
+
+static int add_possible_metrics(struct selection *selection)
+{
+	unsigned int i;
+
+	for (i = 0; perfctr_metric_builtin(i); i++) {
+		struct perfctr_metric *metric =
+			perfctr_metric_new(perfctr_metric_builtin(i));
+
+		if (!metric)
+			return fail_library();
+		if (bind_existing(selection, metric))
+			selection->metrics[selection->nr_metrics++] = metric;
+		else
+			perfctr_metric_free(metric);
+	}
+	return 0;
+}
+
+int selection_complete(struct selection *selection)
+{
+	unsigned int i;
+
+	if (make_list(selection))
+		return EXIT_FAILURE;
+	if (!selection->nr_metrics)
+		return add_possible_metrics(selection);
+	for (i = 0; i < selection->nr_metrics; i++) {
+		struct perfctr_metric *metric = selection->metrics[i];
+		/* A user's formula means what it says; a built-in one adapts. */
+		bool builtin = *perfctr_metric_info(metric)->description;
+
+		if (!(builtin && bind_existing(selection, metric)) &&
+		    perfctr_metric_bind(metric, selection->events,
+					PERFCTR_METRIC_ADD_EVENTS))
+			return fail_name();
+	}
+	/* A set needs an event, even if the metrics use none. */
+	if (!selection_nr_events(selection))
+		return selection_add_events(selection, "task-clock");
+	return 0;
+}
+
+unsigned int selection_nr_events(const struct selection *selection)
+{
+	return selection->events ? perfctr_event_list_size(selection->events) :
+				   0;
+}
+
+unsigned int selection_size(const struct selection *selection)
+{
+	return selection_nr_events(selection) + selection->nr_metrics;
+}
+
+static const struct perfctr_metric_info *
+metric_of(const struct selection *selection, unsigned int item)
+{
+	return perfctr_metric_info(
+		selection->metrics[item - selection_nr_events(selection)]);
+}
+
+const char *selection_name(const struct selection *selection, unsigned int item)
+{
+	if (item < selection_nr_events(selection))
+		return perfctr_event_list_names(selection->events)[item];
+	return metric_of(selection, item)->name;
+}
+
+const char *selection_unit(const struct selection *selection, unsigned int item)
+{
+	const char *unit;
+
+	if (item >= selection_nr_events(selection))
+		return metric_of(selection, item)->unit;
+	perfctr_event_list_scale(selection->events, item, &unit);
+	return unit;
+}
+
+int selection_width(const struct selection *selection)
+{
+	size_t width = 0;
+	unsigned int i;
+
+	for (i = 0; i < selection_size(selection); i++)
+		width = MAX(width, strlen(selection_name(selection, i)));
+	return width;
+}
+
+void selection_free(struct selection *selection)
+{
+	while (selection->nr_metrics)
+		perfctr_metric_free(
+			selection->metrics[--selection->nr_metrics]);
+	perfctr_event_list_free(selection->events);
+}
+
+int selection_fail_open(const struct selection *selection)
+{
+	const struct perfctr_set_reply *refusal = perfctr_error_refusal();
+	const char *name;
+
+	if (!refusal->event || refusal->event > selection_nr_events(selection))
+		return fail_library();
+	name = selection_name(selection, refusal->event - 1);
+	if (refusal->reason == PERFCTR_REASON_NO_COUNTER)
+		return fail(
+			"cannot count %s exactly: no hardware counter is left for it; count fewer events, or leave out --exact",
+			name);
+	if (refusal->reason == PERFCTR_REASON_NEEDS_CPUS)
+		return fail(
+			"cannot count %s: an uncore or energy event belongs to no thread; use 'perfctr stat -a'",
+			name);
+	return fail_library();
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Opens a set on each thing to be counted, and reads them into rows. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "attach.h"
+#include "stat.h"
+#include "subcommand.h"
+
+static int open_next(void *data)
+{
+	struct stat_counters *counters = data;
+	const struct stat_options *options = counters->options;
+	struct perfctr_set_options how = {
+		.size = sizeof(how),
+		.pid = options->ids[counters->nr_sets],
+		.flags = options->exact ? 0 : PERFCTR_SET_MULTIPLEX,
+		.kernel_reads = 1,
+		.cpus = options->cpus,
+	};
+	struct perfctr_set *set;
+
+	if (options->subject == STAT_CPUS)
+		how.target = PERFCTR_TARGET_CPUS;
+	else if (!options->no_inherit)
+		how.flags |= PERFCTR_SET_INHERIT;
+	if (options->subject == STAT_PROCESSES)
+		how.target = PERFCTR_TARGET_PROCESS;
+	if (options->subject == STAT_COMMAND)
+		how.flags |= PERFCTR_SET_START_ON_EXEC;
+	set = perfctr_event_list_open(options->selection.events, &how);
+	if (!set)
+		return -1;
+	counters->pidfds[counters->nr_sets] = -1;
+	counters->sets[counters->nr_sets++] = set;
+	return 0;
+}
+
+/* A set outlives a process that leaves children, so ask the process itself. */
+static int watch_end(struct stat_counters *counters, unsigned int index)
+{
+	struct epoll_event once = { .events = EPOLLIN | EPOLLONESHOT };
+	const struct stat_options *options = counters->options;
+	int fd = -1;
+
+	if (options->subject == STAT_PROCESSES)
+		fd = syscall(SYS_pidfd_open, options->ids[index], 0);
+	counters->pidfds[index] = fd;
+	if (fd < 0)
+		fd = perfctr_set_fd(counters->sets[index]);
+	if (counters->ends < 0)
+		counters->ends = epoll_create1(EPOLL_CLOEXEC);
+	if (counters->ends < 0 ||
+	    epoll_ctl(counters->ends, EPOLL_CTL_ADD, fd, &once))
+		return fail("cannot wait for %d: %m", options->ids[index]);
+	counters->nr_alive++;
+	return 0;
+}
+
+int stat_counters_open(struct stat_counters *counters)
+{
+	const struct stat_options *options = counters->options;
+	unsigned int i;
+
+	if (!options->nr_ids && open_next(counters))
+		return selection_fail_open(&options->selection);
+	for (i = 0; i < options->nr_ids; i++) {
+		if (attach_call(options->ids[i], open_next, counters))
+			return selection_fail_open(&options->selection);
+		if (!options->command && watch_end(counters, i))
+			return EXIT_FAILURE;
+	}
+	return 0;
+}
+
+bool stat_counters_all_ended(struct stat_counters *counters)
+{
+	struct epoll_event event;
+
+	while (epoll_wait(counters->ends, &event, 1, 0) > 0)
+		counters->nr_alive--;
+	return !counters->nr_alive;
+}
+
+void stat_counters_close(struct stat_counters *counters)
+{
+	while (counters->nr_sets) {
+		perfctr_set_close(counters->sets[--counters->nr_sets]);
+		if (counters->pidfds[counters->nr_sets] >= 0)
+			close(counters->pidfds[counters->nr_sets]);
+	}
+	if (counters->ends >= 0)
+		close(counters->ends);
+	counters->ends = -1;
+}
+
+/* A thread that has ended keeps the name that it was last seen with. */
+static void read_thread_name(struct stat_row *row)
+{
+	char path[32];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%u/comm", row->id);
+	file = fopen(path, "re");
+	if (!file)
+		return;
+	if (fgets(row->name, sizeof(row->name), file))
+		row->name[strcspn(row->name, "\n")] = '\0';
+	fclose(file);
+}
+
+static int need_rows(struct stat_results *results, unsigned int count)
+{
+	struct stat_row *rows;
+
+	if (count <= results->nr_rows)
+		return 0;
+	rows = reallocarray(results->rows, count, sizeof(*rows));
+	if (!rows)
+		return fail("out of memory");
+	memset(rows + results->nr_rows, 0,
+	       (count - results->nr_rows) * sizeof(*rows));
+	results->rows = rows;
+	results->nr_rows = count;
+	return 0;
+}
+
+static int read_state(const struct perfctr_set *set, unsigned int target,
+		      struct perfctr_set_state *state)
+{
+	int error = perfctr_set_state(set, target, state);
+
+	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
+}
+
+static void add_to_total(struct stat_row *total,
+			 const struct perfctr_set_state *state)
+{
+	unsigned int i;
+
+	for (i = 0; i < state->nr_events; i++) {
+		total->counts[i].value += state->counts[i].value;
+		total->counts[i].time_enabled += state->counts[i].time_enabled;
+		total->counts[i].time_running += state->counts[i].time_running;
+		total->counts[i].status |= state->counts[i].status;
+	}
+}
+
+int stat_counters_read(const struct stat_counters *counters,
+		       struct stat_results *results)
+{
+	const struct stat_options *options = counters->options;
+	unsigned int i, target, next_row = 1;
+	struct perfctr_set_state state;
+
+	if (need_rows(results, 1))
+		return EXIT_FAILURE;
+	memset(results->rows->counts, 0, sizeof(results->rows->counts));
+	for (i = 0; i < counters->nr_sets; i++) {
+		if (read_state(counters->sets[i], 0, &state))
+			return EXIT_FAILURE;
+		if (!options->per_cpu && !options->per_thread) {
+			add_to_total(results->rows, &state);
+			continue;
+		}
+		if (need_rows(results, next_row + state.nr_targets))
+			return EXIT_FAILURE;
+		/* The total is made of the rows, so that they add up to it. */
+		for (target = 1; target <= state.nr_targets; target++) {
+			struct stat_row *row = &results->rows[next_row++];
+
+			if (read_state(counters->sets[i], target, &state))
+				return EXIT_FAILURE;
+			row->id = state.target_id ?: row->id;
+			memcpy(row->counts, state.counts, sizeof(row->counts));
+			if (options->per_thread)
+				read_thread_name(row);
+			add_to_total(results->rows, &state);
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef TOOL_STAT_H
+#define TOOL_STAT_H
+
+#include <sys/types.h>
+
+#include "launch.h"
+#include "listing.h"
+#include "tally.h"
+
+#define STAT_MAX_IDS 256
+#define THREAD_NAME_SIZE 16
+
+enum stat_subject {
+	STAT_COMMAND,
+	STAT_PROCESSES,
+	STAT_THREADS,
+	STAT_CPUS,
+};
+
+struct stat_options {
+	struct selection selection;
+	char **command; /* NULL if there is none */
+	enum stat_subject subject;
+	pid_t ids[STAT_MAX_IDS];
+	unsigned int nr_ids;
+	const char *cpus;
+	unsigned int runs;
+	unsigned int interval_ms;
+	enum listing_format format;
+	const char *path;
+	bool append;
+	bool detailed;
+	bool exact;
+	bool no_inherit;
+	bool per_cpu;
+	bool per_thread;
+};
+
+/* The total, or one thread or CPU. */
+struct stat_row {
+	unsigned int id;
+	char name[THREAD_NAME_SIZE];
+	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
+	struct perfctr_count before[PERFCTR_SET_MAX_EVENTS];
+	struct tallies tallies;
+};
+
+/* The first row is the total. */
+struct stat_results {
+	struct stat_row *rows;
+	unsigned int nr_rows;
+	struct tally elapsed;
+	struct tally user;
+	struct tally system;
+	double time; /* with -I, the end of the interval; else NaN */
+	int exit_status;
+};
+
+/* The open sets. @ends is readable when a process or thread has ended. */
+struct stat_counters {
+	const struct stat_options *options;
+	struct perfctr_set *sets[STAT_MAX_IDS];
+	int pidfds[STAT_MAX_IDS];
+	unsigned int nr_sets;
+	unsigned int nr_alive;
+	int ends;
+};
+
+/* Those that return int give 0, or say why not and give an exit status. */
+
+int stat_parse_options(int argc, char **argv, struct stat_options *options);
+
+/* For STAT_COMMAND, call it in the command's process. */
+int stat_counters_open(struct stat_counters *counters);
+void stat_counters_close(struct stat_counters *counters);
+bool stat_counters_all_ended(struct stat_counters *counters);
+/* Fills the counts of each row, and makes the rows the first time. */
+int stat_counters_read(const struct stat_counters *counters,
+		       struct stat_results *results);
+
+void stat_print_title(FILE *out, const struct stat_options *options);
+void stat_print_columns(FILE *out);
+void stat_print_text(FILE *out, const struct stat_options *options,
+		     const struct stat_results *results);
+void stat_print_csv(FILE *out, const struct stat_options *options,
+		    const struct stat_results *results);
+void stat_print_json(FILE *out, const struct stat_options *options,
+		     const struct stat_results *results);
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "tally.h"
+
+#include <math.h>
+
+/* Welford's update, which loses no digits when the runs barely differ. */
+void tally_add(struct tally *tally, long double value, unsigned int status)
+{
+	long double step = value - tally->mean;
+
+	tally->runs++;
+	tally->status |= status;
+	tally->mean += step / tally->runs;
+	tally->squares += step * (value - tally->mean);
+}
+
+static void add_count(struct tally *tally, const struct perfctr_count *count,
+		      double scale)
+{
+	uint64_t estimate = perfctr_count_estimate(count);
+	unsigned int status = count->status;
+
+	if (estimate != PERFCTR_NO_VALUE)
+		tally_add(tally, (long double)estimate * scale, status);
+	else
+		tally_add(tally, NAN, status | PERFCTR_METRIC_NOT_COUNTED);
+	tally->raw += (count->value - tally->raw) / tally->runs;
+	tally->time_enabled +=
+		(count->time_enabled - tally->time_enabled) / tally->runs;
+	tally->time_running +=
+		(count->time_running - tally->time_running) / tally->runs;
+}
+
+void tallies_add(struct tallies *tallies, const struct selection *selection,
+		 const struct perfctr_count *counts, double seconds)
+{
+	struct tally *tally = tallies->items;
+	unsigned int i, status;
+	double value;
+
+	for (i = 0; i < selection_nr_events(selection); i++)
+		add_count(tally++, &counts[i],
+			  perfctr_event_list_scale(selection->events, i, NULL));
+	for (i = 0; i < selection->nr_metrics; i++, tally++) {
+		status = perfctr_metric_evaluate(selection->metrics[i], counts,
+						 seconds, &value);
+		tally_add(tally, value, status);
+		tally->raw = NAN;
+		tally->time_enabled = NAN;
+		tally->time_running = NAN;
+	}
+}
+
+long double tally_deviation(const struct tally *tally)
+{
+	return tally->runs > 1 ? sqrtl(tally->squares / (tally->runs - 1)) :
+				 NAN;
+}
+
+long double tally_error(const struct tally *tally)
+{
+	return tally_deviation(tally) / sqrtl(tally->runs);
+}
+
+void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
+		    unsigned int nr_events)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_events; i++) {
+		struct perfctr_count total = counts[i];
+
+		counts[i].value -= before[i].value;
+		counts[i].time_enabled -= before[i].time_enabled;
+		counts[i].time_running -= before[i].time_running;
+		before[i] = total;
+	}
+}
+
+void tally_print_notes(FILE *out, unsigned int status)
+{
+	if (status & PERFCTR_STATUS_LOST)
+		fputs("lost: something else took the event's counter; 'perfctr sets' and 'perfctr doctor' show what.\n",
+		      out);
+	else if (status & PERFCTR_METRIC_NOT_COUNTED)
+		fputs("not counted: the event never had its turn on a counter; count fewer events, or for longer.\n",
+		      out);
+	if (status & PERFCTR_STATUS_MULTIPLEXED)
+		fputs("estimated: the events were multiplexed on too few counters, and are scaled; count fewer for exact values.\n",
+		      out);
+	if (status & PERFCTR_STATUS_PARTIAL)
+		fputs("partial: only some core types can count it, or threads were born while attaching.\n",
+		      out);
+	if (status & PERFCTR_STATUS_CUT)
+		fputs("cut: counting ended where a set-id or unreadable program started.\n",
+		      out);
+	if (status & PERFCTR_METRIC_UNDEFINED)
+		fputs("undefined: the formula divides by zero, or overflows.\n",
+		      out);
+}

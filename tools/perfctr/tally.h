@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The mean and spread of each event and metric over several runs. */
+#ifndef TOOL_TALLY_H
+#define TOOL_TALLY_H
+
+#include <stdio.h>
+
+#include "selection.h"
+
+/* One event or metric. A long double holds any 64-bit count exactly. */
+struct tally {
+	unsigned int runs;
+	unsigned int status; /* as from perfctr_metric_evaluate() */
+	long double mean; /* NaN if any run gave no value */
+	long double squares; /* of the deviations from the mean, summed */
+	/* Means, and NaN for a metric. */
+	long double raw;
+	long double time_enabled;
+	long double time_running;
+};
+
+/* By the items of a selection. Start from zero. */
+struct tallies {
+	struct tally items[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+};
+
+void tally_add(struct tally *tally, long double value, unsigned int status);
+
+void tallies_add(struct tallies *tallies, const struct selection *selection,
+		 const struct perfctr_count *counts, double seconds);
+
+/* Of one run, and of the mean. Both are NaN with fewer than two runs. */
+long double tally_deviation(const struct tally *tally);
+long double tally_error(const struct tally *tally);
+
+/* Turns totals into what was added since @before, and stores them there. */
+void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
+		    unsigned int nr_events);
+
+/* Explains each status bit in a line. */
+void tally_print_notes(FILE *out, unsigned int status);
+
+#endif
