@@ -16,6 +16,8 @@
 #include <sys/ptrace.h>
 #include <unistd.h>
 
+#include "sysfile.h"
+
 struct tracer {
 	pthread_barrier_t step;
 	pid_t target;
@@ -58,7 +60,7 @@ static int explain(pid_t pid, int error)
 
 	snprintf(path, sizeof(path), "/proc/%d/status", pid);
 	other = scan_file(path, "TracerPid: %d");
-	scope = scan_file("/proc/sys/kernel/yama/ptrace_scope", "%d");
+	scope = sysfile_number("/proc/sys/kernel/yama/ptrace_scope", 0);
 	if (error != EPERM)
 		return perfctr_error_set(error, "cannot attach to %d: %m", pid);
 	if (other)

@@ -2,7 +2,9 @@
 #include "listing.h"
 
 #include <ctype.h>
+#include <getopt.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,6 +19,29 @@ enum listing_format listing_format(const char *name)
 	static const char *const names[] = { "text", "csv", "json", NULL };
 
 	return option_choice("--format", name, names);
+}
+
+enum listing_format listing_only_option(int argc, char **argv, const char *help)
+{
+	static const struct option long_options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	enum listing_format format = LISTING_TEXT;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", long_options, NULL)) !=
+	       -1) {
+		if (option == 'h')
+			exit(fputs(help, stdout) < 0);
+		if (option != 'f')
+			exit(fail_usage(NULL));
+		format = listing_format(optarg);
+	}
+	if (optind < argc)
+		exit(fail_usage("unexpected argument '%s'", argv[optind]));
+	return format;
 }
 
 FILE *listing_open(const char *path)

@@ -10,10 +10,18 @@
 /* Of the CSV and JSON formats. Adding a key or a last column keeps it. */
 #define LISTING_VERSION 1
 
-enum listing_format { LISTING_TEXT, LISTING_CSV, LISTING_JSON };
+enum listing_format {
+	LISTING_TEXT,
+	LISTING_CSV,
+	LISTING_JSON
+};
 
 /* Parses the argument of --format, or exits. */
 enum listing_format listing_format(const char *name);
+
+/* Parses a command line that may have only --format and --help, or exits. */
+enum listing_format listing_only_option(int argc, char **argv,
+					const char *help);
 
 /*
  * Opens the argument of -o, "-" for standard output, or says why not and returns

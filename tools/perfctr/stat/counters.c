@@ -10,6 +10,7 @@
 #include "attach.h"
 #include "stat.h"
 #include "subcommand.h"
+#include "sysfile.h"
 
 static int open_next(void *data)
 {
@@ -101,16 +102,11 @@ void stat_counters_close(struct stat_counters *counters)
 /* A thread that has ended keeps the name that it was last seen with. */
 static void read_thread_name(struct stat_row *row)
 {
-	char path[32];
-	FILE *file;
+	char path[32], name[THREAD_NAME_SIZE];
 
 	snprintf(path, sizeof(path), "/proc/%u/comm", row->id);
-	file = fopen(path, "re");
-	if (!file)
-		return;
-	if (fgets(row->name, sizeof(row->name), file))
-		row->name[strcspn(row->name, "\n")] = '\0';
-	fclose(file);
+	if (sysfile_line(path, name, sizeof(name)))
+		strcpy(row->name, name);
 }
 
 static int need_rows(struct stat_results *results, unsigned int count)

@@ -78,12 +78,14 @@ static void print_json_row(FILE *out, const struct selection *selection,
 	fputs(", \"events\": [", out);
 	for (item = 0; item < nr_events; item++) {
 		fprintf(out, "%s%s", item ? "," : "", gap);
-		print_json_item(out, selection, item, &row->tallies.items[item]);
+		print_json_item(out, selection, item,
+				&row->tallies.items[item]);
 	}
 	fputs("], \"metrics\": [", out);
 	for (; item < selection_size(selection); item++) {
 		fprintf(out, "%s%s", item > nr_events ? "," : "", gap);
-		print_json_item(out, selection, item, &row->tallies.items[item]);
+		print_json_item(out, selection, item,
+				&row->tallies.items[item]);
 	}
 	fputc(']', out);
 }

@@ -35,7 +35,12 @@ static const char help[] =
 	"\n"
 	"Example: perfctr stat -r 5 -e cycles,instructions gzip -kf big.log\n";
 
-enum { APPEND = 256, EXACT, FORMAT, PER_THREAD };
+enum {
+	APPEND = 256,
+	EXACT,
+	FORMAT,
+	PER_THREAD
+};
 
 static const struct option long_options[] = {
 	{ "all-cpus", no_argument, NULL, 'a' },
@@ -75,7 +80,8 @@ static int add_ids(struct stat_options *options, const char *option, char *list)
 	unsigned int i;
 
 	while (list) {
-		pid_t id = option_number(option, strsep(&list, ","), 1, INT_MAX);
+		pid_t id =
+			option_number(option, strsep(&list, ","), 1, INT_MAX);
 
 		for (i = 0; i < options->nr_ids && options->ids[i] != id; i++)
 			;
@@ -184,15 +190,17 @@ static int choose_events(struct stat_options *options)
 {
 	/* Four counters are enough for these, so they are not multiplexed. */
 	static const char *const usual[] = {
-		"task-clock", "context-switches", "cpu-migrations",
-		"page-faults", "cycles",	  "instructions",
-		"branches",   "branch-misses",	  NULL
+		"task-clock",  "context-switches", "cpu-migrations",
+		"page-faults", "cycles",	   "instructions",
+		"branches",    "branch-misses",	   NULL
 	};
-	static const char *const detailed[] = {
-		"L1-dcache-loads",	   "L1-dcache-load-misses",
-		"LLC-loads",		   "LLC-load-misses",
-		"stalled-cycles-frontend", "stalled-cycles-backend", NULL
-	};
+	static const char *const detailed[] = { "L1-dcache-loads",
+						"L1-dcache-load-misses",
+						"LLC-loads",
+						"LLC-load-misses",
+						"stalled-cycles-frontend",
+						"stalled-cycles-backend",
+						NULL };
 	struct selection *selection = &options->selection;
 	int status = selection_default(selection, usual);
 

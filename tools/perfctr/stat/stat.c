@@ -158,7 +158,8 @@ static int run_once(struct session *session)
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (!status && !(launch_interrupted() && results->user.runs)) {
 		status = take_counts(session, launch->ended_ns ?: now_ns());
-		tally_add(&results->user, seconds_of(launch->usage.ru_utime), 0);
+		tally_add(&results->user, seconds_of(launch->usage.ru_utime),
+			  0);
 		tally_add(&results->system, seconds_of(launch->usage.ru_stime),
 			  0);
 	}

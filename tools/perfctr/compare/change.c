@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Welch's comparison of two means, and the gate that rests on it. */
+#include <math.h>
+
+#include "compare.h"
+
+/* The 97.5th percentile of Student's t. */
+static long double student_t(long double freedom)
+{
+	static const double exact[] = { 12.706, 4.303, 3.182, 2.776, 2.571,
+					2.447,	2.365, 2.306, 2.262, 2.228 };
+
+	/* Rounding the degrees of freedom down widens the interval. */
+	freedom = fmaxl(floorl(freedom + 1e-6), 1);
+	if (freedom <= 10)
+		return exact[(int)freedom - 1];
+	/* Fisher's expansion, good to three digits from here on. */
+	return 1.95996 + (2.3723 + 2.8225 / freedom) / freedom;
+}
+
+/* The margin of the mean of B less @weight times the mean of A. */
+static long double margin(const struct tally *a, const struct tally *b,
+			  long double weight)
+{
+	long double of_a = powl(weight * tally_error(a), 2);
+	long double of_b = powl(tally_error(b), 2), sum = of_a + of_b;
+
+	if (!(sum > 0))
+		return sum;
+	return sqrtl(sum) * student_t(sum * sum /
+				      (of_a * of_a / (a->runs - 1) +
+				       of_b * of_b / (b->runs - 1)));
+}
+
+struct change change_between(const struct tally *a, const struct tally *b)
+{
+	struct change change = {
+		.difference = b->mean - a->mean,
+		.difference_margin = margin(a, b, 1),
+		.percent = NAN,
+		.percent_margin = NAN,
+	};
+
+	if (a->mean) {
+		change.percent = 100 * change.difference / fabsl(a->mean);
+		change.percent_margin =
+			100 * margin(a, b, b->mean / a->mean) / fabsl(a->mean);
+	} else if (!b->mean) {
+		change.percent = 0;
+		change.percent_margin = change.difference_margin ? NAN : 0;
+	}
+	return change;
+}
+
+enum verdict comparison_verdict(const struct comparison *comparison,
+				unsigned int item)
+{
+	const struct tally *a = &comparison->tallies[SIDE_A].items[item];
+	const struct tally *b = &comparison->tallies[SIDE_B].items[item];
+	long double factor = 1 + comparison->limit / 100, excess;
+
+	if (isnan(factor) ||
+	    item >= selection_nr_events(&comparison->selection))
+		return VERDICT_NONE;
+	if ((a->status | b->status) & ~PERFCTR_STATUS_MULTIPLEXED)
+		return VERDICT_INCOMPLETE;
+	/* Put so, it needs no division, and holds for an A of zero. */
+	excess = 100 * (b->mean - a->mean) - comparison->limit * a->mean;
+	if (excess <= 0)
+		return VERDICT_PASS;
+	return excess > 100 * margin(a, b, factor) ? VERDICT_FAIL :
+						     VERDICT_UNSURE;
+}

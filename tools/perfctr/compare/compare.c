@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* perfctr compare: runs two commands by turns. */
+#include "compare.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "launch.h"
+#include "progress.h"
+#include "subcommand.h"
+
+#define MAX_RUNS 1000000
+#define BLANKS " \t"
+
+/* As for diff: 1 is an answer, and 2 is the lack of one. */
+#define EXIT_REGRESSION 1
+#define EXIT_TROUBLE 2
+
+static const char help[] =
+	"Usage: perfctr compare [OPTION]... 'COMMAND A' 'COMMAND B'\n"
+	"Run two commands by turns, and show how each count changes from A to B.\n"
+	"\n"
+	"  -e, --event LIST          events, in user mode unless they end in :k or :uk\n"
+	"  -M, --metrics LIST        built-in metrics; 'perfctr list' shows both\n"
+	"      --metric NAME=EXPR    a metric of your own\n"
+	"      --exact               refuse to multiplex\n"
+	"  -r, --repeat N            runs of each command (10)\n"
+	"  -w, --warmup N            runs of each that are not counted (1)\n"
+	"      --fail-above PERCENT  exit with 1 if an event surely grew by more\n"
+	"      --ignore-failure      go on when a command exits with an error\n"
+	"      --format FORMAT       text, csv or json\n"
+	"  -o, --output FILE         instead of standard output\n"
+	"\n"
+	"Example: perfctr compare -e instructions --fail-above 1 ./old ./new\n";
+
+enum {
+	EXACT = 256,
+	FAIL_ABOVE,
+	FORMAT,
+	IGNORE_FAILURE
+};
+
+static const struct option long_options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "exact", no_argument, NULL, EXACT },
+	{ "fail-above", required_argument, NULL, FAIL_ABOVE },
+	{ "format", required_argument, NULL, FORMAT },
+	{ "help", no_argument, NULL, 'h' },
+	{ "ignore-failure", no_argument, NULL, IGNORE_FAILURE },
+	{ "metric", required_argument, NULL, 'M' },
+	{ "metrics", required_argument, NULL, 'M' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "repeat", required_argument, NULL, 'r' },
+	{ "warmup", required_argument, NULL, 'w' },
+	{}
+};
+
+struct session {
+	struct comparison comparison;
+	char **words[NR_SIDES];
+	struct perfctr_set *set;
+	enum listing_format format;
+	const char *path;
+	unsigned int runs;
+	unsigned int warmups;
+	bool exact;
+	bool ignore_failure;
+};
+
+struct sample {
+	struct perfctr_set_state state;
+	double seconds;
+};
+
+static int parse_limit(const char *text, double *limit)
+{
+	char *end;
+
+	*limit = strtod(text, &end);
+	if (end == text || end[strspn(end, BLANKS "%")] || !isfinite(*limit) ||
+	    *limit < -100)
+		return fail_usage(
+			"--fail-above takes a percentage like 2 or 0.5, not '%s'",
+			text);
+	return 0;
+}
+
+static int take_option(struct session *session, int option)
+{
+	struct comparison *comparison = &session->comparison;
+
+	switch (option) {
+	case 'e':
+		return selection_add_events(&comparison->selection, optarg);
+	case 'M':
+		return selection_add_metrics(&comparison->selection, optarg);
+	case FAIL_ABOVE:
+		return parse_limit(optarg, &comparison->limit);
+	case 'r':
+		session->runs = option_number("-r", optarg, 2, MAX_RUNS);
+		return 0;
+	case 'w':
+		session->warmups = option_number("-w", optarg, 0, MAX_RUNS);
+		return 0;
+	case FORMAT:
+		session->format = listing_format(optarg);
+		return 0;
+	case 'o':
+		session->path = optarg;
+		return 0;
+	case EXACT:
+		session->exact = true;
+		return 0;
+	case IGNORE_FAILURE:
+		session->ignore_failure = true;
+		return 0;
+	case 'h':
+		exit(fputs(help, stdout) < 0);
+	default:
+		return fail_usage(NULL);
+	}
+}
+
+static bool needs_shell(const char *command)
+{
+	command += strspn(command, BLANKS);
+	return strpbrk(command, "|&;<>()$`\\\"'*?[#~{!\n") ||
+	       memchr(command, '=', strcspn(command, BLANKS));
+}
+
+/* Returns one block, with the words after the pointers. */
+static char **make_words(const char *command, bool shell)
+{
+	size_t size = strlen(command) + 1, room = size / 2 + 4, count = 0;
+	char **words = calloc(1, room * sizeof(*words) + size), *text, *word;
+
+	if (!words)
+		return NULL;
+	text = memcpy(words + room, command, size);
+	if (shell) {
+		words[0] = "/bin/sh";
+		words[1] = "-c";
+		words[2] = text;
+		return words;
+	}
+	while ((word = strsep(&text, BLANKS)))
+		if (*word)
+			words[count++] = word;
+	return words;
+}
+
+static int take_commands(struct session *session, int count, char **commands)
+{
+	enum side side;
+	bool shell;
+
+	if (count != NR_SIDES)
+		return fail_usage("give two commands, each in quotes");
+	/* A shell adds to the counts, so both get one or neither does. */
+	shell = needs_shell(commands[SIDE_A]) || needs_shell(commands[SIDE_B]);
+	for (side = 0; side < NR_SIDES; side++) {
+		if (!commands[side][strspn(commands[side], BLANKS)])
+			return fail_usage("command %c is empty", 'A' + side);
+		session->comparison.commands[side] = commands[side];
+		session->words[side] = make_words(commands[side], shell);
+		if (!session->words[side])
+			return fail("out of memory");
+	}
+	return 0;
+}
+
+static int parse_options(struct session *session, int argc, char **argv)
+{
+	static const char *const usual[] = { "task-clock", "page-faults",
+					     "cycles",	   "instructions",
+					     "branches",   "branch-misses",
+					     NULL };
+	struct selection *selection = &session->comparison.selection;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "e:hM:o:r:w:", long_options,
+				     NULL)) != -1)
+		if (take_option(session, option))
+			return -1;
+	return take_commands(session, argc - optind, argv + optind) ||
+	       selection_default(selection, usual) ||
+	       selection_complete(selection);
+}
+
+static int open_in_command(void *data)
+{
+	struct session *session = data;
+	const struct selection *selection = &session->comparison.selection;
+	const struct perfctr_set_options options = {
+		.size = sizeof(options),
+		.flags = PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC |
+			 (session->exact ? 0 : PERFCTR_SET_MULTIPLEX),
+		.kernel_reads = 1,
+	};
+
+	session->set = perfctr_event_list_open(selection->events, &options);
+	return session->set ? 0 : selection_fail_open(selection);
+}
+
+static int run_once(struct session *session, enum side side,
+		    struct sample *sample)
+{
+	struct launch launch = {
+		.argv = session->words[side],
+		.prepare = open_in_command,
+		.data = session,
+		.quiet = true,
+	};
+	int status = launch_start(&launch);
+
+	if (status)
+		goto out;
+	launch_wait(&launch, -1, -1);
+	sample->seconds = (launch.ended_ns - launch.started_ns) / 1e9;
+	status = perfctr_set_state(session->set, 0, &sample->state);
+	if (status)
+		fail("cannot read the counts: %s", strerror(-status));
+	else if (launch.status && !session->ignore_failure &&
+		 !launch_interrupted())
+		status = fail(
+			"'%s' exited with %d; mend it, or use --ignore-failure",
+			session->comparison.commands[side], launch.status);
+out:
+	perfctr_set_close(session->set);
+	session->set = NULL;
+	return status;
+}
+
+/* The order is A B, B A, A B..., so that a steady drift favours neither. */
+static int run_all(struct session *session)
+{
+	unsigned int round, turn, rounds = session->warmups + session->runs;
+	struct comparison *comparison = &session->comparison;
+	struct sample samples[NR_SIDES];
+	enum side side;
+
+	progress_start("Comparing", rounds);
+	for (round = 0; round < rounds; round++) {
+		for (turn = 0; turn < NR_SIDES; turn++) {
+			side = (round + turn) % NR_SIDES;
+			if (run_once(session, side, &samples[side]))
+				return -1;
+			if (launch_interrupted())
+				return 0;
+		}
+		for (side = 0; round >= session->warmups && side < NR_SIDES;
+		     side++)
+			tallies_add(&comparison->tallies[side],
+				    &comparison->selection,
+				    samples[side].state.counts,
+				    samples[side].seconds);
+		progress_update(round + 1);
+	}
+	return 0;
+}
+
+static int judge(const struct comparison *comparison)
+{
+	const struct selection *selection = &comparison->selection;
+	bool failed = false, incomplete = false;
+	unsigned int i;
+
+	for (i = 0; i < selection_nr_events(selection); i++) {
+		const char *name = selection_name(selection, i);
+		enum verdict verdict = comparison_verdict(comparison, i);
+
+		if (verdict == VERDICT_FAIL)
+			failed = fail("%s grew by more than %g%%", name,
+				      comparison->limit);
+		else if (verdict == VERDICT_INCOMPLETE)
+			incomplete = fail(
+				"cannot judge %s: its count is incomplete; leave it out, or count fewer events",
+				name);
+		else if (verdict == VERDICT_UNSURE)
+			warn_user(
+				"%s may have grown by more than %g%%; more runs (-r) would tell",
+				name, comparison->limit);
+	}
+	if (failed)
+		return EXIT_REGRESSION;
+	return incomplete ? EXIT_TROUBLE : 0;
+}
+
+static int run_and_print(struct session *session, FILE *out)
+{
+	const struct comparison *comparison = &session->comparison;
+	int failed = run_all(session);
+
+	progress_clear();
+	if (failed)
+		return EXIT_TROUBLE;
+	if (comparison->tallies[SIDE_A].items->runs) {
+		listing_truncate(out);
+		comparison_print(out, session->format, comparison);
+		fflush(out);
+	}
+	/* A gate that was cut short has not passed. */
+	return launch_interrupted() ? 128 + launch_interrupted() :
+				      judge(comparison);
+}
+
+static int compare_main(int argc, char **argv)
+{
+	struct session session = {
+		.comparison.limit = NAN,
+		.path = "-",
+		.runs = 10,
+		.warmups = 1,
+	};
+	int status = EXIT_TROUBLE;
+	FILE *out = NULL;
+
+	if (!parse_options(&session, argc, argv))
+		out = listing_open(session.path);
+	if (out) {
+		status = run_and_print(&session, out);
+		if (listing_close(out, session.path))
+			status = EXIT_TROUBLE;
+	}
+	free(session.words[SIDE_A]);
+	free(session.words[SIDE_B]);
+	selection_free(&session.comparison.selection);
+	return status;
+}
+SUBCOMMAND(compare, "show how the counts of two commands differ", compare_main);

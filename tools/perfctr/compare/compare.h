@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef TOOL_COMPARE_H
+#define TOOL_COMPARE_H
+
+#include "listing.h"
+#include "tally.h"
+
+enum side {
+	SIDE_A,
+	SIDE_B,
+	NR_SIDES
+};
+
+struct comparison {
+	struct selection selection;
+	const char *commands[NR_SIDES];
+	struct tallies tallies[NR_SIDES];
+	double limit; /* of --fail-above, in percent; NaN without it */
+};
+
+/* From A to B. What cannot be known is NaN. */
+struct change {
+	long double difference;
+	long double difference_margin;
+	long double percent;
+	long double percent_margin;
+};
+
+/* The margins are half the width of a 95% confidence interval. */
+struct change change_between(const struct tally *a, const struct tally *b);
+
+enum verdict {
+	VERDICT_NONE, /* no limit applies */
+	VERDICT_PASS,
+	VERDICT_UNSURE, /* above the limit, but within the margin */
+	VERDICT_FAIL,
+	VERDICT_INCOMPLETE, /* a count is missing, in whole or in part */
+};
+
+enum verdict comparison_verdict(const struct comparison *comparison,
+				unsigned int item);
+
+void comparison_print(FILE *out, enum listing_format format,
+		      const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* perfctr list. An event is called available only after it has been opened. */
+#include <errno.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <perfctr/metrics.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "listing.h"
+#include "subcommand.h"
+
+/* Beside the PERFCTR_NAMES_* bits. */
+#define NAMES_METRICS 0x8000
+#define NAME_WIDTH 30
+
+static const char help[] =
+	"Usage: perfctr list [OPTION]... [PATTERN]...\n"
+	"List the events and metrics that you can count here.\n"
+	"\n"
+	"A PATTERN is part of a name, a glob like 'L1-*', or a kind: generic, papi,\n"
+	"sysfs, native or metrics. What matches is shown, available or not.\n"
+	"\n"
+	"      --all            show what cannot be counted too, and why\n"
+	"      --raw-dump       print only the names of what is available\n"
+	"      --format FORMAT  text, csv or json\n";
+
+enum availability {
+	AVAILABLE,
+	PARTIAL,
+	SYSTEM_WIDE,
+	NOT_PERMITTED,
+	NOT_SUPPORTED,
+	NEEDS_TERMS,
+	BROKEN,
+};
+
+static const char *const availabilities[] = {
+	[AVAILABLE] = "available",	   [PARTIAL] = "some cores",
+	[SYSTEM_WIDE] = "needs -a",	   [NOT_PERMITTED] = "not permitted",
+	[NOT_SUPPORTED] = "not supported", [NEEDS_TERMS] = "needs terms",
+};
+
+static const struct kind {
+	unsigned int source;
+	const char *name;
+	const char *title;
+} kinds[] = { { PERFCTR_NAMES_GENERIC, "generic", "Generic events" },
+	      { PERFCTR_NAMES_PAPI, "papi", "PAPI presets" },
+	      { PERFCTR_NAMES_SYSFS, "sysfs", "The kernel's aliases" },
+	      { PERFCTR_NAMES_NATIVE, "native", "Native events, from libpfm4" },
+	      { NAMES_METRICS, "metrics", "Metrics, for -M" },
+	      {} };
+
+struct lister {
+	char **patterns;
+	enum listing_format format;
+	bool all;
+	bool names_only;
+	const struct kind *kind;
+	const struct kind *titled;
+	unsigned int nr_shown;
+	unsigned int nr_hidden;
+};
+
+/* Judges the failure that the library has just reported. */
+static enum availability classify_failure(void)
+{
+	switch (perfctr_error_refusal()->reason) {
+	case PERFCTR_REASON_NO_PMU:
+	case PERFCTR_REASON_UNSUPPORTED:
+	case PERFCTR_REASON_FORBIDDEN_PMU:
+		return NOT_SUPPORTED;
+	case PERFCTR_REASON_KERNEL_MODE:
+	case PERFCTR_REASON_WHOLE_CPU:
+		return NOT_PERMITTED;
+	}
+	if (errno == EACCES)
+		return NOT_PERMITTED;
+	return errno == EDQUOT || errno == EMFILE || errno == ENOMEM ?
+		       BROKEN :
+		       NOT_SUPPORTED;
+}
+
+static enum availability try_events(const struct perfctr_event_list *list)
+{
+	struct perfctr_set_options options = {
+		.size = sizeof(options),
+		.flags = PERFCTR_SET_MULTIPLEX,
+	};
+	struct perfctr_set *set = perfctr_event_list_open(list, &options);
+	enum availability result = AVAILABLE;
+	struct perfctr_set_state state;
+	unsigned int i;
+
+	if (!set &&
+	    perfctr_error_refusal()->reason == PERFCTR_REASON_NEEDS_CPUS) {
+		options.target = PERFCTR_TARGET_CPUS;
+		set = perfctr_event_list_open(list, &options);
+		result = SYSTEM_WIDE;
+	}
+	if (!set)
+		return classify_failure();
+	if (result == AVAILABLE && !perfctr_set_state(set, 0, &state))
+		for (i = 0; i < state.nr_events; i++)
+			if (state.counts[i].status & PERFCTR_STATUS_PARTIAL)
+				result = PARTIAL;
+	perfctr_set_close(set);
+	return result;
+}
+
+static enum availability try_name(const char *name, bool is_metric)
+{
+	struct perfctr_event_list *list = perfctr_event_list_parse(NULL);
+	struct perfctr_metric *metric = NULL;
+	enum availability result;
+
+	if (is_metric)
+		metric = perfctr_metric_new(name);
+	if (!list || (is_metric && !metric))
+		result = BROKEN;
+	else if (metric ? perfctr_metric_bind(metric, list,
+					      PERFCTR_METRIC_ADD_EVENTS) :
+			  perfctr_event_list_add(list, name))
+		result = errno == EINVAL ? NEEDS_TERMS : NOT_SUPPORTED;
+	else
+		result = try_events(list);
+	perfctr_metric_free(metric);
+	perfctr_event_list_free(list);
+	return result;
+}
+
+static const struct kind *kind_named(const char *name)
+{
+	const struct kind *kind = kinds;
+
+	while (kind->name && strcasecmp(name, kind->name))
+		kind++;
+	return kind->name ? kind : NULL;
+}
+
+static bool matches(const struct lister *lister, const char *name)
+{
+	char **pattern;
+
+	for (pattern = lister->patterns; *pattern; pattern++)
+		if (kind_named(*pattern) ?
+			    kind_named(*pattern) == lister->kind :
+			    strcasestr(name, *pattern) ||
+				    !fnmatch(*pattern, name, FNM_CASEFOLD))
+			return true;
+	return !*lister->patterns;
+}
+
+static void print_text(struct lister *lister, const char *name,
+		       const char *status, const char *description)
+{
+	if (lister->titled != lister->kind)
+		printf("%s%s:\n", lister->titled ? "\n" : "",
+		       lister->kind->title);
+	lister->titled = lister->kind;
+	printf("  %-*s %-13s  ", NAME_WIDTH, name, status);
+	quote_terminal(stdout, description);
+	putchar('\n');
+}
+
+static void print_entry(struct lister *lister, const char *name,
+			const char *status, const char *description)
+{
+	if (lister->names_only) {
+		puts(name);
+	} else if (lister->format == LISTING_JSON) {
+		printf("%s\n  {\"name\": ", lister->nr_shown ? "," : "");
+		quote_json(stdout, name);
+		listing_json_string(stdout, "kind", lister->kind->name);
+		listing_json_string(stdout, "status", status);
+		listing_json_string(stdout, "description", description);
+		putchar('}');
+	} else if (lister->format == LISTING_CSV) {
+		quote_csv(stdout, name);
+		printf(",%s,%s", lister->kind->name, status);
+		listing_csv_string(stdout, description);
+		printf(",%d\n", LISTING_VERSION);
+	} else {
+		print_text(lister, name, status, description);
+	}
+	lister->nr_shown++;
+}
+
+static int visit(const char *name, const char *description, unsigned int source,
+		 void *data)
+{
+	struct lister *lister = data;
+	enum availability availability;
+
+	if (!matches(lister, name))
+		return 0;
+	availability = try_name(name, source == NAMES_METRICS);
+	if (availability == BROKEN)
+		return fail_library();
+	if (lister->all || availability <= PARTIAL ||
+	    (availability == SYSTEM_WIDE && !lister->names_only))
+		print_entry(lister, name, availabilities[availability],
+			    description);
+	else
+		lister->nr_hidden++;
+	return 0;
+}
+
+static int visit_metrics(struct lister *lister)
+{
+	const struct perfctr_metric_info *info;
+	struct perfctr_metric *metric;
+	unsigned int i;
+	char text[256];
+	int status = 0;
+
+	for (i = 0; !status && perfctr_metric_builtin(i); i++) {
+		metric = perfctr_metric_new(perfctr_metric_builtin(i));
+		if (!metric)
+			return fail_library();
+		info = perfctr_metric_info(metric);
+		snprintf(text, sizeof(text), "%s: %s", info->description,
+			 info->expression);
+		status = visit(info->name, text, NAMES_METRICS, lister);
+		perfctr_metric_free(metric);
+	}
+	return status;
+}
+
+static int list_all(struct lister *lister)
+{
+	int status = 0;
+
+	if (lister->format == LISTING_JSON)
+		printf("{\"version\": %d, \"names\": [", LISTING_VERSION);
+	if (lister->format == LISTING_CSV)
+		puts("name,kind,status,description,version");
+	for (lister->kind = kinds; !status && lister->kind->name;
+	     lister->kind++)
+		status = lister->kind->source == NAMES_METRICS ?
+				 visit_metrics(lister) :
+				 perfctr_event_for_each(lister->kind->source,
+							visit, lister);
+	if (lister->format == LISTING_JSON)
+		puts("]}");
+	if (status)
+		return status;
+	if (!lister->nr_shown && !lister->nr_hidden)
+		return fail(
+			"no event or metric matches '%s'; try less of the name",
+			*lister->patterns);
+	if (lister->nr_hidden && lister->format == LISTING_TEXT &&
+	    !lister->names_only)
+		printf("\n%u more cannot be counted here; --all shows them.\n",
+		       lister->nr_hidden);
+	return 0;
+}
+
+static int list_main(int argc, char **argv)
+{
+	static const struct option long_options[] = {
+		{ "all", no_argument, NULL, 'a' },
+		{ "format", required_argument, NULL, 'f' },
+		{ "help", no_argument, NULL, 'h' },
+		{ "raw-dump", no_argument, NULL, 'r' },
+		{}
+	};
+	struct perfctr_machine machine;
+	struct lister lister = {};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", long_options, NULL)) !=
+	       -1) {
+		if (option == 'a')
+			lister.all = true;
+		else if (option == 'f')
+			lister.format = listing_format(optarg);
+		else if (option == 'r')
+			lister.names_only = true;
+		else if (option == 'h')
+			return fputs(help, stdout) < 0;
+		else
+			return fail_usage(NULL);
+	}
+	if (lister.names_only && lister.format != LISTING_TEXT)
+		return fail_usage("choose one of --raw-dump and --format");
+	lister.patterns = argv + optind;
+	if (*lister.patterns && !lister.names_only)
+		lister.all = true;
+	if (perfctr_get_machine(&machine))
+		return fail_library();
+	return list_all(&lister);
+}
+SUBCOMMAND(list, "list the events and metrics", list_main);

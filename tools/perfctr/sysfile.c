@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "sysfile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool sysfile_line(const char *path, char *text, size_t size)
+{
+	FILE *file = fopen(path, "re");
+	bool read = file && fgets(text, size, file);
+
+	text[read ? strcspn(text, "\n") : 0] = '\0';
+	if (file)
+		fclose(file);
+	return read;
+}
+
+long sysfile_number(const char *path, long if_missing)
+{
+	char text[32];
+
+	return sysfile_line(path, text, sizeof(text)) ? strtol(text, NULL, 10) :
+							if_missing;
+}

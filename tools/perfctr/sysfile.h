@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads the one-value files of /proc and /sys. */
+#ifndef TOOL_SYSFILE_H
+#define TOOL_SYSFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Stores the first line without its end, or "" if that fails. */
+bool sysfile_line(const char *path, char *text, size_t size);
+
+long sysfile_number(const char *path, long if_missing);
+
+#endif

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* perfctr top: reads the CPUs' counts, and the keys. */
+#include "top.h"
+
+#include <curses.h>
+#include <getopt.h>
+#include <locale.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "launch.h"
+#include "subcommand.h"
+
+#define NS_PER_MS 1000000ULL
+/* The first picture comes sooner than the rest. */
+#define FIRST_DELAY_MS 200
+
+static const char help[] =
+	"Usage: perfctr top [OPTION]...\n"
+	"Show each CPU's event rates as they change. Needs CAP_PERFMON.\n"
+	"\n"
+	"  -e, --event LIST        events, in user mode unless they end in :k or :uk\n"
+	"  -M, --metrics LIST      built-in metrics; 'perfctr list' shows both\n"
+	"      --metric NAME=EXPR  a metric of your own\n"
+	"  -C, --cpu LIST          only these CPUs, like 0,2-5\n"
+	"  -d, --delay SECONDS     time between updates (1)\n";
+
+static const struct option long_options[] = {
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "delay", required_argument, NULL, 'd' },
+	{ "event", required_argument, NULL, 'e' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "metric", required_argument, NULL, 'M' },
+	{ "metrics", required_argument, NULL, 'M' },
+	{}
+};
+
+struct session {
+	struct top_view view;
+	struct perfctr_set *set;
+	const char *cpus;
+	uint64_t read_ns;
+};
+
+static int parse_delay(const char *text, unsigned int *delay_ms)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (end[strspn(end, " ")] || !(seconds >= 0.05 && seconds <= 3600))
+		return fail_usage(
+			"-d takes seconds from 0.05 to 3600, not '%s'", text);
+	*delay_ms = lround(seconds * 1000);
+	return 0;
+}
+
+static int parse_options(struct session *session, int argc, char **argv)
+{
+	static const char *const usual[] = {
+		"cycles",	    "instructions",
+		"cache-misses",	    "branch-misses",
+		"context-switches", "page-faults",
+		"cpu-migrations",   NULL
+	};
+	struct selection *selection = &session->view.selection;
+	int option, status = 0;
+
+	while (!status && (option = getopt_long(argc, argv, "C:d:e:hM:",
+						long_options, NULL)) != -1) {
+		if (option == 'C')
+			session->cpus = optarg;
+		else if (option == 'd')
+			status = parse_delay(optarg, &session->view.delay_ms);
+		else if (option == 'e')
+			status = selection_add_events(selection, optarg);
+		else if (option == 'M')
+			status = selection_add_metrics(selection, optarg);
+		else if (option == 'h')
+			exit(fputs(help, stdout) < 0);
+		else
+			status = fail_usage(NULL);
+	}
+	if (!status && optind < argc)
+		status = fail_usage("unexpected argument '%s'", argv[optind]);
+	status = status ?: selection_default(selection, usual);
+	return status ?: selection_complete(selection);
+}
+
+static void update_row(struct top_view *view, struct top_row *row,
+		       struct perfctr_count *counts, double seconds)
+{
+	unsigned int i, nr_events = selection_nr_events(&view->selection);
+	struct tallies tallies = {};
+
+	counts_advance(counts, row->before, nr_events);
+	tallies_add(&tallies, &view->selection, counts, seconds);
+	row->online = false;
+	for (i = 0; i < selection_size(&view->selection); i++) {
+		row->values[i] = tallies.items[i].mean;
+		row->statuses[i] = tallies.items[i].status;
+		if (i < nr_events) {
+			row->values[i] /= seconds;
+			row->online |= !!counts[i].time_enabled;
+		}
+		if (row != view->rows)
+			view->peaks[i] = fmax(view->peaks[i], row->values[i]);
+	}
+}
+
+/* Returns 0 or a negative errno. */
+static int update(struct session *session)
+{
+	struct top_view *view = &session->view;
+	struct perfctr_set_state state;
+	uint64_t now = now_ns();
+	unsigned int target;
+	int error;
+
+	for (target = 0; target < view->nr_rows; target++) {
+		error = perfctr_set_state(session->set, target, &state);
+		if (error)
+			return error;
+		view->rows[target].cpu = state.target_id;
+		update_row(view, &view->rows[target], state.counts,
+			   (now - session->read_ns) / 1e9);
+	}
+	session->read_ns = now;
+	return 0;
+}
+
+static void rescale(struct top_view *view)
+{
+	unsigned int item, row;
+
+	for (item = 0; item < selection_size(&view->selection); item++) {
+		view->peaks[item] = 0;
+		for (row = 1; row < view->nr_rows; row++)
+			view->peaks[item] = fmax(view->peaks[item],
+						 view->rows[row].values[item]);
+	}
+}
+
+static void take_key(struct top_view *view, int key)
+{
+	unsigned int size = selection_size(&view->selection);
+
+	switch (key) {
+	case KEY_RIGHT:
+	case '\t':
+		view->item = (view->item + 1) % size;
+		break;
+	case KEY_LEFT:
+	case KEY_BTAB:
+		view->item = (view->item + size - 1) % size;
+		break;
+	case KEY_DOWN:
+	case KEY_UP:
+		view->scroll += key == KEY_DOWN ? 1 : -1;
+		break;
+	case KEY_NPAGE:
+	case KEY_PPAGE:
+		view->scroll += key == KEY_NPAGE ? LINES / 2 : -LINES / 2;
+		break;
+	case ' ':
+		view->paused = !view->paused;
+		break;
+	case 'r':
+		rescale(view);
+		break;
+	}
+}
+
+/* Under nohup nothing else tells of that. */
+static bool terminal_is_gone(void)
+{
+	return poll(&(struct pollfd){ .fd = STDIN_FILENO }, 1, 0) > 0;
+}
+
+static int interact(struct session *session)
+{
+	struct top_view *view = &session->view;
+	int key = ERR, error = 0;
+
+	while (!error && key != 'q' && key != 'Q' && !terminal_is_gone()) {
+		int left = view->delay_ms;
+
+		if (!view->paused)
+			left -= fmin((now_ns() - session->read_ns) / NS_PER_MS,
+				     left);
+		if (!left) {
+			error = update(session);
+			continue;
+		}
+		top_draw(view);
+		timeout(left);
+		key = getch();
+		take_key(view, key);
+	}
+	return error;
+}
+
+static int show(struct session *session)
+{
+	SCREEN *screen;
+	int error;
+
+	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		return fail(
+			"top needs a terminal; in a script use 'perfctr stat -a --per-cpu -I 1000'");
+	setlocale(LC_CTYPE, "");
+	screen = newterm(NULL, stdout, stdin);
+	if (!screen)
+		return fail(
+			"cannot use the terminal '%s': it is not in terminfo; set TERM",
+			getenv("TERM") ?: "");
+	cbreak();
+	noecho();
+	keypad(stdscr, TRUE);
+	curs_set(0);
+	if (start_color() == OK && use_default_colors() == OK)
+		init_pair(1, COLOR_GREEN, -1);
+	/* The first interval holds the start of ncurses; leave it out. */
+	error = update(session);
+	if (!error) {
+		napms(FIRST_DELAY_MS);
+		error = update(session);
+		rescale(&session->view);
+	}
+	error = error ?: interact(session);
+	endwin();
+	delscreen(screen);
+	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
+}
+
+static int open_cpus(struct session *session)
+{
+	const struct perfctr_set_options options = {
+		.size = sizeof(options),
+		.target = PERFCTR_TARGET_CPUS,
+		.flags = PERFCTR_SET_MULTIPLEX,
+		.cpus = session->cpus,
+	};
+	struct top_view *view = &session->view;
+	struct perfctr_set_state state;
+	int error;
+
+	session->set =
+		perfctr_event_list_open(view->selection.events, &options);
+	if (!session->set)
+		return selection_fail_open(&view->selection);
+	error = perfctr_set_state(session->set, 0, &state);
+	if (error)
+		return fail("cannot read the counts: %s", strerror(-error));
+	view->nr_rows = 1 + state.nr_targets;
+	view->rows = calloc(view->nr_rows, sizeof(*view->rows));
+	return view->rows ? 0 : fail("out of memory");
+}
+
+static int top_main(int argc, char **argv)
+{
+	struct session session = { .view.delay_ms = 1000 };
+	int status = parse_options(&session, argc, argv);
+
+	status = status ?: open_cpus(&session);
+	status = status ?: show(&session);
+	free(session.view.rows);
+	perfctr_set_close(session.set);
+	selection_free(&session.view.selection);
+	return status;
+}
+SUBCOMMAND(top, "show each CPU's event rates, live", top_main);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef TOOL_TOP_H
+#define TOOL_TOP_H
+
+#include "tally.h"
+
+/* One CPU, or the sum of them. */
+struct top_row {
+	unsigned int cpu;
+	bool online;
+	struct perfctr_count before[PERFCTR_SET_MAX_EVENTS];
+	/* By item: an event per second, or a metric. NaN if there is none. */
+	double values[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+	unsigned int statuses[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+};
+
+struct top_view {
+	struct selection selection;
+	struct top_row *rows; /* the first is the sum */
+	unsigned int nr_rows;
+	/* By item: the highest value of any CPU, which fills a bar. */
+	double peaks[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+	unsigned int item; /* the one with the bars */
+	int scroll; /* drawing keeps it in range */
+	unsigned int delay_ms;
+	bool paused;
+};
+
+void top_draw(struct top_view *view);
+
+#endif
