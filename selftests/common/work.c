@@ -48,7 +48,7 @@ uint64_t work_unit(void)
 	return work_is_instructions() ? UNIT_INSTRUCTIONS : UNIT_FAULTS;
 }
 
-static void fault(size_t count)
+void work_faults(size_t count)
 {
 	size_t i, page = getpagesize();
 	volatile char *memory = mmap(NULL, count * page, PROT_READ,
@@ -70,7 +70,7 @@ void work(unsigned int units)
 	else if (sim_is_present())
 		sim_count(PMUSIM_INSTRUCTIONS, units * work_unit());
 	else
-		fault(units * work_unit());
+		work_faults(units * work_unit());
 }
 
 static void send_number(int fd, int number)

@@ -17,6 +17,7 @@ const char *work_name(void);
 struct perfctr_set_event work_event(void);
 uint64_t work_unit(void);
 void work(unsigned int units);
+void work_faults(size_t count);
 
 /* A thread or child process that sleeps until it is given work. */
 struct worker {

@@ -12,6 +12,12 @@
 			SKIP(return, "needs %s", what); \
 	} while (0)
 
+#define NEED_PMU() NEED(guest_has_pmu(), "a PMU")
+#define NEED_EXACT() NEED(guest_is_exact(), "the exact guest")
+#define NEED_SIM() NEED(sim_is_present(), "pmusim")
+#define NEED_INSTRUCTIONS() NEED(work_is_instructions(), "exact instructions")
+#define NEED_TWO_CPUS() NEED(guest_nr_cpus() > 1, "two CPUs")
+
 #define EXPECT_ERRNO(error, call)                       \
 	do {                                            \
 		int failure = (call) == -1 ? errno : 0; \

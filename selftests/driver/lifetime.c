@@ -3,24 +3,12 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
-static int open_on(pid_t pid, unsigned int flags)
-{
-	struct perfctr_set_config config = config_of(work_event(), 1);
-
-	config.pid = pid;
-	config.flags = flags;
-	return set_start(&config);
-}
-
-static int classic_on(pid_t pid, unsigned int flags)
+static int classic_on(pid_t tid, unsigned int flags)
 {
 	struct vperfctr_control control = work_control();
-	int device = device_open(), fd = ioctl(device, VPERFCTR_CREAT, pid);
 
-	close(device);
 	control.flags = flags;
-	MUST(fd >= 0 && !_vperfctr_control(fd, &control));
-	return fd;
+	return classic_start_on(tid, &control);
 }
 
 TEST(totals_survive_thread_exit)
@@ -29,7 +17,7 @@ TEST(totals_survive_thread_exit)
 	int fd;
 
 	worker_create_thread(&thread);
-	fd = open_on(thread.tid, 0);
+	fd = set_start_work(thread.tid, 0);
 	worker_run(&thread, 3);
 	EXPECT_EQ(0, set_state(fd, 0).ended);
 	worker_finish(&thread);
@@ -68,9 +56,9 @@ TEST(classic_sums_and_control_survive_the_reaped_thread)
 TEST(exec_flags_choose_which_side_is_counted)
 {
 	struct launch child = launch_prepare(WORK_PROGRAM, 4);
-	int both = open_on(child.pid, 0);
-	int before = open_on(child.pid, PERFCTR_SET_END_ON_EXEC);
-	int after = open_on(child.pid, PERFCTR_SET_START_ON_EXEC);
+	int both = set_start_work(child.pid, 0);
+	int before = set_start_work(child.pid, PERFCTR_SET_END_ON_EXEC);
+	int after = set_start_work(child.pid, PERFCTR_SET_START_ON_EXEC);
 
 	ASSERT_EQ(0, launch_run(child));
 	EXPECT_WORK(5, set_value(both));
@@ -131,7 +119,7 @@ TEST(new_program_can_create_a_state_only_after_cloexec)
 
 TEST(descriptors_of_sets_close_on_exec_and_classic_ones_do_not)
 {
-	EXPECT_EQ(FD_CLOEXEC, fcntl(open_on(0, 0), F_GETFD));
+	EXPECT_EQ(FD_CLOEXEC, fcntl(set_start_work(0, 0), F_GETFD));
 	EXPECT_EQ(0, fcntl(classic_on(0, 0), F_GETFD));
 }
 
@@ -160,7 +148,7 @@ TEST(count_follows_a_thread_that_becomes_leader_by_exec)
 		pause();
 	}
 	ASSERT_TRUE(EVENTUALLY(*tid));
-	fd = open_on(*tid, 0);
+	fd = set_start_work(*tid, 0);
 	ASSERT_EQ(0, launch_run(child));
 	EXPECT_WORK(3, set_value(fd));
 }
@@ -173,7 +161,7 @@ static void *hold_everything(void *ready)
 	classic_page(fd);
 	close(fd);
 	open_names(work_name());
-	open_on(0, PERFCTR_SET_INHERIT);
+	set_start_work(0, PERFCTR_SET_INHERIT);
 	sampler.events[0].period = 1000000;
 	sampler.ring_kb = 64;
 	set_start(&sampler);

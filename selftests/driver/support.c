@@ -93,6 +93,15 @@ int set_start(const struct perfctr_set_config *config)
 	return fd;
 }
 
+int set_start_work(pid_t tid, unsigned int flags)
+{
+	struct perfctr_set_config config = config_of(work_event(), 1);
+
+	config.pid = tid;
+	config.flags = flags;
+	return set_start(&config);
+}
+
 struct perfctr_set_state set_state(int fd, unsigned int target)
 {
 	struct perfctr_set_query query = { .target = target };
@@ -183,13 +192,19 @@ struct vperfctr_control work_control(void)
 	return control_of(work_is_instructions());
 }
 
-int classic_start(const struct vperfctr_control *control)
+int classic_start_on(pid_t tid, const struct vperfctr_control *control)
 {
-	int fd = _vperfctr_open(1);
+	int device = device_open(), fd = ioctl(device, VPERFCTR_CREAT, tid);
 
 	MUST(fd >= 0);
+	close(device);
 	MUST(!_vperfctr_control(fd, control));
 	return fd;
+}
+
+int classic_start(const struct vperfctr_control *control)
+{
+	return classic_start_on(0, control);
 }
 
 struct perfctr_sum_ctrs classic_sum(int fd)
@@ -324,4 +339,29 @@ pid_t rival_fork(void)
 long module_references(void)
 {
 	return file_number("/sys/module/perfctr/refcnt");
+}
+
+void module_unload(void)
+{
+	MUST(EVENTUALLY(!syscall(SYS_delete_module, "perfctr", O_NONBLOCK)));
+}
+
+int module_load(const char *parameters)
+{
+	int fd = open("../../modules/perfctr.ko", O_RDONLY), result;
+	const struct group *group = getgrnam("perfctr");
+
+	MUST(fd >= 0 && group);
+	result = syscall(SYS_finit_module, fd, parameters, 0);
+	close(fd);
+	/* As the udev rule would. */
+	MUST(result || !chown(DEVICE, 0, group->gr_gid));
+	return result;
+}
+
+void module_reload(const char *parameters)
+{
+	if (!access(DEVICE, F_OK))
+		module_unload();
+	MUST(!module_load(parameters));
 }

@@ -22,12 +22,6 @@
 #define USER_ID 4001
 #define OTHER_USER_ID 4002
 
-#define NEED_PMU() NEED(guest_has_pmu(), "a PMU")
-#define NEED_EXACT() NEED(guest_is_exact(), "the exact guest")
-#define NEED_SIM() NEED(sim_is_present(), "pmusim")
-#define NEED_INSTRUCTIONS() NEED(work_is_instructions(), "exact instructions")
-#define NEED_TWO_CPUS() NEED(guest_nr_cpus() > 1, "two CPUs")
-
 /* Simulated events have no overhead, so there the count must be exact. */
 #define EXPECT_WORK(units, count)                             \
 	EXPECT_WITHIN((units)*work_unit(),                    \
@@ -77,8 +71,10 @@ struct perfctr_set_config config_of(struct perfctr_set_event event,
 				    unsigned int count);
 int set_open_on(int device, const struct perfctr_set_config *config);
 int set_open(const struct perfctr_set_config *config);
-/* These three abort the test if the call fails. */
+/* These abort the test if the call fails. */
 int set_start(const struct perfctr_set_config *config);
+/* Counts work() on a thread. */
+int set_start_work(pid_t tid, unsigned int flags);
 struct perfctr_set_state set_state(int fd, unsigned int target);
 /* The first event's count, by the short read. */
 uint64_t set_value(int fd);
@@ -103,6 +99,8 @@ struct vperfctr_control control_of(unsigned int count);
 struct vperfctr_control work_control(void);
 /* Creates the caller's state and returns its descriptor. */
 int classic_start(const struct vperfctr_control *control);
+/* The same for any thread. */
+int classic_start_on(pid_t tid, const struct vperfctr_control *control);
 struct perfctr_sum_ctrs classic_sum(int fd);
 const volatile struct perfctr_cpu_state *classic_page(int fd);
 
@@ -129,6 +127,15 @@ void rival_take_all(int cpu);
 void rival_let_go(void);
 /* A child that keeps waking, and pinning perf events on CPU 0. Kill it. */
 pid_t rival_fork(void);
+
+/* The module. */
+
 long module_references(void);
+/* Waits until nothing uses it. */
+void module_unload(void);
+/* Returns 0, or -1 with errno. */
+int module_load(const char *parameters);
+/* Unloads it first, if it is loaded, and aborts the test on failure. */
+void module_reload(const char *parameters);
 
 #endif

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* A total has all of the workers' work, or none of it. */
+#include "kselftest_harness.h"
+#include "support.h"
+
+FIXTURE(family){};
+
+FIXTURE_VARIANT(family)
+{
+	unsigned int flags;
+	bool threads;
+	bool processes;
+};
+
+FIXTURE_VARIANT_ADD(family, none){ 0, false, false };
+FIXTURE_VARIANT_ADD(family, threads){ PERFCTR_SET_INHERIT_THREADS, true,
+				      false };
+FIXTURE_VARIANT_ADD(family, all){ PERFCTR_SET_INHERIT, true, true };
+
+FIXTURE_SETUP(family)
+{
+	become_user(USER_ID);
+}
+
+FIXTURE_TEARDOWN(family)
+{
+}
+
+TEST_F(family, total_has_living_and_exited_workers_as_chosen)
+{
+	unsigned int units = 1 + 2 * variant->threads + 4 * variant->processes;
+	struct worker earlier, thread, child;
+	int fd;
+
+	worker_fork(&earlier);
+	fd = set_start_work(0, variant->flags);
+	worker_fork(&child);
+	worker_create_thread(&thread);
+	work(1);
+	worker_run(&thread, 2);
+	worker_run(&child, 4);
+	worker_run(&earlier, 8);
+	EXPECT_WORK(units, set_value(fd));
+	worker_finish(&thread);
+	worker_finish(&child);
+	EXPECT_WORK(units, set_value(fd));
+	EXPECT_WORK(units, set_count(fd).value);
+	EXPECT_EQ(0, set_count(fd).status);
+	EXPECT_EQ(0, set_state(fd, 0).ended);
+}
+
+TEST_F(family, new_program_in_a_child_is_counted_as_chosen)
+{
+	int fd = set_start_work(0, variant->flags);
+
+	IN_CHILD(exec_work(WORK_PROGRAM, 3));
+	EXPECT_WORK(3 * variant->processes, set_value(fd));
+}
+
+TEST(library_read_includes_the_workers)
+{
+	struct perfctr_set_options options = { .size = sizeof(options),
+					       .flags = PERFCTR_SET_INHERIT };
+	struct perfctr_set *set = perfctr_set_open(work_name(), &options);
+
+	ASSERT_NE(NULL, set);
+	EXPECT_EQ(0, perfctr_set_is_fast(set));
+	IN_CHILD(work(3));
+	EXPECT_WORK(3, first_value(set));
+}
+
+TEST(set_lasts_until_an_orphaned_grandchild_exits)
+{
+	int fd, first[2], second[2];
+	pid_t child;
+	char byte;
+
+	ASSERT_EQ(0, pipe(first) || pipe(second));
+	child = fork();
+	if (!child) {
+		close(second[1]);
+		MUST(read(first[0], &byte, 1) == 1);
+		work(1);
+		if (!fork() && read(second[0], &byte, 1) == 1)
+			work(2);
+		_exit(0);
+	}
+	fd = set_start_work(child, PERFCTR_SET_INHERIT);
+	ASSERT_EQ(1, write(first[1], "", 1));
+	ASSERT_EQ(0, exit_status(child));
+	EXPECT_EQ(0, set_state(fd, 0).ended);
+	ASSERT_EQ(1, write(second[1], "", 1));
+	EXPECT_TRUE(set_hangs_up(fd));
+	EXPECT_WORK(3, set_value(fd));
+}
+
+/* perf swaps the contexts of a parent and a child that share a CPU. */
+TEST(parent_is_still_counted_after_taking_turns_with_a_child)
+{
+	struct worker child;
+	int i, fd;
+
+	pin_to_cpu(0);
+	fd = set_start_work(0, PERFCTR_SET_INHERIT);
+	for (i = 1; i <= 3; i++) {
+		worker_fork(&child);
+		worker_run(&child, 1);
+		worker_finish(&child);
+		work(1);
+		EXPECT_WORK(2 * i, set_value(fd));
+		EXPECT_EQ(0, set_state(fd, 0).ended);
+	}
+}
+
+TEST(closing_the_set_frees_it_while_children_live)
+{
+	struct worker child;
+	int fd;
+
+	ASSERT_TRUE(EVENTUALLY(!module_references()));
+	fd = set_start_work(0, PERFCTR_SET_INHERIT);
+	worker_fork(&child);
+	close(fd);
+	EXPECT_TRUE(EVENTUALLY(!module_references()));
+	worker_run(&child, 1);
+	worker_finish(&child);
+}
+
+static struct perfctr_sum_ctrs children(int fd)
+{
+	struct perfctr_sum_ctrs sum;
+
+	MUST(!_vperfctr_read_children(fd, &sum));
+	return sum;
+}
+
+TEST(classic_children_are_summed_apart_from_the_parent)
+{
+	struct vperfctr_control control = work_control();
+	unsigned int one = work_is_instructions();
+	struct worker thread, child;
+	int fd;
+
+	pin_to_cpu(0);
+	control.flags = VPERFCTR_CONTROL_INHERIT;
+	fd = classic_start(&control);
+	worker_fork(&child);
+	worker_create_thread(&thread);
+	worker_run(&child, 2);
+	worker_run(&thread, 4);
+	work(1);
+	EXPECT_EQ(0, children(fd).tsc);
+	EXPECT_WORK(one, classic_sum(fd).pmc[0]);
+	worker_finish(&child);
+	worker_finish(&thread);
+	EXPECT_LT(0, children(fd).tsc);
+	EXPECT_WORK(6 * one, children(fd).pmc[0]);
+	EXPECT_WORK(one, classic_sum(fd).pmc[0]);
+	if (one)
+		EXPECT_WORK(1, vperfctr_read_pmc(vperfctr_open_mode(0), 0));
+
+	EXPECT_EQ(0, ioctl(fd, VPERFCTR_UNLINK));
+	EXPECT_WORK(6 * one, children(fd).pmc[0]);
+}
+
+TEST(classic_control_zeroes_and_disowns_the_children)
+{
+	struct vperfctr_control control = work_control();
+	struct worker child;
+	int fd;
+
+	control.flags = VPERFCTR_CONTROL_INHERIT;
+	fd = classic_start(&control);
+	IN_CHILD(work(1));
+	worker_fork(&child);
+	EXPECT_LT(0, children(fd).tsc);
+	ASSERT_EQ(0, _vperfctr_control(fd, &control));
+	worker_run(&child, 2);
+	worker_finish(&child);
+	EXPECT_EQ(0, children(fd).tsc);
+	EXPECT_EQ(0, children(fd).pmc[0]);
+}
+
+TEST(classic_children_are_not_counted_unasked)
+{
+	struct vperfctr_control control = work_control();
+	int fd = classic_start(&control);
+
+	IN_CHILD(work(1));
+	EXPECT_EQ(0, children(fd).tsc);
+	EXPECT_EQ(0, children(fd).pmc[0]);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* What the module says of the machine, and how it unloads and reloads. */
+#include <dirent.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define SYSFS "/sys/class/misc/perfctr/"
+
+static struct perfctr_info info(void)
+{
+	struct perfctr_info info;
+
+	MUST(!perfctr_get_info(&info));
+	return info;
+}
+
+static unsigned int native_cpu_type(void)
+{
+#ifdef __aarch64__
+	return PERFCTR_ARM_PMUV3;
+#else
+	if (!guest_has_pmu())
+		return PERFCTR_X86_GENERIC;
+	return __builtin_cpu_is("amd") ? PERFCTR_X86_AMD_ZEN :
+					 PERFCTR_X86_INTEL_ARCH;
+#endif
+}
+
+TEST(device_has_the_classic_number_and_no_class_of_its_own)
+{
+	struct stat device;
+
+	ASSERT_EQ(0, stat(DEVICE, &device));
+	EXPECT_EQ(makedev(10, 182), device.st_rdev);
+	/* PAPI would take it for perfctr 2.7. */
+	EXPECT_ERRNO(ENOENT, access("/sys/class/perfctr", F_OK));
+}
+
+TEST(sysfs_files_hold_one_line_and_anyone_reads_them)
+{
+	static const char *const names[] = {
+		"abi_version",	 "driver_version", "cpu_name",
+		"cpu_type",	 "cpu_features",   "cpu_khz",
+		"cpus_online",	 "nr_counters",	   "nr_fixed_counters",
+		"counter_width", "nr_core_pmus",   "fast_read",
+	};
+	int fd, length, directory = open(SYSFS, O_RDONLY);
+	struct stat file;
+	char text[256];
+	unsigned int i;
+
+	ASSERT_EQ(0, setgid(USER_ID) || setuid(USER_ID));
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		fd = openat(directory, names[i], O_RDONLY);
+		ASSERT_EQ(0, fstat(fd, &file));
+		EXPECT_EQ(S_IFREG | 0444, file.st_mode);
+		length = read(fd, text, sizeof(text));
+		ASSERT_LT(1, length);
+		EXPECT_EQ(text + length - 1, memchr(text, '\n', length));
+	}
+}
+
+TEST(sysfs_and_the_ioctls_describe_this_guest)
+{
+	struct perfctr_info classic = info();
+	struct perfctr_machine counters = machine();
+	bool pmu = guest_has_pmu(), arm = pmu && !sim_is_present();
+	char online[64];
+
+	become_user(USER_ID);
+#define EXPECT_BOTH(expected, structure, name)                 \
+	do {                                                   \
+		EXPECT_EQ(expected, structure.name);           \
+		EXPECT_EQ(expected, file_number(SYSFS #name)); \
+	} while (0)
+	EXPECT_BOTH(0x05020501, classic, abi_version);
+	EXPECT_BOTH(native_cpu_type(), classic, cpu_type);
+	EXPECT_BOTH(pmu ? 7 : PERFCTR_FEATURE_RDTSC, classic, cpu_features);
+	EXPECT_BOTH(arm ? 62500 : classic.cpu_khz, classic, cpu_khz);
+	EXPECT_BOTH(pmu + sim_is_hybrid(), counters, nr_core_pmus);
+	EXPECT_BOTH(nr_counters(), counters, nr_counters);
+	EXPECT_BOTH(arm, counters, nr_fixed_counters);
+	EXPECT_BOTH(arm ? 32 : pmu * PMUSIM_WIDTH, counters, counter_width);
+	EXPECT_BOTH(pmu, counters, fast_read);
+	EXPECT_LT(0, classic.cpu_khz);
+	EXPECT_STREQ(PERFCTR_VERSION, classic.driver_version);
+	EXPECT_STREQ(PERFCTR_VERSION, file_text(SYSFS "driver_version"));
+	EXPECT_STREQ(perfctr_info_cpu_name(&classic),
+		     file_text(SYSFS "cpu_name"));
+	strcpy(online, file_text("/sys/devices/system/cpu/online"));
+	EXPECT_STREQ(online, file_text(SYSFS "cpus_online"));
+}
+
+TEST(perf_event_open_cannot_use_the_modules_own_pmu)
+{
+	DIR *pmus = opendir("/sys/bus/event_source/devices");
+	struct dirent *entry;
+
+	while ((entry = readdir(pmus)) && !strstr(entry->d_name, "perfctr"))
+		;
+	ASSERT_NE(NULL, entry);
+	EXPECT_ERRNO(EPERM, perf_open(guest_pmu_type(entry->d_name), 0, 0, -1));
+}
+
+FIXTURE(reload){};
+
+FIXTURE_SETUP(reload)
+{
+}
+
+FIXTURE_TEARDOWN_PARENT(reload)
+{
+	module_reload("");
+}
+
+static int try_unload(void)
+{
+	return syscall(SYS_delete_module, "perfctr", O_NONBLOCK);
+}
+
+TEST_F(reload, is_refused_while_in_use_and_works_afterwards)
+{
+	struct perfctr_set_config config = config_of(TICKS, 2);
+	struct vperfctr_control control = work_control();
+	struct worker child;
+	int fd;
+
+	/* This thread sleeps from its last count until the module is gone. */
+	worker_fork(&child);
+	config.pid = child.tid;
+	config.events[1] = work_event();
+	fd = set_start(&config);
+	worker_run(&child, 1);
+	EXPECT_ERRNO(EWOULDBLOCK, try_unload());
+	close(fd);
+
+	close(classic_start(&control));
+	EXPECT_ERRNO(EWOULDBLOCK, try_unload());
+	fd = _vperfctr_open(0);
+	ASSERT_EQ(0, ioctl(fd, VPERFCTR_UNLINK));
+	close(fd);
+
+	module_unload();
+	EXPECT_ERRNO(ENOENT, access(DEVICE, F_OK));
+	EXPECT_ERRNO(ENOENT, access(SYSFS, F_OK));
+	worker_run(&child, 1);
+	ASSERT_EQ(0, module_load(""));
+	fd = set_start_work(child.tid, 0);
+	worker_run(&child, 2);
+	EXPECT_WORK(2, set_value(fd));
+}
+
+TEST_F(reload, cpu_type_must_be_of_this_architecture)
+{
+	struct vperfctr_control control = control_of(1);
+
+	module_unload();
+	EXPECT_ERRNO(EINVAL, module_load("cpu_type=999"));
+#ifdef __aarch64__
+	EXPECT_ERRNO(EINVAL, module_load("cpu_type=21"));
+#else
+	EXPECT_ERRNO(EINVAL, module_load("cpu_type=0x400"));
+#endif
+	ASSERT_EQ(0, module_load("cpu_type=0"));
+	EXPECT_EQ(PERFCTR_X86_GENERIC, info().cpu_type);
+	EXPECT_ERRNO(EINVAL, _vperfctr_control(_vperfctr_open(1), &control));
+}
+
+TEST_HARNESS_MAIN
