@@ -112,18 +112,18 @@ TEST(parent_is_still_counted_after_taking_turns_with_a_child)
 	}
 }
 
-TEST(closing_the_set_frees_it_while_children_live)
+TEST(closing_the_set_frees_it_while_heirs_live)
 {
-	struct worker child;
+	struct worker heir;
 	int fd;
 
 	ASSERT_TRUE(EVENTUALLY(!module_references()));
 	fd = set_start_work(0, PERFCTR_SET_INHERIT);
-	worker_fork(&child);
+	worker_create_thread(&heir);
 	close(fd);
 	EXPECT_TRUE(EVENTUALLY(!module_references()));
-	worker_run(&child, 1);
-	worker_finish(&child);
+	worker_run(&heir, 1);
+	worker_finish(&heir);
 }
 
 static struct perfctr_sum_ctrs children(int fd)

@@ -237,6 +237,33 @@ TEST_F(either, signal_armed_before_exec_spares_the_new_program)
 	});
 }
 
+/* This program, run anew, unblocks every signal and exits. */
+static void __attribute__((constructor)) unblock_if_asked(int argc, char **argv)
+{
+	sigset_t none;
+
+	if (argc != 2 || strcmp(argv[1], "unblock"))
+		return;
+	sigemptyset(&none);
+	_exit(sigprocmask(SIG_SETMASK, &none, NULL));
+}
+
+TEST_F(either, signal_still_blocked_at_exec_spares_the_new_program)
+{
+	sigset_t signals;
+
+	IN_CHILD({
+		sigfillset(&signals);
+		sigprocmask(SIG_BLOCK, &signals, NULL);
+		start(variant->classic, false);
+		spend_periods(2);
+		sigpending(&signals);
+		ASSERT_TRUE(sigismember(&signals, SIGNAL));
+		execl("/proc/self/exe", "overflow", "unblock", NULL);
+		abort();
+	});
+}
+
 FIXTURE(classic){};
 
 FIXTURE_SETUP(classic)
@@ -350,9 +377,13 @@ TEST(set_counts_on_until_rearmed_and_reports_missed_signals)
 	EXPECT_EQ(1, nr_signals);
 	EXPECT_WITHIN(4 * PERIOD, SLACK, cycles_counted(false));
 	ASSERT_EQ(0, ioctl(fd, PERFCTR_SET_REARM));
+	/* One overflow was kept for now. */
+	EXPECT_EQ(2, nr_signals);
+	EXPECT_EQ(2, set_state(fd, 0).counts[1].missed);
+	ASSERT_EQ(0, ioctl(fd, PERFCTR_SET_REARM));
+	EXPECT_EQ(2, nr_signals);
 	spend_periods(1);
-	EXPECT_LE(2, nr_signals);
-	EXPECT_EQ(5, nr_signals + set_state(fd, 0).counts[1].missed);
+	EXPECT_EQ(3, nr_signals);
 }
 
 static void note_callback(struct perfctr_set *set, unsigned int event, void *pc,

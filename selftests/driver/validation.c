@@ -67,7 +67,8 @@ TEST_F(control, counter_must_exist_and_be_distinct)
 {
 	self->cpu->pmc_map[1] = nr_counters() - 1;
 	EXPECT_RESULT(0);
-	self->cpu->pmc_map[1] = nr_counters();
+	/* On arm64 the cycle counter comes next. */
+	self->cpu->pmc_map[1] = nr_counters() + !sim_is_present();
 	EXPECT_RESULT(EINVAL);
 	self->cpu->pmc_map[1] = PERFCTR_PMC_FIXED + 3;
 	EXPECT_RESULT(EINVAL);
