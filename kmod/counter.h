@@ -84,6 +84,9 @@ static inline u64 counter_read_here(struct counter *counter)
 	return sum;
 }
 
+/* Latches and returns whether a pinned part found no hardware counter. */
+bool counter_check_lost(struct counter *counter);
+
 /* The rest sleep, and need the set's lock. */
 
 /* Returns perf's errno. A CPU of the wrong core type gets no parts. */
@@ -93,8 +96,6 @@ void counter_enable(struct counter *counter);
 /* Adds the parts' counts to the base, and releases them. */
 void counter_stop(struct counter *counter);
 void counter_add_to(struct counter *counter, struct perfctr_count *count);
-/* Latches and returns whether a pinned part found no hardware counter. */
-bool counter_check_lost(struct counter *counter);
 /* Have the thread and all its heirs left it? */
 bool counter_is_over(struct counter *counter);
 

@@ -43,7 +43,7 @@ struct cset {
 	unsigned int sample_flags;
 	unsigned int cstatus;
 	unsigned int nr_events;
-	/* nr_events, plus the clock that overflow signals need. */
+	/* nr_events, plus a TSC if the set must know when it is switched. */
 	unsigned int nr_counters;
 	unsigned int nr_targets;
 	struct target **targets;

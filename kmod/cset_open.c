@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "cset.h"
+#include "exec.h"
 #include "machine.h"
 #include "pages.h"
 #include "policy.h"
@@ -95,7 +96,9 @@ static int resolve_events(struct cset *set,
 			  const struct perfctr_set_config *config,
 			  struct perfctr_set_reply *why)
 {
-	bool needs_clock = set->overflow.armed;
+	bool needs_clock = set->overflow.armed ||
+			   (!exec_sees_last_state() && cset_is_pinned(set) &&
+			    set->target != PERFCTR_TARGET_CPUS);
 	unsigned int i;
 	int error;
 
@@ -331,7 +334,7 @@ static struct cset *open_once(const struct perfctr_set_config *config,
 			      struct task_struct *task, bool last_try,
 			      struct perfctr_set_reply *why)
 {
-	struct cset *set = cset_alloc(config->nr_events + has_signals(config));
+	struct cset *set = cset_alloc(config->nr_events + 1);
 	int error;
 
 	if (!set)

@@ -8,19 +8,32 @@
 #include "policy.h"
 #include "watch.h"
 
-static void mark_cut(struct counter *counter, struct perf_event *part,
-		     void *unused)
+/* An event that perf removes from its thread forgets that it was in error. */
+static void keep_loss(struct counter *counter, struct perf_event *part,
+		      void *unused)
 {
-	/* One that waits for its exec in another thread has lost nothing. */
-	if (part->state != PERF_EVENT_STATE_OFF)
-		counter_latch(counter, PERFCTR_STATUS_CUT);
+	if (part->state == PERF_EVENT_STATE_ERROR)
+		counter_latch(counter, PERFCTR_STATUS_LOST);
 }
 
 /* The last sight of an inherited event that perf drops at an exec. */
+static void mark_cut(struct counter *counter, struct perf_event *part,
+		     void *unused)
+{
+	counter_latch(counter, PERFCTR_STATUS_CUT);
+}
+
+static void before_exec(void *unused)
+{
+	counter_for_each_here(keep_loss, NULL);
+}
+
 static void before_perf_leaves(void *task)
 {
-	if (task == current && current->in_execve &&
-	    !(current->flags & PF_EXITING))
+	if (task != current)
+		return;
+	counter_for_each_here(keep_loss, NULL);
+	if (current->in_execve && !(current->flags & PF_EXITING))
 		counter_for_each_here(mark_cut, NULL);
 }
 
@@ -69,6 +82,16 @@ static struct hook leave_hook = {
 	.call = before_perf_leaves,
 };
 
+static struct hook exec_hook = {
+	.name = "perf_event_exec",
+	.call = before_exec,
+};
+
+bool exec_sees_last_state(void)
+{
+	return leave_hook.attached && exec_hook.attached;
+}
+
 int exec_start(void)
 {
 	int error = probe_attach(&exec_probe) ?: probe_attach(&exit_probe);
@@ -77,13 +100,14 @@ int exec_start(void)
 		exec_stop();
 		return error;
 	}
-	if (hook_attach(&leave_hook))
+	if (hook_attach(&leave_hook) || hook_attach(&exec_hook))
 		pr_warn("without ftrace, a total cannot tell that a child left it at a set-id exec\n");
 	return 0;
 }
 
 void exec_stop(void)
 {
+	hook_detach(&exec_hook);
 	hook_detach(&leave_hook);
 	probe_detach(&exit_probe);
 	probe_detach(&exec_probe);

@@ -3,7 +3,12 @@
 #ifndef PERFCTR_EXEC_H
 #define PERFCTR_EXEC_H
 
+#include <linux/types.h>
+
 int exec_start(void);
 void exec_stop(void);
+
+/* If not, a set needs the TSC, whose switch-outs look for lost counters. */
+bool exec_sees_last_state(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "arch/arch.h"
 #include "classic_page.h"
 #include "counter.h"
+#include "exec.h"
 #include "ticks.h"
 
 static int event_init(struct perf_event *event)
@@ -54,6 +55,19 @@ static int event_add(struct perf_event *event, int flags)
 	return 0;
 }
 
+static void look_for_loss(struct counter *clock)
+{
+	struct counter *counters = clock - clock->event;
+	unsigned int i;
+
+	/* Pairs with cset_publish(). */
+	if (!smp_load_acquire(&clock->set->live) ||
+	    clock->set->target == PERFCTR_TARGET_CPUS)
+		return;
+	for (i = 0; i < clock->set->nr_events; i++)
+		counter_check_lost(&counters[i]);
+}
+
 static void event_del(struct perf_event *event, int flags)
 {
 	struct counter *counter = event->overflow_handler_context;
@@ -63,6 +77,8 @@ static void event_del(struct perf_event *event, int flags)
 		pages_show(counter, event);
 		classic_page_switch_out(counter->set->pages);
 	}
+	if (unlikely(!exec_sees_last_state()))
+		look_for_loss(counter);
 }
 
 static int event_index(struct perf_event *event)
