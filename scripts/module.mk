@@ -26,6 +26,9 @@ $(OUT)/module/perfctr.ko: FORCE
 $(call guest_kernel,%)/vmlinuz:
 	@scripts/fetch kernel $(ARCH) $*
 
+$(call guest_kernel,debug)/vmlinuz: FORCE
+	@selftests/debug/build-kernel $(ARCH)
+
 # Checkouts with the same sources share one build.
 shared = $(call guest_kernel,$*)/perfctr-$(shell cat $(sort $(MODULE_SOURCES)) | \
 	sha1sum | cut -c-16).ko
