@@ -31,7 +31,7 @@
 #else
 
 #define COMPAT_NR_CONTEXTS 1
-#define compat_context(task, n) READ_ONCE((task)->perf_event_ctxp)
+#define compat_context(task, n) READ_ONCE((&(task)->perf_event_ctxp)[n])
 
 #define COMPAT_HOOK_FLAGS                              \
 	(IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) ? \
@@ -58,10 +58,13 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
 #endif
 
 /* Such a PMU answers for a group of CPUs on any of them, without saying so. */
+static inline bool compat_pmu_has_scope(const struct pmu *pmu)
+{
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
-#define compat_pmu_has_scope(pmu) false
+	return false;
 #else
-#define compat_pmu_has_scope(pmu) ((pmu)->scope != PERF_PMU_SCOPE_NONE)
+	return pmu->scope != PERF_PMU_SCOPE_NONE;
 #endif
+}
 
 #endif

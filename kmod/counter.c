@@ -252,9 +252,7 @@ void counter_stop(struct counter *counter)
 	counter->base_running = total.time_running;
 }
 
-void counter_for_each_here(void (*visit)(struct counter *counter,
-					 struct perf_event *part, void *data),
-			   void *data)
+void counter_for_each_here(counter_visit_fn *visit, void *data)
 {
 	struct perf_event_context *context;
 	struct perf_event *part;

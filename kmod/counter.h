@@ -99,9 +99,10 @@ void counter_add_to(struct counter *counter, struct perfctr_count *count);
 /* Have the thread and all its heirs left it? */
 bool counter_is_over(struct counter *counter);
 
+typedef void counter_visit_fn(struct counter *counter, struct perf_event *part,
+			      void *data);
+
 /* Visits the current thread's parts, inherited ones too. Does not sleep. */
-void counter_for_each_here(void (*visit)(struct counter *counter,
-					 struct perf_event *part, void *data),
-			   void *data);
+void counter_for_each_here(counter_visit_fn *visit, void *data);
 
 #endif

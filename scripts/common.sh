@@ -23,7 +23,7 @@ die()
 packages_in()
 {
 	find "$top" \( -name build -o -name .git \) -prune -o -name "$1" \
-		-exec sed 's/#.*//' {} + | xargs -n1 | sort -u
+		-exec sed 's/#.*//' {} + | grep -o '[^[:space:]]\+' | sort -u
 }
 
 # Holds a lock on the file until the script ends.
