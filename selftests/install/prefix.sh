@@ -1,0 +1,69 @@
+#!/bin/sh
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# "make install" into a scratch prefix, used as a stranger would use it.
+# shellcheck disable=SC2317 source=tap.sh
+. "$TAP_SH"
+top=$(realpath ../..)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+prefix=$scratch/prefix
+export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+
+install_with()
+{
+	make -sC "$top" OUT="${BUILD#"$top"/}" install "$@"
+}
+
+# Whether or not the machine has the device, this much needs the library.
+example_builds()
+{
+	cp "$top/examples/self.c" "$scratch" && cd "$scratch" || return
+	# shellcheck disable=SC2046
+	cc ${1:+-static} self.c $(pkg-config "$@" --cflags --libs libperfctr) -o self &&
+		LD_LIBRARY_PATH=$prefix/lib ./self nonsense 2>&1 | grep "unknown event"
+}
+
+every_header_stands_alone()
+{
+	find "$prefix/include" -name '*.h' -print0 |
+		xargs -0 -n1 cc -fsyntax-only -Wall -Werror -I"$prefix/include" -x c
+}
+
+tools_find_their_libraries()
+{
+	for tool in "$prefix"/bin/*; do
+		ldd "$tool" | grep "libperfctr\.so.* => $prefix/" && "$tool" --help || return
+	done
+}
+
+every_call_and_tool_has_a_manual_page()
+{
+	missing=0
+	for name in $(ls "$prefix/bin") $(nm -D --defined-only "$prefix/lib/libperfctr.so" |
+		sed -n '/_slowly/d; s/.* T \([^@]*\).*/\1/p'); do
+		man -M "$prefix/share/man" -w "$name" >/dev/null || missing=1
+	done
+	return "$missing"
+}
+
+manual_pages_format_cleanly()
+{
+	! find "$prefix/share/man" -type f -exec groff -t -man -ww -z {} \; 2>&1 | grep .
+}
+
+destdir_stays_out_of_the_files()
+{
+	install_with DESTDIR="$scratch/stage" PREFIX=/opt/p &&
+		grep -x libdir=/opt/p/lib "$scratch/stage/opt/p/lib/pkgconfig/libperfctr.pc" &&
+		! grep -r "$scratch" "$scratch/stage"
+}
+
+check install_succeeds install_with PREFIX="$prefix"
+check example_builds_with_pkg_config_alone example_builds
+check example_links_statically example_builds --static
+for test in every_header_stands_alone tools_find_their_libraries \
+	every_call_and_tool_has_a_manual_page manual_pages_format_cleanly \
+	destdir_stays_out_of_the_files; do
+	check "$test" "$test"
+done
+finish
