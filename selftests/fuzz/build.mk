@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+#
+#	make fuzz [FUZZ_TARGETS=NAME...] [FUZZ_SECONDS=60]
+#
+# A target that needs more than the libraries names it here, as FUZZ_WITH_NAME.
+
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
+FUZZ_SECONDS ?= 60
+FUZZ_DRIVER ?= mutate
+# Archives, in which the internal functions can be reached.
+FUZZ_ARCHIVES := $(OUT)/lib/libperfctr-profile.a $(OUT)/lib/libperfctr.a
+FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(OUT)/fuzz/%)
+
+ifeq ($(ARCH),$(HOST_ARCH))
+$(foreach name,$(FUZZ_TARGETS),$(call program,fuzz/$(name),\
+	selftests/fuzz/$(name).c $(FUZZ_WITH_$(name)) \
+	$(addprefix selftests/fuzz/driver/,input.c $(FUZZ_DRIVER).c),\
+	$(FUZZ_ARCHIVES) -lpfm -ldw -lelf -lm -lstdc++))
+$(FUZZ_PROGRAMS): $(FUZZ_ARCHIVES)
+endif
+
+.PHONY: fuzz fuzz-programs
+fuzz-programs: $(FUZZ_PROGRAMS)
+
+FUZZ_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+fuzz:
+	@scripts/deps clang libclang-rt-dev libpfm4-dev libdw-dev
+	+@CFLAGS='-O1 -g -Wno-error $(FUZZ_CHECKS) -fsanitize=fuzzer-no-link' \
+		LDFLAGS='$(FUZZ_CHECKS) -fsanitize=fuzzer' $(MAKE) CC=clang \
+		OUT=build/libfuzzer FUZZ_DRIVER=libfuzzer fuzz-programs
+	@selftests/fuzz/libfuzzer.sh build/libfuzzer $(FUZZ_SECONDS) $(FUZZ_TARGETS)
