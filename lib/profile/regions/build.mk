@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Threads keep a destructor in the library, so dlclose() must leave it there.
+$(OUT)/lib/libperfctr-profile.so.1: private LINK += -Wl,-z,nodelete
+# Or the first call to each would put lazy binding inside a region.
+$(OBJ)/lib/profile/regions/%.o: COMPILE += -fno-plt

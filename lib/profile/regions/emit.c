@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Everything but a plain begin or end: first uses, markers, values, spans. */
+#include <execinfo.h>
+
+#include "recorder.h"
+
+/* More than the recorder and an adapter put on the stack. */
+#define OWN_FRAMES 12
+
+static size_t capture_stack(const void *caller, uint32_t *sites)
+{
+	const struct perfctr_site nameless = { 0 };
+	void *frames[OWN_FRAMES + TRACE_MAX_STACK];
+	int depth = backtrace(frames, OWN_FRAMES + TRACE_MAX_STACK), i = 0;
+	size_t count = 0;
+
+	while (i < depth && frames[i] != caller)
+		i++;
+	for (; i < depth && count < TRACE_MAX_STACK; i++) {
+		/* The call is just before where it returns to. */
+		struct perfctr_site *site =
+			site_find(&nameless, (char *)frames[i] - 1);
+
+		if (site)
+			sites[count++] = site->number;
+	}
+	return count * sizeof(*sites);
+}
+
+static void write_event(struct recorder_thread *thread,
+			const struct emission *emission, uint32_t site)
+{
+	unsigned int payload_type = emission->payload_type;
+	size_t size = sizeof(emission->bits), words;
+	const void *payload = &emission->bits;
+	uint32_t stack[TRACE_MAX_STACK];
+	struct trace_event *event;
+
+	if (payload_type == TRACE_TEXT) {
+		payload = emission->text ?: "";
+		size = recorder_text_length(payload, emission->text_size);
+	} else if (payload_type == TRACE_OTHER_ID) {
+		payload = emission->other;
+		size = sizeof(*emission->other);
+	} else if (payload_type == TRACE_EMPTY) {
+		size = 0;
+		if (recorder.stacks && emission->caller) {
+			payload_type = TRACE_STACK;
+			payload = stack;
+			size = capture_stack(emission->caller, stack);
+		}
+	}
+	words = words_for(sizeof(*event) + size + (payload_type == TRACE_TEXT));
+	event = (struct trace_event *)call_reserve(thread, words);
+	if (!event)
+		return;
+	event->ns = emission->ns;
+	event->track = emission->track ? emission->track->site->number : 0;
+	event->payload_type = payload_type;
+	if (emission->id)
+		event->id = *emission->id;
+	memcpy(event->payload, payload, size);
+	thread->cursor = record_commit(thread->cursor, emission->type,
+				       emission->detail, words, site);
+}
+
+/* Returns the site's number, or 0 if its domain is left out. */
+static uint32_t resolve(struct perfctr_site *site, const void *function)
+{
+	struct perfctr_site *known =
+		__atomic_load_n(&site->known, __ATOMIC_ACQUIRE);
+
+	if (!known) {
+		known = site_find(site, function);
+		if (!known)
+			return 0;
+		__atomic_store_n(&site->known, known, __ATOMIC_RELEASE);
+	}
+	if (!site_is_wanted(known))
+		return 0;
+	if (site != known)
+		__atomic_store_n(&site->number, known->number,
+				 __ATOMIC_RELAXED);
+	return known->number;
+}
+
+static uint32_t innermost(const struct nesting *nesting)
+{
+	unsigned int depth = nesting->depth;
+
+	return depth && depth <= TRACE_MAX_DEPTH ? nesting->sites[depth - 1] :
+						   0;
+}
+
+static void begin_task(struct recorder_thread *thread, struct nesting *nesting,
+		       const struct emission *emission, uint32_t site)
+{
+	unsigned int depth = nesting->depth;
+
+	if (depth < TRACE_MAX_DEPTH) {
+		if (site)
+			write_event(thread, emission, site);
+		nesting->sites[depth] = site;
+	} else {
+		recorder_warn_once(
+			"leaving out regions nested more than %d deep; is an end missing?",
+			TRACE_MAX_DEPTH);
+	}
+	nesting->depth = depth + 1;
+}
+
+static void end_task(struct recorder_thread *thread, struct nesting *nesting,
+		     const struct emission *emission)
+{
+	if (innermost(nesting))
+		write_event(thread, emission, 0);
+	if (nesting->depth)
+		nesting->depth--;
+}
+
+static bool is_about_current_task(const struct emission *emission)
+{
+	return !emission->id && (emission->type == TRACE_RELATION ||
+				 (emission->type == TRACE_ARGUMENT &&
+				  emission->detail == TRACE_SCOPE_TASK));
+}
+
+static void emit(struct recorder_thread *thread,
+		 const struct emission *emission)
+{
+	struct nesting *nesting = emission->track ? &emission->track->nesting :
+						    &thread->nesting;
+	bool muted = thread->ignored ||
+		     __atomic_load_n(&recorder.paused, __ATOMIC_RELAXED);
+	unsigned int type = emission->type;
+	uint32_t site = 0;
+
+	if (type == TRACE_TASK_END) {
+		end_task(thread, nesting, emission);
+		return;
+	}
+	if (!muted || type == TRACE_SPAN_END)
+		site = resolve(emission->site, emission->function);
+	if (type == TRACE_TASK_BEGIN)
+		begin_task(thread, nesting, emission, site);
+	else if (site && (!is_about_current_task(emission) ||
+			  innermost(nesting) || !nesting->depth))
+		write_event(thread, emission, site);
+
+	/* A span may end on another thread, so the summary needs it in order. */
+	if (!recorder.directory && thread->call_written &&
+	    (type == TRACE_SPAN_BEGIN || type == TRACE_SPAN_END ||
+	     emission->track)) {
+		pthread_mutex_lock(&recorder.lock);
+		summary_advance(thread);
+		pthread_mutex_unlock(&recorder.lock);
+	}
+}
+
+void perfctr_recorder_emit(const struct emission *emission)
+{
+	struct recorder_thread *thread = call_begin();
+
+	if (!thread)
+		return;
+	if (thread->calibrating)
+		call_reserve(thread, 0);
+	else if (perfctr_regions_enabled())
+		emit(thread, emission);
+	call_end(thread);
+}
+
+#define EMIT_NAMED(in_domain, with_name, ...)                        \
+	perfctr_recorder_emit(&(struct emission){                    \
+		.site = &(struct perfctr_site){ .domain = in_domain, \
+						.name = with_name }, \
+		__VA_ARGS__ })
+
+void perfctr_region_enter_named(const char *domain, const char *name)
+{
+	EMIT_NAMED(domain, name, .type = TRACE_TASK_BEGIN,
+		   .caller = __builtin_return_address(0));
+}
+
+void perfctr_region_put_marker(const char *domain, const char *name)
+{
+	EMIT_NAMED(domain, name, .type = TRACE_MARKER,
+		   .detail = TRACE_SCOPE_THREAD,
+		   .caller = __builtin_return_address(0));
+}
+
+void perfctr_region_put_counter(const char *domain, const char *name,
+				double value)
+{
+	EMIT_NAMED(domain, name, .type = TRACE_COUNTER,
+		   .payload_type = TRACE_REAL, .real = value);
+}
+
+void perfctr_region_put_int(const char *domain, const char *key, int64_t value)
+{
+	EMIT_NAMED(domain, key, .type = TRACE_ARGUMENT,
+		   .detail = TRACE_SCOPE_TASK, .payload_type = TRACE_SIGNED,
+		   .bits = value);
+}
+
+void perfctr_region_put_real(const char *domain, const char *key, double value)
+{
+	EMIT_NAMED(domain, key, .type = TRACE_ARGUMENT,
+		   .detail = TRACE_SCOPE_TASK, .payload_type = TRACE_REAL,
+		   .real = value);
+}
+
+void perfctr_region_put_text(const char *domain, const char *key,
+			     const char *value)
+{
+	EMIT_NAMED(domain, key, .type = TRACE_ARGUMENT,
+		   .detail = TRACE_SCOPE_TASK, .payload_type = TRACE_TEXT,
+		   .text = value, .text_size = SIZE_MAX);
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The recorder as its adapters see it: the ITT collector, the Java binding and
+ * the allocator shim. They are built with it; this is not a public interface.
+ */
+#ifndef PROFILE_REGIONS_EMIT_H
+#define PROFILE_REGIONS_EMIT_H
+
+#include <perfctr/regions.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "lib/profile/trace/format.h"
+
+#define DEFAULT_EVENTS "instructions,cycles"
+#define MAX_RING_SECONDS 86400
+
+/* The tasks that are open, by site number; 0 for one that is not recorded. */
+struct nesting {
+	unsigned int depth;
+	uint32_t sites[TRACE_MAX_DEPTH];
+};
+
+/* A row of the timeline that is not a thread. Its site's domain is its group. */
+struct track {
+	struct perfctr_site *site;
+	struct nesting nesting;
+};
+
+/**
+ * struct emission - one thing to record
+ * @type: that of a struct trace_event
+ * @detail: for the record's head
+ * @payload_type: which of the union is set; any stack is added later
+ * @site: its name; on return its "known" member is the lasting copy, if any
+ * @function: an address that stands in for the site's name
+ * @caller: the return address into the program, where a stack starts
+ * @ns: a time on the clock of perfctr_recorder_now(), or 0 for now
+ * @track: or NULL for the calling thread
+ * @id: or NULL
+ * @bits: a signed or unsigned number
+ * @real: a fraction
+ * @text: a string
+ * @other: the tail of a relation
+ * @text_size: the most bytes to take from @text
+ */
+struct emission {
+	uint8_t type;
+	uint8_t detail;
+	uint8_t payload_type;
+	struct perfctr_site *site;
+	const void *function;
+	const void *caller;
+	uint64_t ns;
+	struct track *track;
+	const struct trace_id *id;
+	union {
+		uint64_t bits;
+		double real;
+		const char *text;
+		const struct trace_id *other;
+	};
+	size_t text_size;
+};
+
+/* Blocks of the two heaps are kept apart, since one may be built on the other. */
+enum heap_source {
+	HEAP_MALLOC,
+	HEAP_ITT
+};
+
+enum heap_change {
+	HEAP_ALLOCATED,
+	HEAP_FREEING,
+	HEAP_RESIZING, /* the old block, before the allocator is called */
+	HEAP_RESIZED /* the new block, or NULL if the allocator gave none */
+};
+
+#pragma GCC visibility push(default)
+
+/* Reads the settings if need be. Returns whether anything is recorded. */
+bool perfctr_recorder_start(void);
+
+/* perfctr_region_enter(), with the address from which a stack starts. */
+PERFCTR_REGION_CALL void perfctr_recorder_enter(struct perfctr_site *site,
+						const void *caller);
+
+PERFCTR_REGION_CALL void perfctr_recorder_emit(const struct emission *emission);
+
+/* Must come before the program can fork with a heap call in progress. */
+void perfctr_recorder_heap_start(void);
+
+PERFCTR_REGION_CALL void perfctr_recorder_heap(enum heap_source source,
+					       enum heap_change change,
+					       const void *block, size_t size);
+
+/* Returns the track with these names, which lasts for ever; or NULL. */
+struct track *perfctr_recorder_track(const char *group, const char *name);
+
+/* Nanoseconds, close to CLOCK_MONOTONIC. */
+uint64_t perfctr_recorder_now(void);
+
+void perfctr_recorder_name_thread(const char *name, size_t size);
+
+/* Leaves out whatever the calling thread begins from now on. */
+void perfctr_recorder_ignore_thread(void);
+
+/* Nothing begins while paused, but what is open still ends. */
+void perfctr_recorder_pause(bool paused);
+
+/* Finds how ticks relate to CLOCK_MONOTONIC. On x86 it takes 10 ms. */
+void perfctr_recorder_measure_clock(struct trace_clock *clock);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* What to record, from the environment; and the clock. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "recorder.h"
+
+#define NS_PER_SECOND 1000000000ULL
+
+/* Takes the closest of a few tries, in case one is interrupted. */
+static void read_both_clocks(struct trace_clock *clock)
+{
+	uint64_t best = UINT64_MAX;
+
+	for (int i = 0; i < 8; i++) {
+		uint64_t before = recorder_ticks(), width;
+		struct timespec now;
+
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		width = recorder_ticks() - before;
+		if (width < best) {
+			best = width;
+			clock->ticks = before + width / 2;
+			clock->ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+		}
+	}
+}
+
+void perfctr_recorder_measure_clock(struct trace_clock *clock)
+{
+#ifdef __aarch64__
+	__asm__("mrs %0, cntfrq_el0" : "=r"(clock->hz));
+	read_both_clocks(clock);
+#else
+	struct timespec wait = { .tv_nsec = NS_PER_SECOND / 100 };
+	struct trace_clock first;
+
+	read_both_clocks(&first);
+	while (nanosleep(&wait, &wait) && errno == EINTR)
+		;
+	read_both_clocks(clock);
+	clock->hz = (__int128)(clock->ticks - first.ticks) * NS_PER_SECOND /
+		    (clock->ns - first.ns);
+#endif
+}
+
+uint64_t perfctr_recorder_now(void)
+{
+	struct trace_clock now;
+
+	if (perfctr_recorder_start())
+		return trace_clock_ns(&recorder.clock, recorder_ticks());
+	read_both_clocks(&now);
+	return now.ns;
+}
+
+/* A privileged program must not write where its caller says. */
+static const char *setting(const char *name)
+{
+	const char *value = secure_getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+static bool is_switched_on(const char *name)
+{
+	const char *value = setting(name);
+
+	if (value && strcmp(value, "0") && strcmp(value, "1")) {
+		recorder_warn("ignoring %s=%s: use 1 or 0", name, value);
+		return false;
+	}
+	return value && *value == '1';
+}
+
+static void read_clock(void)
+{
+	const char *shared = setting("PERFCTR_CLOCK");
+	struct trace_clock *clock = &recorder.clock;
+
+	if (!shared ||
+	    sscanf(shared, "%" SCNu64 ",%" SCNu64 ",%" SCNu64, &clock->hz,
+		   &clock->ticks, &clock->ns) != 3 ||
+	    !clock->hz)
+		perfctr_recorder_measure_clock(clock);
+}
+
+static void read_ring(void)
+{
+	const char *text = setting("PERFCTR_RING");
+	unsigned long seconds;
+	char *end;
+
+	if (!text || !recorder.directory)
+		return;
+	seconds = strtoul(text, &end, 10);
+	if (*end || !seconds || seconds > MAX_RING_SECONDS)
+		recorder_warn("ignoring PERFCTR_RING=%s: use 1 to %d seconds",
+			      text, MAX_RING_SECONDS);
+	else
+		recorder.ring_ticks = seconds * recorder.clock.hz;
+}
+
+static void read_events(void)
+{
+	const char *names = setting("PERFCTR_EVENTS") ?: DEFAULT_EVENTS;
+	struct perfctr_event_list *list;
+
+	if (!strcasecmp(names, "none"))
+		return;
+	list = perfctr_event_list_parse(names);
+	if (!list) {
+		recorder_warn("recording times alone: PERFCTR_EVENTS: %s",
+			      perfctr_error_message());
+	} else if (perfctr_event_list_size(list) > TRACE_MAX_EVENTS) {
+		recorder_warn(
+			"recording times alone: PERFCTR_EVENTS has more than %d events; name fewer",
+			TRACE_MAX_EVENTS);
+		perfctr_event_list_free(list);
+	} else {
+		recorder.events = list;
+	}
+}
+
+bool settings_read(void)
+{
+	const char *directory = setting("PERFCTR_TRACE");
+	const char *domains = setting("PERFCTR_DOMAINS");
+
+	if (directory) {
+		if (!mkdir(directory, 0777) || errno == EEXIST)
+			recorder.directory = realpath(directory, NULL);
+		if (!recorder.directory) {
+			recorder_warn(
+				"cannot record in %s: %m; set PERFCTR_TRACE to another directory",
+				directory);
+			return false;
+		}
+		recorder.stacks = is_switched_on("PERFCTR_STACKS");
+	} else if (!is_switched_on("PERFCTR_SUMMARY")) {
+		return false;
+	}
+	recorder.domains = domains ? strdup(domains) : NULL;
+	read_clock();
+	read_ring();
+	read_events();
+	return true;
+}
+
+bool settings_want_domain(const char *domain)
+{
+	const char *start = recorder.domains;
+
+	if (!start)
+		return true;
+	for (;;) {
+		const char *comma = strchrnul(start, ','), *end = comma;
+
+		while (start < end && isspace((unsigned char)*start))
+			start++;
+		while (start < end && isspace((unsigned char)end[-1]))
+			end--;
+		if (!strncasecmp(domain, start, end - start) &&
+		    !domain[end - start])
+			return true;
+		if (!*comma)
+			return false;
+		start = comma + 1;
+	}
+}

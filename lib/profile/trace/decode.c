@@ -1,0 +1,415 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* A thread's records, one at a time. Nothing in them is trusted. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode.h"
+
+#define MAX_ARGUMENTS 256
+/* Above any real pid. */
+#define FIRST_TRACK_ID 0x40000000
+
+/* The first process with counters gives the trace its events and its costs. */
+static bool has_the_events(struct trace_process *process)
+{
+	struct decoder *decoder = process->decoder;
+	struct trace *trace = &decoder->trace;
+
+	if (!trace->nr_events) {
+		trace->nr_events = process->nr_events;
+		memcpy(trace->events, process->events, sizeof(trace->events));
+		for (unsigned int i = 0; i <= process->nr_events; i++)
+			trace->region_cost[i] =
+				(double)(process->costs.gaps[TRACE_EDGE_BEGIN]
+							    [TRACE_EDGE_END][i] +
+					 process->costs
+						 .gaps[TRACE_EDGE_END]
+						      [TRACE_EDGE_BEGIN][i]) /
+				TRACE_COST_SCALE;
+		trace->region_cost[0] *= 1e9 / process->clock.hz;
+	}
+	if (!memcmp(trace->events, process->events, sizeof(trace->events)))
+		return true;
+	if (process->nr_events && !decoder->met_other_events)
+		trace_warn(
+			decoder,
+			"showing times alone for processes that counted other events, such as %u",
+			process->pid);
+	decoder->met_other_events |= process->nr_events > 0;
+	return false;
+}
+
+struct trace_thread *trace_add_thread(struct trace_process *process,
+				      const struct trace_thread_header *header)
+{
+	struct decoder *decoder = process->decoder;
+	struct trace_thread *thread = trace_allocate(decoder, sizeof(*thread));
+
+	if (!thread)
+		return NULL;
+	thread->process = process;
+	thread->serial = ++decoder->nr_threads;
+	thread->nr_recorded = header->nr_events;
+	thread->nr_amounts = 1;
+	if (has_the_events(process) && header->nr_events == process->nr_events)
+		thread->nr_amounts += header->nr_events;
+	thread->stack.process = process;
+	thread->stack.lane = trace_add_lane(
+		decoder, &(struct trace_lane){ .pid = process->pid,
+					       .tid = header->tid,
+					       .group = process->name,
+					       .name = header->name });
+	return thread;
+}
+
+void trace_remove_thread(struct trace_thread *thread)
+{
+	struct decoder *decoder = thread->process->decoder;
+
+	/* Its open tasks last as long as the process, which is not known yet. */
+	if (thread->stack.depth && !thread->has_exited) {
+		thread->next = decoder->unfinished;
+		decoder->unfinished = thread;
+		return;
+	}
+	trace_pop_all(thread, &thread->stack);
+	free(thread);
+}
+
+void trace_close_threads(struct decoder *decoder)
+{
+	while (decoder->unfinished) {
+		struct trace_thread *thread = decoder->unfinished;
+
+		decoder->unfinished = thread->next;
+		trace_pop_all(thread, &thread->stack);
+		free(thread);
+	}
+	while (decoder->tracks) {
+		struct trace_stack *track = decoder->tracks;
+
+		decoder->tracks = track->next;
+		trace_pop_all(NULL, track);
+		free(track);
+	}
+}
+
+static void take_reading(struct trace_thread *thread,
+			 const struct trace_reading *reading)
+{
+	struct trace_process *process = thread->process;
+	unsigned int type = reading->head.type;
+	uint64_t ns = trace_clock_ns(&process->clock, reading->ticks);
+	const uint64_t *gaps =
+		process->costs
+			.gaps[trace_edge_of(thread->type)][trace_edge_of(type)];
+
+	for (unsigned int i = 0; i < thread->nr_amounts; i++) {
+		uint64_t count = i ? reading->counts[i - 1] : reading->ticks;
+
+		if (count == PERFCTR_NO_VALUE)
+			thread->lost |= 1U << i;
+		/* Two CPUs' clocks may differ by a little. */
+		if (!i && count < thread->counts[0])
+			count = thread->counts[0];
+		if (type == TRACE_RETURN)
+			thread->costs[i] +=
+				(count - thread->counts[i]) * TRACE_COST_SCALE;
+		else if (thread->nr_recorded == process->nr_events)
+			thread->costs[i] += gaps[i];
+		thread->counts[i] = count;
+	}
+	thread->type = type;
+	thread->status |= reading->head.detail;
+	if (ns > thread->ns)
+		thread->ns = ns;
+	if (ns > process->last_ns)
+		process->last_ns = ns;
+}
+
+static struct trace_stack *track_at(struct trace_process *process,
+				    uint32_t number)
+{
+	struct trace_process_site *site = trace_site_at(process, number);
+	struct decoder *decoder = process->decoder;
+	struct trace_lane like = { .group = site->site.name->domain,
+				   .name = site->site.name->text };
+	struct trace_stack *track;
+
+	if (site->track)
+		return site->track;
+	like.pid = like.tid = FIRST_TRACK_ID + decoder->nr_lanes;
+	for (track = decoder->tracks; track; track = track->next)
+		if (track->process == process &&
+		    track->lane->group == like.group)
+			like.pid = track->lane->pid;
+	track = trace_allocate(decoder, sizeof(*track));
+	if (!track)
+		return NULL;
+	track->process = process;
+	track->lane = trace_add_lane(decoder, &like);
+	track->next = decoder->tracks;
+	decoder->tracks = site->track = track;
+	return track;
+}
+
+static size_t payload_size(const struct trace_event *event)
+{
+	return event->head.words * sizeof(uint64_t) - sizeof(*event);
+}
+
+/* Any text is still the record's. */
+static bool read_value(const struct trace_event *event,
+		       struct trace_value *value)
+{
+	if (!payload_size(event) || event->payload_type < TRACE_SIGNED ||
+	    event->payload_type > TRACE_TEXT)
+		return false;
+	value->type = event->payload_type;
+	value->unsigned_number = event->payload[0];
+	if (value->type != TRACE_TEXT)
+		return true;
+	value->text = (char *)event->payload;
+	return memchr(value->text, 0, payload_size(event));
+}
+
+static double number_of(const struct trace_value *value)
+{
+	return value->type == TRACE_REAL   ? value->real :
+	       value->type == TRACE_SIGNED ? (double)value->signed_number :
+					     (double)value->unsigned_number;
+}
+
+static void read_stack(struct trace_process *process, struct trace_item *item,
+		       const struct trace_event *event)
+{
+	size_t most = payload_size(event) / sizeof(uint32_t);
+
+	if (event->payload_type != TRACE_STACK || !most ||
+	    !process->decoder->options.visit)
+		return;
+	item->stack =
+		trace_allocate(process->decoder, most * sizeof(*item->stack));
+	for (size_t i = 0; item->stack && i < most; i++) {
+		uint32_t number = event->payload[i / 2] >> i % 2 * 32;
+
+		if (number)
+			item->stack[item->stack_depth++] =
+				&trace_site_at(process, number)->site;
+	}
+}
+
+static void add_argument(struct decoder *decoder, struct trace_item *item,
+			 const char *key, struct trace_value value)
+{
+	struct trace_argument *arguments = item->arguments;
+	unsigned int i = 0;
+
+	if (!decoder->options.visit)
+		return;
+	while (i < item->nr_arguments && arguments[i].key != key)
+		i++;
+	if (i == MAX_ARGUMENTS) {
+		decoder->dropped_arguments++;
+		return;
+	}
+	if (i == item->nr_arguments) {
+		arguments =
+			trace_grow(decoder, arguments, i, sizeof(*arguments));
+		if (!arguments)
+			return;
+		item->arguments = arguments;
+		item->nr_arguments++;
+	} else if (arguments[i].value.type == TRACE_TEXT) {
+		free(arguments[i].value.text);
+	}
+	if (value.type == TRACE_TEXT) {
+		value.text = strdup(value.text);
+		if (!value.text)
+			decoder->error = ENOMEM;
+	}
+	arguments[i] = (struct trace_argument){ key, value };
+}
+
+/* SEAPI's way to give a task a place in the source. */
+static void note_source(struct decoder *decoder, struct trace_name *name,
+			const char *key, const struct trace_value *value)
+{
+	if (value->type == TRACE_TEXT && !strcmp(key, "__file__"))
+		name->file = trace_string(decoder, value->text);
+	else if (value->type != TRACE_TEXT && !strcmp(key, "__line__") &&
+		 number_of(value) >= 0 && number_of(value) <= UINT32_MAX)
+		name->line = number_of(value);
+}
+
+static bool is_null(const struct trace_id *id)
+{
+	return !(id->parts[0] | id->parts[1] | id->parts[2]);
+}
+
+/* The null id is that of the innermost task. */
+static struct trace_task *open_task(struct trace_stack *stack,
+				    const char *domain,
+				    const struct trace_id *id)
+{
+	for (unsigned int i = stack->depth; i--;)
+		if (is_null(id) ||
+		    !memcmp(&stack->tasks[i].id, id, sizeof(*id)))
+			return &stack->tasks[i];
+	return is_null(id) ? NULL :
+			     trace_span_with_id(stack->process, domain, id);
+}
+
+static bool decode_instant(struct trace_thread *thread,
+			   struct trace_stack *stack,
+			   const struct trace_site *site,
+			   const struct trace_event *event)
+{
+	struct decoder *decoder = thread->process->decoder;
+	uint64_t ns = event->ns ?: thread->ns;
+	struct trace_name *name = site->name;
+	struct trace_item item = { .kind = TRACE_ITEM_MARKER,
+				   .at = { name, stack->lane, ns },
+				   .site = site,
+				   .end = ns,
+				   .scope = event->head.detail };
+	struct trace_task *task = NULL;
+	struct trace_value value;
+
+	item.begin_order = item.end_order = decoder->order++;
+	if (stack->depth)
+		item.parent = stack->tasks[stack->depth - 1].item.at.name;
+	switch (event->head.type) {
+	case TRACE_COUNTER:
+		if (!read_value(event, &item.value) ||
+		    item.value.type == TRACE_TEXT)
+			return false;
+		item.kind = TRACE_ITEM_COUNTER;
+		trace_statistic_add(&name->values, number_of(&item.value));
+		break;
+	case TRACE_ARGUMENT:
+		if (!read_value(event, &value))
+			return false;
+		if (item.scope == TRACE_SCOPE_TASK)
+			task = open_task(stack, name->domain, &event->id);
+		/* An argument with no task to go to becomes a marker. */
+		add_argument(decoder, task ? &task->item : &item, name->text,
+			     value);
+		if (!task)
+			break;
+		note_source(decoder, task->item.at.name, name->text, &value);
+		return true;
+	default:
+		name->marks++;
+		read_stack(thread->process, &item, event);
+		trace_note_id(thread->process, &event->id, &item.at);
+	}
+	trace_deliver(decoder, &item);
+	return true;
+}
+
+static bool decode_relation(struct trace_stack *stack,
+			    const struct trace_event *event)
+{
+	struct trace_task *current =
+		is_null(&event->id) ? open_task(stack, NULL, &event->id) : NULL;
+
+	if (payload_size(event) < sizeof(struct trace_id))
+		return false;
+	trace_relate(stack->process, current ? &current->item.at : NULL,
+		     &event->id, event->head.detail,
+		     (const struct trace_id *)event->payload);
+	return true;
+}
+
+static bool decode_event(struct trace_thread *thread,
+			 const struct trace_event *event)
+{
+	struct trace_process *process = thread->process;
+	struct trace_stack *stack =
+		event->track ? track_at(process, event->track) : &thread->stack;
+	unsigned int type = event->head.type, detail = event->head.detail;
+	const struct trace_site *site;
+	struct trace_task *task;
+
+	if (!stack)
+		return false;
+	if (type == TRACE_TASK_END) {
+		trace_pop(thread, stack, event->ns);
+		return true;
+	}
+	site = &trace_site_at(process, event->head.site)->site;
+	switch (type) {
+	case TRACE_TASK_BEGIN:
+		if (detail == TRACE_CARRIED && thread->knows_open_tasks)
+			return true;
+		task = trace_push(thread, stack, site, event->ns);
+		if (!task)
+			return false;
+		task->item.clipped = detail == TRACE_CARRIED;
+		break;
+	case TRACE_SPAN_BEGIN:
+		if (detail >= TRACE_NR_SPANS)
+			return false;
+		task = trace_span_begin(thread, stack->lane, site, event);
+		if (!task)
+			return true;
+		break;
+	case TRACE_SPAN_END:
+		trace_span_end(thread, site, event);
+		return true;
+	case TRACE_RELATION:
+		return decode_relation(stack, event);
+	default:
+		return decode_instant(thread, stack, site, event);
+	}
+	task->id = event->id;
+	read_stack(process, &task->item, event);
+	trace_note_id(process, &event->id, &task->item.at);
+	return true;
+}
+
+static bool decode_reading(struct trace_thread *thread,
+			   const struct trace_reading *reading)
+{
+	union trace_head head = reading->head;
+
+	if (head.words != 2 + thread->nr_recorded)
+		return false;
+	take_reading(thread, reading);
+	if (head.type == TRACE_BEGIN)
+		return trace_push(
+			thread, &thread->stack,
+			&trace_site_at(thread->process, head.site)->site, 0);
+	if (head.type == TRACE_END)
+		trace_pop(thread, &thread->stack, 0);
+	thread->has_exited = head.type == TRACE_EXIT;
+	return true;
+}
+
+bool trace_decode(struct trace_thread *thread, const union trace_head *record)
+{
+	size_t size = record->words * sizeof(uint64_t);
+
+	switch (record->type) {
+	case TRACE_NOTHING:
+		return false;
+	case TRACE_BEGIN ... TRACE_EXIT:
+		return decode_reading(thread, (const void *)record);
+	case TRACE_TASK_BEGIN ... TRACE_RELATION:
+		return thread->type == TRACE_CALL &&
+		       size >= sizeof(struct trace_event) &&
+		       decode_event(thread, (const void *)record);
+	case TRACE_ALLOCATE:
+	case TRACE_FREE:
+		if (size < sizeof(struct trace_block))
+			return false;
+		trace_charge(thread, record->type == TRACE_FREE,
+			     ((const struct trace_block *)record)->size);
+		return true;
+	default:
+		/* A later release may add types, but only inside a call. */
+		return thread->type == TRACE_CALL;
+	}
+}
