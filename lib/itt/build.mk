@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+$(call library,perfctr-itt,1,$(wildcard lib/itt/*.c),-lperfctr-profile,)
