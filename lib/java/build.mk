@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# The Java binding, if there is a JDK for the machine that is built for.
+JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+
+ifeq ($(ARCH),$(HOST_ARCH))
+ifneq ($(and $(wildcard $(JAVA_HOME)/include/jni.h),$(if $(UNAVAILABLE),,yes)),)
+JAR := $(OUT)/share/java/perfctr.jar
+
+$(call library,perfctr-jni,1,lib/java/jni.c,-lperfctr-profile,)
+$(OBJ)/lib/java/%.o: COMPILE += -isystem $(JAVA_HOME)/include \
+	-isystem $(JAVA_HOME)/include/linux
+
+$(JAR): lib/java/com/intel/sea/IntelSEAPI.java
+	$(call step,JAVAC) mkdir -p $(@D) && \
+		$(JAVA_HOME)/bin/javac --release 8 -Xlint:all,-options -Werror \
+			-d $(OBJ)/lib/java/classes $< && \
+		$(JAVA_HOME)/bin/jar cf $@ -C $(OBJ)/lib/java/classes com
+
+user: $(JAR)
+
+install:: $(JAR)
+	install -Dm 644 $(JAR) -t $(DESTDIR)$(PREFIX)/share/java
+endif
+endif
