@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* perfctr export: one pass over a trace, into another tool's format. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/format.h"
+
+static const char help[] =
+	"usage: perfctr export [OPTION]... -o FILE\n"
+	"Convert what perfctr trace recorded.\n"
+	"\n"
+	"  -i, --input DIRECTORY  the trace (" DEFAULT_TRACE ")\n"
+	"  -o, --output FILE      write this; - is standard output\n"
+	"  -f, --format FORMAT    chrome  JSON timeline, for Perfetto (the default)\n"
+	"                         btf     Best Trace Format, for Trace Compass\n"
+	"                         dgml    graph, for Visual Studio\n"
+	"                         dot     graph, for GraphViz\n"
+	"                         qt      timeline, for Qt Creator's QML profiler\n"
+	"                         csv     a row for each task\n"
+	"  -h, --help             show this\n";
+
+static const char *const format_names[] = { "chrome", "btf", "dgml", "dot",
+					    "qt",     "csv", NULL };
+static const struct format *const formats[] = { &chrome_format, &btf_format,
+						&dgml_format,	&dot_format,
+						&qt_format,	&csv_format };
+
+static const struct option long_options[] = {
+	{ "input", required_argument, NULL, 'i' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "format", required_argument, NULL, 'f' },
+	{ "help", no_argument, NULL, 'h' },
+	{}
+};
+
+/* The reason for the first failed write, which later calls would overwrite. */
+static int write_error;
+
+static bool has_failed(FILE *out)
+{
+	if (!write_error && ferror(out))
+		write_error = errno ?: EIO;
+	return write_error;
+}
+
+static int visit(const struct trace_item *item, void *data)
+{
+	struct export *export = data;
+
+	return export->format->item(export, item) || has_failed(export->out);
+}
+
+static int convert(struct export *export)
+{
+	__fsetlocking(export->out, FSETLOCKING_BYCALLER);
+	if (export->format->start && export->format->start(export))
+		return EXIT_FAILURE;
+	if (trace_input_read(export->trace))
+		return errno == ECANCELED ? EXIT_FAILURE : fail_library();
+	return export->format->finish ? export->format->finish(export) : 0;
+}
+
+static int write_file(struct export *export, const char *output)
+{
+	struct stat status;
+	int result;
+
+	export->out = strcmp(output, "-") ? fopen(output, "we") :
+					    fdopen(dup(STDOUT_FILENO), "w");
+	if (!export->out)
+		return fail("cannot write %s: %m; choose another -o", output);
+	result = convert(export);
+	has_failed(export->out);
+	if (fclose(export->out) && !write_error)
+		write_error = errno;
+	if (write_error)
+		result = fail("cannot write %s: %s", output,
+			      strerror(write_error));
+	/* Half a file could be taken for the whole. */
+	if (result && strcmp(output, "-") && !lstat(output, &status) &&
+	    S_ISREG(status.st_mode))
+		unlink(output);
+	return result;
+}
+
+static int export_main(int argc, char **argv)
+{
+	const char *input = DEFAULT_TRACE, *output = NULL;
+	struct export export = { .format = &chrome_format };
+	int option, status;
+
+	while ((option = getopt_long(argc, argv, "i:o:f:h", long_options,
+				     NULL)) != -1) {
+		switch (option) {
+		case 'i':
+			input = optarg;
+			break;
+		case 'o':
+			output = optarg;
+			break;
+		case 'f':
+			export.format = formats[option_choice(
+				"--format", optarg, format_names)];
+			break;
+		case 'h':
+			fputs(help, stdout);
+			return EXIT_SUCCESS;
+		default:
+			return fail_usage(NULL);
+		}
+	}
+	if (optind < argc)
+		return fail_usage("unexpected '%s'; name the trace with -i",
+				  argv[optind]);
+	if (!output)
+		return fail_usage("no file to write; name one with -o");
+	export.trace = trace_input_open(
+		input,
+		(struct trace_options){ .visit = visit, .data = &export });
+	if (!export.trace)
+		return fail_library();
+	status = write_file(&export, output);
+	perfctr_trace_free(export.trace);
+	return status;
+}
+
+SUBCOMMAND(export, "convert a trace for Perfetto and other viewers",
+	   export_main);

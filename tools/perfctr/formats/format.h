@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What perfctr export needs of each format, and what it gives them. */
+#ifndef TOOL_FORMATS_FORMAT_H
+#define TOOL_FORMATS_FORMAT_H
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lib/profile/text/quote.h"
+#include "trace_input.h"
+
+struct export
+{
+	const struct format *format;
+	struct trace *trace;
+	FILE *out;
+};
+
+/*
+ * Each returns 0, or says why not and returns 1; errors of @out are left for
+ * the caller to find. @start and @finish may be NULL.
+ */
+struct format {
+	int (*start)(struct export *export);
+	int (*item)(struct export *export, const struct trace_item *item);
+	int (*finish)(struct export *export);
+};
+
+extern const struct format chrome_format, btf_format, dgml_format, dot_format,
+	qt_format, csv_format;
+
+/* Returns the name's data, zeroed the first time. Exits without memory. */
+void *name_data(struct trace_name *name, size_t size);
+
+/* Prints a number so that it reads back the same, or @quote's a text. */
+void print_value(FILE *out, const struct trace_value *value,
+		 void (*quote)(FILE *out, const char *text));
+
+static inline bool is_json_number(const struct trace_value *value)
+{
+	return value->type != TRACE_REAL || isfinite(value->real);
+}
+
+/* The program's own keys and values, as a JSON object. */
+void print_json_arguments(FILE *out, const struct trace_item *item);
+
+/* Returns @text, for free(), as quote_terminal() would print it. */
+char *printable(const char *text);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the commands that read a trace share. */
+#ifndef TOOL_TRACE_INPUT_H
+#define TOOL_TRACE_INPUT_H
+
+#include "lib/profile/trace/trace.h"
+#include "progress.h"
+#include "subcommand.h"
+
+#define DEFAULT_TRACE "perfctr.trace"
+
+static inline void trace_input_warn(const char *message)
+{
+	progress_clear();
+	warn_user("%s", message);
+}
+
+static inline struct trace *trace_input_open(const char *directory,
+					     struct trace_options options)
+{
+	options.warn = trace_input_warn;
+	options.progress = progress_update;
+	return perfctr_trace_open(directory, &options);
+}
+
+static inline int trace_input_read(struct trace *trace)
+{
+	int result;
+
+	progress_start("Reading", trace->bytes);
+	result = perfctr_trace_read(trace);
+	progress_clear();
+	return result;
+}
+
+#endif
