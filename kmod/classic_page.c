@@ -76,7 +76,7 @@ static bool sample(struct pages *pages)
 	if (pages->task != current || !set || !smp_load_acquire(&set->live) ||
 	    !(set->cstatus & CSTATUS_TSC) || !target_is_here(set->targets[0]))
 		return false;
-	target_read_here(set->targets[0], NULL);
+	target_refresh_here(set->targets[0]);
 	return true;
 }
 

@@ -145,8 +145,8 @@ bool counter_is_over(struct counter *counter)
 }
 
 /*
- * The part made last is read first, so that its enabled time lies within that
- * of the others. Their running times then add up to at least as much.
+ * The part made last is read first and disabled first, so that its enabled time
+ * lies within the others'. Their running times then add up to at least as much.
  */
 static void read_parts(struct counter *counter, struct perfctr_count *count)
 {
@@ -160,7 +160,7 @@ static void read_parts(struct counter *counter, struct perfctr_count *count)
 		count->value += perf_event_read_value(counter->parts[i],
 						      &enabled, &running);
 		count->time_running += running;
-		if (i + 1 == counter->nr_parts)
+		if (i + 1 == counter->nr_parts || enabled < count->time_enabled)
 			count->time_enabled = enabled;
 	}
 	WRITE_ONCE(counter->set->reading, false);
@@ -224,9 +224,9 @@ void counter_add_to(struct counter *counter, struct perfctr_count *count)
 
 void counter_disable(struct counter *counter)
 {
-	unsigned int i;
+	unsigned int i = counter->nr_parts;
 
-	for (i = 0; i < counter->nr_parts; i++)
+	while (i--)
 		perf_event_disable(counter->parts[i]);
 }
 

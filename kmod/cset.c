@@ -20,7 +20,7 @@ static void free_set(struct work_struct *work)
 
 	/* A hook may have queued these until the grace period ended. */
 	irq_work_sync(&set->overflow.work);
-	cancel_work_sync(&set->settle_work);
+	cancel_delayed_work_sync(&set->settle_work);
 
 	for (i = 0; i < set->nr_targets; i++)
 		target_free(set->targets[i]);
@@ -115,17 +115,33 @@ void cset_for_each(void (*visit)(struct cset *set))
 	}
 }
 
+static bool has_only_heirs(const struct cset *set)
+{
+	unsigned int i;
+
+	for (i = 0; i < set->nr_targets; i++)
+		if (!READ_ONCE(set->targets[i]->gone))
+			return false;
+	return !set->ended;
+}
+
 static void settle_worker(struct work_struct *work)
 {
-	struct cset *set = container_of(work, struct cset, settle_work);
+	struct cset *set = container_of(work, struct cset, settle_work.work);
 
 	cset_lock(set);
+	/* perf does not say when the last heir has left. */
+	if (has_only_heirs(set)) {
+		set->settle_delay = min(2 * set->settle_delay + 1, HZ / 2U);
+		queue_delayed_work(perfctr_workqueue, &set->settle_work,
+				   set->settle_delay);
+	}
 	cset_unlock(set);
 }
 
 void cset_settle_later(struct cset *set)
 {
-	queue_work(perfctr_workqueue, &set->settle_work);
+	mod_delayed_work(perfctr_workqueue, &set->settle_work, 0);
 }
 
 struct cset *cset_alloc(unsigned int nr_counters)
@@ -138,7 +154,7 @@ struct cset *cset_alloc(unsigned int nr_counters)
 	mutex_init(&set->lock);
 	kref_init(&set->references);
 	init_waitqueue_head(&set->waiters);
-	INIT_WORK(&set->settle_work, settle_worker);
+	INIT_DELAYED_WORK(&set->settle_work, settle_worker);
 	INIT_RCU_WORK(&set->free_work, free_set);
 	overflow_init(&set->overflow);
 	set->owner.pid = get_pid(task_tgid(current));
@@ -244,29 +260,41 @@ void cset_look_for_loss(struct cset *set)
 	cset_announce_loss(set, count.status);
 }
 
-unsigned int cset_values(struct cset *set, u64 *values)
+/* The counted thread's own read, when every count is exact. It takes no lock. */
+static bool read_own(struct cset *set, u64 *values)
 {
-	struct target *first = set->targets[0];
+	struct target *target = set->targets[0];
+	bool exact;
+
+	if (target->task != current || set->nr_targets > 1 ||
+	    !cset_is_pinned(set) || READ_ONCE(set->revoked))
+		return false;
+	local_irq_disable();
+	exact = READ_ONCE(set->live) && !target_read_here(target, values);
+	local_irq_enable();
+	/* If it is still live, no part was being released during the read. */
+	smp_rmb();
+	return exact && READ_ONCE(set->live);
+}
+
+static noinline unsigned int read_locked(struct cset *set, u64 *values)
+{
 	unsigned int i, status = 0;
 
-	mutex_lock(&set->lock);
-	if (first->task == current && set->nr_targets == 1 &&
-	    cset_is_pinned(set) && set->live && !READ_ONCE(set->revoked)) {
-		local_irq_disable();
-		status = target_read_here(first, values);
-		local_irq_enable();
-	} else {
-		if (!set->ended)
-			settle(set);
-		for (i = 0; i < set->nr_events; i++) {
-			struct perfctr_count count;
+	cset_lock(set);
+	for (i = 0; i < set->nr_events; i++) {
+		struct perfctr_count count;
 
-			cset_count(set, NULL, i, &count);
-			values[i] = count.value;
-			status |= count.status;
-		}
+		cset_count(set, NULL, i, &count);
+		values[i] = count.value;
+		status |= count.status;
 	}
 	cset_announce_loss(set, status);
-	mutex_unlock(&set->lock);
+	cset_unlock(set);
 	return status;
+}
+
+unsigned int cset_values(struct cset *set, u64 *values)
+{
+	return read_own(set, values) ? 0 : read_locked(set, values);
 }

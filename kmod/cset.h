@@ -55,7 +55,8 @@ struct cset {
 		char comm[TASK_COMM_LEN];
 	} owner;
 
-	struct mutex lock; /* guards the three below, and every target */
+	struct mutex lock; /* guards the four below, and every target */
+	unsigned int settle_delay;
 	bool announced;
 	bool loss_announced;
 	bool ended;
@@ -65,7 +66,7 @@ struct cset {
 	struct list_head sideband;
 	struct kref references;
 	wait_queue_head_t waiters;
-	struct work_struct settle_work;
+	struct delayed_work settle_work;
 	struct rcu_work free_work;
 	struct event events[];
 };

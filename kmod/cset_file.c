@@ -14,10 +14,12 @@
 static long send_values(struct cset *set, u64 __user *argument)
 {
 	u64 values[PERFCTR_SET_MAX_EVENTS];
-	unsigned int status = cset_values(set, values);
+	unsigned int i, status = cset_values(set, values);
 
-	if (copy_to_user(argument, values, set->nr_events * sizeof(u64)))
-		return -EFAULT;
+	/* For so few words this is much cheaper than copy_to_user(). */
+	for (i = 0; i < set->nr_events; i++)
+		if (put_user(values[i], &argument[i]))
+			return -EFAULT;
 	return status;
 }
 

@@ -15,14 +15,25 @@ static void enter(unsigned long ip, unsigned long parent_ip,
 
 static int choose_function(struct hook *hook)
 {
+	struct ftrace_ops *ops = &hook->ops;
 	char name[32];
+	int error;
 
 	if (hook->address)
-		return ftrace_set_filter_ip(&hook->ops,
-					    (unsigned long)hook->address, 0, 1);
+		return ftrace_set_filter_ip(ops, (unsigned long)hook->address,
+					    0, 1);
 	/* ftrace writes to the name. */
 	strscpy(name, hook->name, sizeof(name));
-	return ftrace_set_filter(&hook->ops, name, strlen(name), 1);
+	error = ftrace_set_filter(ops, name, strlen(name), 1) ?:
+			ftrace_set_notrace(ops, NULL, 0, 1);
+	/*
+	 * Short of memory, ftrace reports success and leaves the filter empty,
+	 * which selects every function. All empty filters are one object.
+	 */
+	if (!error && rcu_access_pointer(ops->func_hash->filter_hash) ==
+			      rcu_access_pointer(ops->func_hash->notrace_hash))
+		return -ENOMEM;
+	return error;
 }
 
 int hook_attach(struct hook *hook)

@@ -71,7 +71,7 @@ static u32 suspend_all(struct target *target, u32 mask)
 			mask |= BIT(i);
 	/* An NMI may have come between. */
 	mask |= atomic_xchg(&set->overflow.pending, 0);
-	target_read_here(target, NULL);
+	target_refresh_here(target);
 	classic_page_suspend(set, true);
 	return mask;
 }

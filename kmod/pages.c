@@ -59,8 +59,10 @@ void pages_show(struct counter *counter, struct perf_event *part)
 	if (!(part->hw.state & PERF_HES_STOPPED) &&
 	    part->state == PERF_EVENT_STATE_ACTIVE)
 		index = part->pmu->event_idx(part);
-	if (counter_event(counter)->kind != EVENT_TICKS &&
-	    !arch_index_is_readable(index))
+	/* A reader may move to another core type before it uses the index. */
+	if (index > READ_ONCE(pmu_common_counters) &&
+	    !arch_index_is_fixed(index) &&
+	    counter_event(counter)->kind != EVENT_TICKS)
 		index = 0;
 	counter->shown = part;
 	barrier();

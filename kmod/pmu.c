@@ -8,6 +8,7 @@
 
 struct core_pmu core_pmus[MAX_CORE_PMUS];
 static unsigned int nr_core_pmus;
+unsigned int pmu_common_counters = 31;
 
 unsigned int pmu_count(void)
 {
@@ -128,6 +129,10 @@ static void add_core_pmu(struct pmu *driver, int cpu)
 		return;
 	if (!pmu->nr_counters)
 		pmu->nr_counters = count_by_trial(cpu);
+	if (nr_core_pmus)
+		WRITE_ONCE(pmu_common_counters,
+			   min3(pmu_common_counters, (u32)pmu->nr_counters,
+				(u32)core_pmus[0].nr_counters));
 	/* Pairs with pmu_count(). */
 	smp_store_release(&nr_core_pmus, nr_core_pmus + 1);
 }

@@ -22,6 +22,8 @@ struct core_pmu {
 /* Entries are only ever added, and never change. */
 extern struct core_pmu core_pmus[MAX_CORE_PMUS];
 unsigned int pmu_count(void);
+/* The programmable counters that are safe to read on every core type. */
+extern unsigned int pmu_common_counters;
 
 /* Looks for core types among the CPUs that are online. One caller at a time. */
 int pmu_discover(void);

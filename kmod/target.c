@@ -251,20 +251,34 @@ int target_check_coverage(struct cset *set, struct perfctr_set_reply *why)
 	return 0;
 }
 
-unsigned int target_read_here(struct target *target, u64 *values)
+void target_refresh_here(struct target *target)
 {
-	unsigned int i, status = 0, count = target->set->nr_events;
+	unsigned int i;
 
-	for (i = 0; i < count; i++) {
+	for (i = 0; i < target->set->nr_events; i++) {
 		struct counter *counter = &target->counters[i];
-		u64 value = counter_read_here(counter);
 
-		if (values)
-			values[i] = value;
+		counter_read_here(counter);
 		if (counter->slot)
 			pages_publish(counter);
+	}
+}
+
+unsigned int target_read_here(struct target *target, u64 *values)
+{
+	struct counter *counter = target->counters;
+	struct counter *end = counter + target->set->nr_events;
+	struct pages *pages = target->set->pages;
+	u32 sequence = pages ? READ_ONCE(pages->fast->sequence) : 0;
+	unsigned int status = 0;
+
+	for (; counter < end; counter++) {
+		*values++ = counter_read_here(counter);
 		status |= atomic_read(&counter->status);
 	}
+	/* A read leaves the page true, unless an NMI published half of it. */
+	if (pages && READ_ONCE(pages->fast->sequence) != sequence)
+		target_refresh_here(target);
 	return status;
 }
 
@@ -275,7 +289,7 @@ static void wake_here(void *data)
 	if (target->task != current)
 		return;
 	if (target->set->pages)
-		target_read_here(target, NULL);
+		target_refresh_here(target);
 	overflow_retry(target->set);
 }
 

@@ -50,10 +50,11 @@ static inline bool target_is_here(const struct target *target)
 	return target->task == current && !READ_ONCE(target->gone);
 }
 
-/*
- * In the counted thread, with interrupts off, while the set is live; the lock is
- * not needed. Brings the pages up to date. @values may be NULL.
- */
+/* In the counted thread, with interrupts off, while the set is live; no lock. */
+
+/* Brings the pages up to date. */
+void target_refresh_here(struct target *target);
+/* Returns the status bits, ORed. */
 unsigned int target_read_here(struct target *target, u64 *values);
 
 #endif

@@ -22,9 +22,9 @@ static inline u64 arch_ticks(void)
 	return rdtsc();
 }
 
-static inline bool arch_index_is_readable(unsigned int index)
+static inline bool arch_index_is_fixed(unsigned int index)
 {
-	return true;
+	return index & INTEL_PMC_FIXED_RDPMC_BASE;
 }
 
 #else
@@ -38,10 +38,10 @@ static inline u64 arch_ticks(void)
 	return __arch_counter_get_cntvct();
 }
 
-/* Readers know 31 event counters and the cycle counter. */
-static inline bool arch_index_is_readable(unsigned int index)
+/* The cycle counter. Readers know no other fixed one. */
+static inline bool arch_index_is_fixed(unsigned int index)
 {
-	return index < PERFCTR_INDEX_TSC;
+	return index == 32;
 }
 
 #endif

@@ -132,4 +132,21 @@ TEST_F(hybrid, set_must_fit_the_poorer_type_too)
 	EXPECT_REFUSED(EBUSY, NO_COUNTER, &config);
 }
 
+TEST_F(hybrid, counter_that_the_other_type_lacks_is_not_shown)
+{
+	struct perfctr_set *set;
+	int i, hidden = 0;
+
+	pin_to_cpu(0);
+	set = open_names("instructions");
+	for (i = 1; i <= PMUSIM_COUNTERS; i++) {
+		sim_move();
+		sim_count(PMUSIM_INSTRUCTIONS, 1);
+		EXPECT_GE(nr_counters(), page_of(set)->slots[0].index);
+		hidden += !page_of(set)->slots[0].index;
+		EXPECT_EQ(i, first_value(set));
+	}
+	EXPECT_EQ(1, hidden);
+}
+
 TEST_HARNESS_MAIN
