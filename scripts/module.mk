@@ -12,6 +12,7 @@ kbuild = mkdir -p $(@D) && cp -rsf $(abspath $2) $(@D) && \
 # Guest builds double as the type check. BTF would need the whole vmlinux.
 CHECKED = W=1 C=1 CF=-Wsparse-error KCFLAGS=-Werror \
 	CONFIG_DEBUG_INFO_BTF_MODULES=
+CHECKED += $(if $(filter debug,$*),GCOV_PROFILE=y)
 guest_kernel = $(CACHE)/kernel/$(ARCH)-$1
 
 .PHONY: module

@@ -93,7 +93,7 @@ make_image()
 	[ "$arch" = arm64 ] || cp -P "$root"/lib/ld-linux* "$root/lib64"
 
 	{
-		echo "user=$user pmusim=$pmusim collect=${collect:+1}"
+		echo "kernel=$kernel user=$user pmusim=$pmusim collect=${collect:+1}"
 		printf 'set --'
 		printf " '%s'" "${@//\'/\'\\\'\'}"
 	} >"$root/etc/command"
