@@ -90,6 +90,11 @@ bool guest_is_exact(void)
 #endif
 }
 
+bool guest_is_realtime(void)
+{
+	return !access("/sys/kernel/realtime", F_OK);
+}
+
 void guest_set_online(int cpu, bool online)
 {
 	char path[64];

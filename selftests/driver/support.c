@@ -21,7 +21,7 @@ struct stream {
 	uint32_t words[STREAM_WORDS];
 };
 
-struct perfctr_set_reply set_reply;
+__thread struct perfctr_set_reply set_reply;
 
 static void __attribute__((constructor)) emulate_rdpmc(void)
 {
@@ -70,7 +70,9 @@ int set_open_on(int device, const struct perfctr_set_config *config)
 
 	pack(&stream, &perfctr_set_config_layout, config);
 	fd = ioctl(device, PERFCTR_SET_OPEN, &stream);
-	unpack(&stream, &perfctr_set_reply_layout, &set_reply);
+	/* If it could not be sent, the request is still there. */
+	perfctr_decode(&perfctr_set_reply_layout, &set_reply, stream.words,
+		       stream.length);
 	return fd;
 }
 

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+stress_test = $(call program,tests/stress/$1,\
+	$(addprefix selftests/stress/,$1.c family.c $2) $(DRIVER_SUPPORT),\
+	-lperfctr -lnl-genl-3 -lnl-3)
+
+$(call stress_test,allocations)
+$(call stress_test,fuzzer,chance.c)
+$(call stress_test,torture,actor.c chance.c)
+
+$(OBJ)/selftests/stress/allocations.o: COMPILE += -Wno-sign-compare
+$(OBJ)/selftests/stress/fuzzer.o: COMPILE += -Wno-missing-field-initializers

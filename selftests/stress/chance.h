@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Seeded choices, and requests that are made of them. */
+#ifndef SELFTESTS_STRESS_CHANCE_H
+#define SELFTESTS_STRESS_CHANCE_H
+
+#include "selftests/driver/support.h"
+
+/* Each thread has a sequence of its own. */
+void chance_seed(uint64_t seed);
+uint64_t any_number(void);
+
+static inline unsigned int below(unsigned int limit)
+{
+	return any_number() % limit;
+}
+
+static inline bool one_in(unsigned int cases)
+{
+	return !below(cases);
+}
+
+#define ONE_OF(...)                                                    \
+	({                                                             \
+		const uint64_t choices_[] = { __VA_ARGS__ };           \
+                                                                       \
+		choices_[below(sizeof(choices_) / sizeof(*choices_))]; \
+	})
+
+/* Most of these are accepted. @thread is for those that name one. */
+struct perfctr_set_config any_set(pid_t thread);
+/* It keeps the TSC on and every sum. Its signal is ignored by default. */
+struct vperfctr_control any_control(void);
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * usage: torture SECONDS LOAD-CYCLES [SEED]
+ *
+ * Everything at once, on several CPUs. Each cycle ends by killing every actor
+ * and unloading the module as soon as it lets itself be.
+ */
+#include <linux/perfctr_ring.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "actor.h"
+#include "chance.h"
+#include "kselftest.h"
+
+#define NR_ACTORS 4
+
+static struct stage *stage;
+static unsigned long nr_crashes, nr_leftovers, nr_hotplugs;
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+/* Takes counters from under the actors, and gives them back. */
+static _Noreturn void run_rival(void)
+{
+	int fds[PERFCTR_SET_MAX_EVENTS];
+	unsigned int i, count;
+
+	for (;;) {
+		count = one_in(8) ? nr_counters() + 1 : 1;
+		for (i = 0; i < count; i++)
+			fds[i] = perf_open(PERF_TYPE_HARDWARE,
+					   PERF_COUNT_HW_INSTRUCTIONS, -1,
+					   below(guest_nr_cpus()));
+		usleep(below(50000));
+		while (count--)
+			close(fds[count]);
+		usleep(below(50000));
+	}
+}
+
+/* The rival leads the process group, so that one signal ends them all. */
+static pid_t spawn(pid_t group)
+{
+	uint64_t seed = any_number();
+	pid_t child = fork();
+
+	MUST(child >= 0);
+	setpgid(child, group);
+	if (child)
+		return child;
+	if (group)
+		actor_run(stage, seed);
+	run_rival();
+}
+
+static pid_t reap(int flags)
+{
+	int status;
+	pid_t child = waitpid(-1, &status, flags);
+
+	if (child > 0 && status && WTERMSIG(status) != SIGKILL) {
+		ksft_print_msg("an actor ended with status %#x\n", status);
+		nr_crashes++;
+	}
+	return child;
+}
+
+static void plug(bool online)
+{
+	guest_set_online(guest_nr_cpus() - 1, online);
+}
+
+/*
+ * The first and the last event of a kind make the kernel patch itself, which
+ * QEMU gets wrong when its CPUs run in parallel. So hold one of each throughout.
+ */
+static void hold_software_events(void)
+{
+	MUST(perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 0, 0) >=
+	     0);
+	MUST(perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, 0,
+		       0) >= 0);
+	MUST(perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, 0, 0) >=
+	     0);
+}
+
+/* For the same reason, the first ring is opened before the actors start. */
+static void attach_sampling_hooks(void)
+{
+	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 1);
+
+	config.events[0].period = 1;
+	config.ring_kb = PERFCTR_RING_MIN_KB;
+	close(set_start(&config));
+}
+
+static void run_cycle(double end)
+{
+	pid_t actors[NR_ACTORS] = {}, group, ended;
+	bool online = true;
+	unsigned int i;
+
+	attach_sampling_hooks();
+	group = spawn(0);
+	do {
+		for (i = 0; i < NR_ACTORS; i++)
+			actors[i] = actors[i] ?: spawn(group);
+		usleep(20000);
+		while ((ended = reap(WNOHANG)) > 0)
+			for (i = 0; i < NR_ACTORS; i++)
+				actors[i] = actors[i] == ended ? 0 : actors[i];
+		if (one_in(online ? 40 : 4)) {
+			plug(online = !online);
+			nr_hotplugs++;
+		}
+		if (!syscall(SYS_delete_module, "perfctr", O_NONBLOCK))
+			MUST(!module_load(""));
+	} while (now() < end);
+	kill(-group, SIGKILL);
+	module_unload();
+	while (reap(0) > 0)
+		;
+	if (sim_is_present())
+		nr_leftovers += !EVENTUALLY(!ioctl(sim_fd(), PMUSIM_NR_EVENTS));
+	memset(stage->threads, 0, sizeof(stage->threads));
+	MUST(!module_load(""));
+	plug(true);
+}
+
+static void report(unsigned int cycles)
+{
+	static const char *const names[NR_DEEDS] = {
+		"opens",   "controls", "reads", "fast reads", "mappings",
+		"signals", "rings",    "forks", "execs",      "kills",
+	};
+	bool has_signals = !guest_is_realtime(), all_done = nr_hotplugs;
+	unsigned int i;
+
+	for (i = 0; i < NR_DEEDS; i++) {
+		ksft_print_msg("%lu %s\n", stage->deeds[i], names[i]);
+		all_done &= stage->deeds[i] ||
+			    (i == DEED_SIGNAL && !has_signals);
+	}
+	ksft_print_msg("%lu hotplugs, %u load cycles\n", nr_hotplugs, cycles);
+	ksft_test_result(all_done, "every operation took part\n");
+	ksft_test_result(!nr_crashes, "no total decreased, no actor crashed\n");
+	ksft_test_result(!nr_leftovers && !module_references(),
+			 "nothing is left\n");
+}
+
+int main(int argc, char **argv)
+{
+	unsigned int cycle, cycles;
+	double start = now();
+
+	if (argc < 3)
+		ksft_exit_fail_msg("usage: torture SECONDS CYCLES [SEED]\n");
+	ksft_print_header();
+	ksft_set_plan(3);
+	chance_seed(argc > 3 ? atoi(argv[3]) : 1);
+	stage = shared_memory(sizeof(*stage));
+	MUST(!prctl(PR_SET_CHILD_SUBREAPER, 1));
+	hold_software_events();
+	cycles = atoi(argv[2]);
+	for (cycle = 1; cycle <= cycles; cycle++)
+		run_cycle(start + atof(argv[1]) * cycle / cycles);
+	report(cycles);
+	ksft_finished();
+}
