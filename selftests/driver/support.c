@@ -21,7 +21,7 @@ struct stream {
 	uint32_t words[STREAM_WORDS];
 };
 
-__thread struct perfctr_set_reply set_reply;
+struct perfctr_set_reply set_reply;
 
 static void __attribute__((constructor)) emulate_rdpmc(void)
 {

@@ -63,7 +63,7 @@
 /* Sets, by the bare ioctls. */
 
 /* The reply to the last open. */
-extern __thread struct perfctr_set_reply set_reply;
+extern struct perfctr_set_reply set_reply;
 
 int device_open(void);
 /* @count copies of @event, on the calling thread. */
