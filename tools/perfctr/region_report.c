@@ -3,6 +3,8 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "trace_input.h"
 
@@ -64,6 +66,21 @@ static int report(const char *input, struct trace_options options,
 		status = fail_library();
 	perfctr_trace_free(trace);
 	return status;
+}
+
+bool region_report_wanted(int argc, char **argv, const char *other)
+{
+	const char *input = access(other, F_OK) ? DEFAULT_TRACE : other;
+	struct stat status;
+	int option;
+
+	/* Quietly and in order, with each short option of either report. */
+	while ((option = getopt_long(argc, argv, "-:i:f:m:s:e:n:", long_options,
+				     NULL)) != -1)
+		if (option == 'i')
+			input = optarg;
+	optind = 0;
+	return !stat(input, &status) && S_ISDIR(status.st_mode);
 }
 
 int region_report_main(int argc, char **argv)

@@ -3,6 +3,11 @@
 #ifndef TOOL_REGION_REPORT_H
 #define TOOL_REGION_REPORT_H
 
+#include <stdbool.h>
+
+/* Does -i name a directory? Without -i, is there a trace and no @other file? */
+bool region_report_wanted(int argc, char **argv, const char *other);
+
 int region_report_main(int argc, char **argv);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "hotspots/hotspots.h"
+#include "region_report.h"
 #include "subcommand.h"
 
 static const char help[] =
@@ -184,6 +185,8 @@ static int report_main(int argc, char **argv)
 	struct hotspots hotspots = {};
 	int option, status;
 
+	if (region_report_wanted(argc, argv, report.input))
+		return region_report_main(argc, argv);
 	while ((option = getopt_long(argc, argv, SHORT_OPTIONS, long_options,
 				     NULL)) != -1)
 		take_option(&report, option);
