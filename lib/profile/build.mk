@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-$(call library,perfctr-profile,1,$(wildcard lib/profile/*/*.c),-lperfctr -lpfm -ldw -lelf -lm,lib/profile/exports.map)
+# libsupc++ is the demangler alone, so that programs need not load libstdc++.
+$(call library,perfctr-profile,1,$(wildcard lib/profile/*/*.c),-lperfctr -lpfm -ldw -lelf -lm -lsupc++,lib/profile/exports.map)

@@ -3,4 +3,10 @@ perfctr_sources := $(wildcard tools/perfctr/*.c tools/perfctr/*/*.c lib/profile/
 perfctr_libraries := -lperfctr-profile -lperfctr -ldw -lelf -lnl-genl-3 -lnl-3 -lncursesw -ltinfo -lm
 
 $(call program,bin/perfctr,$(perfctr_sources),$(perfctr_libraries))
-$(OBJ)/tools/perfctr/%.o: CFLAGS += -Itools/perfctr
+$(OBJ)/tools/perfctr/%.o: COMPILE += -Itools/perfctr
+
+install::
+ifeq ($(MISSING),)
+	install -Dm 644 tools/perfctr/completion.bash \
+		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/perfctr
+endif

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+tool_tests := selftests/tool
+tool_work := $(addprefix selftests/common/,work.c sim.c guest.c)
+
+$(foreach name,names metrics,$(call program,tests/tool/$(name),\
+	$(tool_tests)/$(name).c,-lperfctr-profile -lperfctr -lpfm -lm))
+$(call program,tests/tool/sysfs,$(tool_tests)/sysfs.c selftests/common/guest.c,\
+	-lperfctr-profile -lperfctr)
+$(call program,tests/tool/quote,$(tool_tests)/quote.c lib/profile/text/quote.c,)
+$(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
+	$(addprefix tools/perfctr/,compare/change.c tally.c selection.c subcommand.c),\
+	-lperfctr-profile -lperfctr -lm)
+$(call program,tests/tool/family,$(tool_tests)/family.c $(tool_work),-pthread)
+$(OBJ)/$(tool_tests)/statistics.o: COMPILE += -Itools/perfctr
+
+# Guests have no locales or terminfo, and tmux needs both. Turkish has a decimal
+# comma and two letters i.
+guest: $(OUT)/tests/tool/share/ready
+$(OUT)/tests/tool/share/ready:
+	$(call step,GEN) mkdir -p $(@D)/s && \
+		localedef --no-archive -i tr_TR -f ISO-8859-9 $(@D)/tr_TR && \
+		localedef --no-archive -i C -f UTF-8 $(@D)/C.UTF-8 && \
+		infocmp screen | tic -o $(@D) - && touch $@

@@ -1,0 +1,112 @@
+#!/bin/sh
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck disable=SC2016,SC2086,SC2317
+# perfctr doctor, and what each subcommand says without the device.
+# shellcheck source=selftests/tool/helpers.sh
+. ./helpers.sh
+
+doctor="perfctr doctor --format json"
+
+# finds CHECK STATUS WORDS: in the finding or the remedy.
+finds()
+{
+	holds ".checks[] | select(.name == \"$1\") | .status == \"$2\" and
+		(.finding + .remedy | contains(\"$3\"))"
+}
+
+# Runs a script where it may mount over things.
+in_private()
+{
+	unshare -m sh -ec "$1; exec $doctor" >out || true
+	cat out
+}
+
+# Takes the module away until the test ends.
+unload()
+{
+	clean_up()
+	{
+		insmod /opt/perfctr/modules/perfctr.ko
+		chgrp perfctr /dev/perfctr
+	}
+	eventually rmmod perfctr
+}
+
+a_live_pmu_is_told_from_a_dead_one_and_from_none()
+{
+	if [ "$(uname -m)" = aarch64 ]; then
+		exits 0 $as_user $doctor
+		finds counting ok "counted as 10,000,"
+	elif [ -e /dev/pmusim ]; then
+		# The simulated PMU counts nothing unless it is told to.
+		exits 1 $as_user $doctor
+		finds counting problem "dead"
+	else
+		exits 1 $as_user $doctor
+		finds PMU problem "pmu=on"
+	fi
+}
+
+a_user_outside_the_group_is_told_how_to_join()
+{
+	outsider="/bin/setpriv --reuid user --regid user --clear-groups"
+	exits 1 $outsider $doctor
+	finds device problem "newgrp perfctr"
+	sed s/:user$/:/ /etc/group >group
+	doctor="$outsider $doctor" in_private 'mount -o bind group /etc/group'
+	finds device problem "usermod -aG perfctr user"
+	for command in 'stat true' 'compare true true' list top info; do
+		$outsider perfctr $command 2>&1 | grep 'usermod -aG perfctr'
+	done
+}
+
+a_device_without_its_rule_is_noticed()
+{
+	clean_up() { chgrp perfctr /dev/perfctr; }
+	chgrp root /dev/perfctr
+	exits 1 $as_user $doctor
+	finds device problem "chgrp perfctr /dev/perfctr"
+}
+
+a_missing_module_is_named_by_every_subcommand()
+{
+	unload
+	for command in 'stat true' 'compare true true' list top info sets watch; do
+		perfctr $command 2>&1 | grep 'modprobe perfctr'
+	done
+	exits 1 $doctor
+	finds module problem "perfctr-dkms"
+	mkdir -p "modules/$(uname -r)"
+	echo updates/dkms/perfctr.ko.xz: >"modules/$(uname -r)/modules.dep"
+	in_private 'mount -o bind modules /lib/modules'
+	finds module problem "installed, but not loaded"
+}
+
+secure_boot_matters_only_without_the_module()
+{
+	mkdir -p firmware/efi/efivars
+	printf '\6\0\0\0\1' \
+		>firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
+	in_private 'mount -o bind firmware /sys/firmware'
+	finds "Secure Boot" ok "on, and"
+	unload
+	in_private 'mount -o bind firmware /sys/firmware'
+	finds "Secure Boot" problem "mokutil --import"
+}
+
+the_watchdog_is_noticed()
+{
+	for setting in '0 ok off' '1 note nmi_watchdog=0'; do
+		echo "${setting%% *}" >nmi_watchdog
+		in_private 'mount -o bind . /proc/sys/kernel'
+		finds "NMI watchdog" ${setting#* }
+	done
+}
+
+run_tests \
+	a_live_pmu_is_told_from_a_dead_one_and_from_none \
+	a_user_outside_the_group_is_told_how_to_join \
+	a_device_without_its_rule_is_noticed \
+	a_missing_module_is_named_by_every_subcommand \
+	secure_boot_matters_only_without_the_module \
+	the_watchdog_is_noticed

@@ -1,0 +1,72 @@
+#!/bin/sh
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck disable=SC2016,SC2086,SC2317
+# What perfctr stat writes, and where.
+# shellcheck source=selftests/tool/helpers.sh
+. ./helpers.sh
+
+json_keeps_the_users_text()
+{
+	text=$(printf 'a"b\\c\n\té')
+	counts -e task-clock --metric 'say "x"=1' true "$text"
+	[ "$(jq -r '.command[1]' out)" = "$text" ]
+	holds '.version == 1 and .metrics[0].name == "say \"x\""'
+	holds '.events[0] | .unit == "ns" and .time_enabled > 0 and .time_running > 0'
+}
+
+csv_has_a_header_and_fixed_columns()
+{
+	header=name,value,unit,status,time_enabled,time_running,raw,stddev,runs
+	header=$header,kind,cpu,thread,time,version
+	for options in '' '-r 2' '-I 1'; do
+		exits 0 perfctr stat --format CSV $options work 3
+		[ "$(head -n 1 err)" = $header ]
+		[ "$(grep -c ^name err)" = 1 ]
+		awk -F, 'NF != 14 { exit 1 }' err
+	done
+	exits 0 perfctr stat --format csv -e cpu/event=8,long=0/ --metric x=1/0 work 3
+	grep -q '^"cpu/event=8,long=0/",3[0-9]\{6\},,exact,' err
+	grep -q '^x,,,undefined,' err
+}
+
+output_ignores_the_locale()
+{
+	export LOCPATH="$here/share" LC_ALL=tr_TR
+	exits 0 perfctr stat --format csv --metric x=1.5 true
+	grep -q '^x,1\.5,' err
+	counts --metric x=1.5 true
+	grep -q '"value": 1\.5,' out
+}
+
+text_groups_digits_and_shows_no_missing_number()
+{
+	exits 0 perfctr stat -e instructions --metric x=1/0 work 12
+	grep -q '^ *12,[0-9]\{3\},[0-9]\{3\} *instructions$' err
+	grep -q '<undefined> *x$' err
+}
+
+a_file_is_replaced_only_by_results()
+{
+	echo precious >file
+	exits 2 perfctr stat -o file -e nonsense true
+	exits 127 perfctr stat -o file absent
+	[ "$(cat file)" = precious ]
+	exits 0 perfctr stat -o file --format csv -e cycles true
+	exits 0 perfctr stat -o file --format csv -e cs --append true
+	[ "$(cut -d, -f1 file | xargs)" = "name cycles cs" ]
+}
+
+a_file_that_cannot_be_written_is_an_error()
+{
+	refused 1 "cannot write to /no/file" perfctr stat -o /no/file touch ran
+	[ ! -e ran ]
+	refused 1 "No space left" perfctr stat -o /dev/full true
+}
+
+run_tests \
+	json_keeps_the_users_text \
+	csv_has_a_header_and_fixed_columns \
+	output_ignores_the_locale \
+	text_groups_digits_and_shows_no_missing_number \
+	a_file_is_replaced_only_by_results \
+	a_file_that_cannot_be_written_is_an_error

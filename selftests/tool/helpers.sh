@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=sh
+# Sourced by each script here. A test is a function that stops at its first
+# failing command, and runs in an empty directory.
+
+# shellcheck source=selftests/tap.sh
+. "$TAP_SH"
+
+here=$PWD
+PATH=$here:$here/../common:$PATH
+
+in_scratch()
+{
+	scratch=$(mktemp -d)
+	chmod 777 "$scratch"
+	cd "$scratch" || return
+	set -ex
+	# shellcheck disable=SC2064
+	trap "set +e; clean_up; cd /; rm -rf $scratch" EXIT
+	"$1"
+}
+
+# A test redefines this to undo what it changed.
+clean_up()
+{
+	:
+}
+
+# A shell ignores "set -e" inside a condition, so each test gets its own shell.
+run_tests()
+{
+	if [ -n "${ONE_TEST-}" ]; then
+		in_scratch "$ONE_TEST"
+		exit
+	fi
+	for name; do
+		check "$name" env ONE_TEST="$name" sh "$0"
+	done
+	finish
+}
+
+# A command prefix.
+# shellcheck disable=SC2034
+as_user="/bin/setpriv --reuid user --regid user --init-groups"
+
+# exits STATUS COMMAND...: leaves its output in the files out and err.
+exits()
+{
+	wanted=$1
+	shift
+	status=0
+	sh -c 'exec "$@" >out 2>err' sh "$@" || status=$?
+	cat out err
+	[ "$status" = "$wanted" ]
+}
+
+# refused STATUS WORDS COMMAND...
+refused()
+{
+	code=$1 words=$2
+	shift 2
+	exits "$code" "$@"
+	grep -qF -- "$words" err
+}
+
+# holds FILTER [FILE]: jq finds it true of the file out.
+holds()
+{
+	jq -en "input | ($1)" "${2-out}"
+}
+
+# counts ARGUMENT...: perfctr stat, with JSON in the file out.
+counts()
+{
+	exits 0 perfctr stat -j -o - "$@"
+}
+
+# Waits, for a minute at most, until the command succeeds.
+eventually()
+{
+	tries=600
+	until "$@"; do
+		[ $((tries -= 1)) != 0 ]
+		sleep 0.1
+	done
+}
+
+# repeat COUNT EVENT: a list.
+repeat()
+{
+	yes "$2" | head -n "$1" | tr '\n' ,
+}
