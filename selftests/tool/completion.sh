@@ -23,7 +23,7 @@ offers()
 		[[ $COMP_LINE != *" " ]] || COMP_WORDS+=("")
 		COMP_CWORD=$((${#COMP_WORDS[@]} - 1)) COMP_POINT=${#COMP_LINE}
 		_perfctr
-		echo "${COMPREPLY[*]}"' "$here")
+		printf "%s\n" "${COMPREPLY[@]}"' "$here" | sort -u | xargs)
 	[ "$offered" = "$2" ]
 }
 

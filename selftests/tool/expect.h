@@ -8,16 +8,17 @@
 
 #include "kselftest_harness.h"
 
-#define EXPECT_MESSAGE(words)                                     \
-	EXPECT_NE(NULL, strstr(perfctr_error_message(), words)) { \
-		TH_LOG("it said: %s", perfctr_error_message());   \
+#define EXPECT_MESSAGE(words)                                   \
+	EXPECT_NE(NULL, strstr(perfctr_error_message(), words)) \
+	{                                                       \
+		TH_LOG("it said: %s", perfctr_error_message()); \
 	}
 
 /* Leaves the encoding in the caller's variable "event". */
 #define EXPECT_EVENT(name, wanted_type, wanted_config)           \
 	do {                                                     \
 		ASSERT_EQ(0, perfctr_event_lookup(name, &event)) \
-			TH_LOG("%s", perfctr_error_message());   \
+		TH_LOG("%s", perfctr_error_message());           \
 		EXPECT_EQ(wanted_type, event.type);              \
 		EXPECT_EQ(wanted_config, event.config);          \
 	} while (0)
@@ -27,7 +28,7 @@
 		struct perfctr_set_event unused;                  \
 		int result = perfctr_event_lookup(name, &unused); \
 		int error = errno;                                \
-								  \
+                                                                  \
 		EXPECT_EQ(-1, result);                            \
 		EXPECT_EQ(wanted_error, error);                   \
 		EXPECT_MESSAGE(words);                            \

@@ -7,13 +7,20 @@
 
 #define SECONDS 4
 
-FIXTURE(metric) {
+FIXTURE(metric)
+{
 	struct perfctr_event_list *list;
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
 	unsigned int status;
 };
 
-enum { CYCLES, INSTRUCTIONS, BRANCH_MISSES, BRANCHES, TASK_CLOCK };
+enum {
+	CYCLES,
+	INSTRUCTIONS,
+	BRANCH_MISSES,
+	BRANCHES,
+	TASK_CLOCK
+};
 
 FIXTURE_SETUP(metric)
 {

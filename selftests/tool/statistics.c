@@ -5,13 +5,14 @@
 #include "compare/compare.h"
 #include "kselftest_harness.h"
 
-#define EXPECT_NEAR(wanted, value)                        \
-	EXPECT_TRUE(fabsl((wanted) - (value)) < 0.005) {  \
+#define EXPECT_NEAR(wanted, value)                         \
+	EXPECT_TRUE(fabsl((wanted) - (value)) < 0.005)     \
+	{                                                  \
 		TH_LOG("it is %Lf", (long double)(value)); \
 	}
 
-#define TALLY(...)                                       \
-	tally_of((const long double[]){ __VA_ARGS__ },   \
+#define TALLY(...)                                     \
+	tally_of((const long double[]){ __VA_ARGS__ }, \
 		 ARRAY_SIZE(((long double[]){ __VA_ARGS__ })))
 
 static struct tally tally_of(const long double *values, unsigned int count)
@@ -74,7 +75,8 @@ TEST(the_gate_fails_only_beyond_the_margin)
 	EXPECT_EQ(VERDICT_PASS, verdict_of(a, b, 13));
 	EXPECT_EQ(VERDICT_PASS, verdict_of(b, a, 0));
 	EXPECT_EQ(VERDICT_NONE, verdict_of(a, b, NAN));
-	EXPECT_EQ(VERDICT_PASS, verdict_of(TALLY(100, 100), TALLY(101, 101), 1));
+	EXPECT_EQ(VERDICT_PASS,
+		  verdict_of(TALLY(100, 100), TALLY(101, 101), 1));
 }
 
 TEST(the_gate_judges_zero_and_does_not_pass_a_lost_count)

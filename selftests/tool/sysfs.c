@@ -57,7 +57,8 @@ static void __attribute__((constructor)) plant_tree(void)
 	for (i = 0; i < ARRAY_SIZE(tree); i++) {
 		mkdir(dirname(strcpy(path, tree[i][0])), 0755);
 		file = fopen(tree[i][0], "w");
-		MUST(file && fprintf(file, "%s\n", tree[i][1]) && !fclose(file));
+		MUST(file && fprintf(file, "%s\n", tree[i][1]) &&
+		     !fclose(file));
 	}
 }
 
@@ -134,7 +135,8 @@ TEST(a_scale_turns_counts_into_units)
 	const char *unit;
 	double value;
 
-	ASSERT_EQ(0, perfctr_metric_bind(watts, list, PERFCTR_METRIC_ADD_EVENTS));
+	ASSERT_EQ(0,
+		  perfctr_metric_bind(watts, list, PERFCTR_METRIC_ADD_EVENTS));
 	EXPECT_TRUE(perfctr_event_list_scale(list, 0, &unit) == 0x1p-32);
 	EXPECT_STREQ("Joules", unit);
 	EXPECT_EQ(0, perfctr_metric_evaluate(watts, &count, 2, &value));
