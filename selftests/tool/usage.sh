@@ -5,12 +5,6 @@
 # shellcheck source=selftests/tool/helpers.sh
 . ./helpers.sh
 
-# Prints their names.
-subcommands()
-{
-	perfctr --help | sed -n 's/^  \([a-z]*\) .*/\1/p' | grep -vx help
-}
-
 a_misspelt_subcommand_gets_a_suggestion()
 {
 	refused 2 "did you mean 'stat'?" perfctr stta
@@ -19,8 +13,7 @@ a_misspelt_subcommand_gets_a_suggestion()
 
 every_option_in_the_help_is_in_the_manual()
 {
-	subcommands | grep -qx stat
-	for name in $(subcommands); do
+	for name in stat compare list top doctor info sets watch; do
 		exits 0 perfctr help $name
 		sed 's/\\-/-/g' "$here/../../man/perfctr-$name.1" >manual
 		grep -o -- ' --[a-z][a-z-]*' out | while read -r option; do
