@@ -27,7 +27,7 @@ struct perfctr_reader {
 	uint64_t offsets[PERFCTR_SET_MAX_EVENTS];
 };
 
-__attribute__((visibility("default"))) int
+__attribute__((visibility("default"))) PERFCTR_PREBOUND int
 perfctr_set_read_slowly(const struct perfctr_set *set, uint64_t *values,
 			unsigned int count);
 
@@ -192,6 +192,7 @@ PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 
 	do {
 		sequence = perfctr_read_begin(page);
+#pragma GCC unroll 4
 		for (i = 0; i + 1 < count; i += 2) {
 			first = perfctr_read_slot(page->slots + i, &sequence);
 			second = perfctr_read_slot(page->slots + i + 1,

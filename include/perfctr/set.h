@@ -26,6 +26,13 @@ extern "C" {
 
 struct perfctr_set;
 
+/* Bound at load time, so that a first call's count leaves out the linker. */
+#if __GNUC__ >= 6 && !defined(__clang__)
+#define PERFCTR_PREBOUND __attribute__((noplt))
+#else
+#define PERFCTR_PREBOUND
+#endif
+
 /* What a read gives in place of the count of an event that lost its counter. */
 #define PERFCTR_NO_VALUE UINT64_MAX
 
@@ -118,7 +125,8 @@ void perfctr_set_close(struct perfctr_set *set);
  * bits, with PERFCTR_NO_VALUE for each lost event; or a negative errno, with
  * PERFCTR_NO_VALUE for all.
  */
-int perfctr_set_read(const struct perfctr_set *set, uint64_t *values);
+PERFCTR_PREBOUND int perfctr_set_read(const struct perfctr_set *set,
+				      uint64_t *values);
 
 /**
  * perfctr_set_reset() - count from zero again
@@ -131,7 +139,7 @@ int perfctr_set_read(const struct perfctr_set *set, uint64_t *values);
  *
  * Return: 0 or a negative errno.
  */
-int perfctr_set_reset(struct perfctr_set *set);
+PERFCTR_PREBOUND int perfctr_set_reset(struct perfctr_set *set);
 
 /**
  * perfctr_set_pause() - leave out what happens until perfctr_set_resume()
@@ -139,7 +147,7 @@ int perfctr_set_reset(struct perfctr_set *set);
  *
  * Return: 0 or a negative errno.
  */
-int perfctr_set_pause(struct perfctr_set *set);
+PERFCTR_PREBOUND int perfctr_set_pause(struct perfctr_set *set);
 
 /**
  * perfctr_set_resume() - go on from the counts at perfctr_set_pause()
@@ -147,7 +155,7 @@ int perfctr_set_pause(struct perfctr_set *set);
  *
  * Return: 0 or a negative errno.
  */
-int perfctr_set_resume(struct perfctr_set *set);
+PERFCTR_PREBOUND int perfctr_set_resume(struct perfctr_set *set);
 
 /**
  * perfctr_set_state() - read every event with its status and times

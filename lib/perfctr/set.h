@@ -18,6 +18,12 @@ struct perfctr_snapshot {
 	struct perfctr_times times[PERFCTR_SET_MAX_EVENTS];
 };
 
+struct perfctr_set_calls {
+	int (*read)(const struct perfctr_set *set, uint64_t *values);
+	int (*pause)(struct perfctr_set *set);
+	int (*resume)(struct perfctr_set *set);
+};
+
 /*
  * A running set reads as the kernel's totals plus the offsets, and a paused one
  * as its snapshot. Each change of state is a single store, after the data that
@@ -29,6 +35,7 @@ struct perfctr_set {
 	uintptr_t owner;
 	/* NULL while the set runs. */
 	const struct perfctr_snapshot *paused;
+	struct perfctr_set_calls calls;
 	unsigned int nr_events;
 	int fd;
 	bool multiplexed;
@@ -36,6 +43,8 @@ struct perfctr_set {
 	struct perfctr_times time_offsets[PERFCTR_SET_MAX_EVENTS];
 	struct perfctr_listener *listener;
 };
+
+struct perfctr_set_calls perfctr_set_calls_for(unsigned int nr_events);
 
 /* Opens the set's descriptor. Returns the set's id, or -1 with a message. */
 int perfctr_set_start(struct perfctr_set *set,

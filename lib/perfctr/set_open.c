@@ -108,17 +108,35 @@ static int configure(struct perfctr_set_config *config,
 	return perfctr_cpu_list_parse(options->cpus, config->cpus);
 }
 
+/* Searching the unused events and CPUs would be an eighth of an open's cost. */
+static void trim_arrays(struct perfctr_field *fields, unsigned int nr_fields,
+			const struct perfctr_set_config *config)
+{
+	for (; nr_fields--; fields++) {
+		if (fields->offset == offsetof(typeof(*config), cpus)) {
+			if (config->target != PERFCTR_TARGET_CPUS)
+				fields->count = 0;
+		} else if (fields->offset >=
+			   offsetof(typeof(*config), events)) {
+			fields->count = config->nr_events;
+		}
+	}
+}
+
 int perfctr_set_start(struct perfctr_set *set,
 		      const struct perfctr_set_config *config,
 		      const char *const *names)
 {
+	struct perfctr_layout layout = perfctr_set_config_layout;
+	struct perfctr_field fields[layout.nr_fields];
 	struct perfctr_set_reply reply;
 	int device = perfctr_device_open();
 
 	if (device < 0)
 		return -1;
-	set->fd = perfctr_device_call(device, PERFCTR_SET_OPEN,
-				      &perfctr_set_config_layout, config,
+	layout.fields = memcpy(fields, layout.fields, sizeof(fields));
+	trim_arrays(fields, layout.nr_fields, config);
+	set->fd = perfctr_device_call(device, PERFCTR_SET_OPEN, &layout, config,
 				      &perfctr_set_reply_layout, &reply);
 	perfctr_device_close(device);
 	if (set->fd < 0)
@@ -158,6 +176,7 @@ perfctr_set_open_events(const struct perfctr_set_event *events,
 	}
 	set->reader.page = &no_page;
 	set->nr_events = nr_events;
+	set->calls = perfctr_set_calls_for(nr_events);
 	set->fd = -1;
 	set->multiplexed = config.flags & PERFCTR_SET_MULTIPLEX;
 

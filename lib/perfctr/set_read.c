@@ -105,7 +105,7 @@ NOINLINE int perfctr_set_read_slowly(const struct perfctr_set *set,
 
 int perfctr_set_read(const struct perfctr_set *set, uint64_t *values)
 {
-	return perfctr_set_read_inline(set, values, set->nr_events);
+	return set->calls.read(set, values);
 }
 
 int perfctr_set_is_fast(const struct perfctr_set *set)
@@ -130,11 +130,11 @@ static inline void stand_at(struct perfctr_set *set,
 	PERFCTR_BARRIER();
 }
 
-static inline void run(struct perfctr_set *set)
+static inline void run(struct perfctr_set *set, uintptr_t owner)
 {
 	PERFCTR_BARRIER();
 	set->paused = NULL;
-	set->reader.thread = set->owner;
+	set->reader.thread = owner;
 }
 
 static NOINLINE int pause_slowly(struct perfctr_set *set)
@@ -157,12 +157,12 @@ static NOINLINE int pause_slowly(struct perfctr_set *set)
 	return 0;
 }
 
-int perfctr_set_pause(struct perfctr_set *set)
+PERFCTR_INLINE int pause_events(struct perfctr_set *set, size_t count)
 {
 	/* An index proves that there is no status, now or in the snapshot. */
 	if (set->reader.thread != perfctr_this_thread() ||
 	    !perfctr_read_page(set->reader.page, set->reader.offsets,
-			       set->snapshot.values, set->nr_events))
+			       set->snapshot.values, count))
 		return pause_slowly(set);
 	stand_at(set, &set->snapshot);
 	return 0;
@@ -186,34 +186,82 @@ static NOINLINE int resume_slowly(struct perfctr_set *set)
 		set->time_offsets[i].running =
 			paused->times[i].running - totals.times[i].running;
 	}
-	run(set);
+	run(set, set->owner);
 	return 0;
+}
+
+PERFCTR_INLINE int resume_events(struct perfctr_set *set, size_t count)
+{
+	const struct perfctr_snapshot *paused = set->paused;
+	const struct perfctr_page *page = set->reader.page;
+	uintptr_t owner = set->owner;
+	uint64_t sequence;
+	size_t i;
+
+	if (!paused)
+		return 0;
+	if (owner != perfctr_this_thread())
+		return resume_slowly(set);
+	do {
+		sequence = perfctr_read_begin(page);
+#pragma GCC unroll 8
+		for (i = 0; i < count; i++)
+			set->reader.offsets[i] =
+				paused->values[i] -
+				perfctr_read_slot(&page->slots[i], &sequence);
+		if (!perfctr_read_failed(page, sequence)) {
+			run(set, owner);
+			return 0;
+		}
+	} while (sequence != PERFCTR_ASK_KERNEL);
+	return resume_slowly(set);
+}
+
+/* A loop over a few counters would cost as much as reading them. */
+#define DEFINE_CALLS(name, count)                                            \
+	static int read_##name(const struct perfctr_set *set,                \
+			       uint64_t *values)                             \
+	{                                                                    \
+		return perfctr_set_read_inline(set, values, count);          \
+	}                                                                    \
+	static int pause_##name(struct perfctr_set *set)                     \
+	{                                                                    \
+		return pause_events(set, count);                             \
+	}                                                                    \
+	static int resume_##name(struct perfctr_set *set)                    \
+	{                                                                    \
+		return resume_events(set, count);                            \
+	}                                                                    \
+	static const struct perfctr_set_calls calls_##name = { read_##name,  \
+							       pause_##name, \
+							       resume_##name }
+
+DEFINE_CALLS(1, 1);
+DEFINE_CALLS(2, 2);
+DEFINE_CALLS(3, 3);
+DEFINE_CALLS(4, 4);
+DEFINE_CALLS(5, 5);
+DEFINE_CALLS(6, 6);
+DEFINE_CALLS(any, set->nr_events);
+
+struct perfctr_set_calls perfctr_set_calls_for(unsigned int nr_events)
+{
+	static const struct perfctr_set_calls *const unrolled[] = {
+		&calls_1, &calls_2, &calls_3, &calls_4, &calls_5, &calls_6,
+	};
+
+	return nr_events <= ARRAY_SIZE(unrolled) ? *unrolled[nr_events - 1] :
+						   calls_any;
+}
+
+int perfctr_set_pause(struct perfctr_set *set)
+{
+	return set->calls.pause(set);
 }
 
 int perfctr_set_resume(struct perfctr_set *set)
 {
-	const struct perfctr_snapshot *paused = set->paused;
-	const struct perfctr_page *page = set->reader.page;
-	uint64_t sequence = 0;
-
-	if (!paused)
-		return 0;
-	if (set->owner != perfctr_this_thread())
-		return resume_slowly(set);
-	do {
-		size_t i = 0, count = set->nr_events;
-
-		if (sequence == PERFCTR_ASK_KERNEL)
-			return resume_slowly(set);
-		sequence = perfctr_read_begin(page);
-		do {
-			set->reader.offsets[i] =
-				paused->values[i] -
-				perfctr_read_slot(&page->slots[i], &sequence);
-		} while (++i < count);
-	} while (perfctr_read_failed(page, sequence));
-	run(set);
-	return 0;
+	return set->calls.resume(set);
 }
 
 int perfctr_set_reset(struct perfctr_set *set)
@@ -231,7 +279,7 @@ int perfctr_set_reset(struct perfctr_set *set)
 	}
 	error = perfctr_set_resume(set);
 	if (error)
-		run(set);
+		run(set, set->owner);
 	return error;
 }
 

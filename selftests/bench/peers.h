@@ -73,4 +73,15 @@ static inline struct perfctr_set *bench_set_open(const char *events, bool fast)
 	return set;
 }
 
+/* With whichever of the two has its turn, until the thread ends. */
+static inline void bench_count_this_thread(void)
+{
+	struct perf_pair pair;
+
+	if (bench_peers_turn())
+		perf_pair_open(&pair, true);
+	else
+		bench_set_open(PAIR, true);
+}
+
 #endif

@@ -67,13 +67,8 @@ static double used_bytes(void)
 
 static void *hold_counters(void *turn)
 {
-	struct perf_pair pair;
-
 	sem_wait(turn);
-	if (bench_peers_turn())
-		perf_pair_open(&pair, true);
-	else
-		bench_set_open(PAIR, true);
+	bench_count_this_thread();
 	pthread_barrier_wait(&opened);
 	pause();
 	return NULL;

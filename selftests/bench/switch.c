@@ -49,7 +49,7 @@ static double round_trip_beside(void)
 	pid = fork();
 	if (!pid) {
 		close(done[1]);
-		bench_set_open(PAIR, true);
+		bench_count_this_thread();
 		_exit(pass_byte(ready[1], done[0]));
 	}
 	close(ready[1]);
@@ -63,22 +63,26 @@ static double round_trip_beside(void)
 
 int main(void)
 {
-	struct perf_pair pair;
+	double beside;
 
 	start_echo();
 	/* Perf keeps its scheduler hooks for a second after the last event. */
 	sleep(2);
 	if (bench_peers_turn()) {
 		bench_peer("no module", round_trip());
-		perf_pair_open(&pair, true);
+		bench_peer("beside one that perf counts", round_trip_beside());
+		bench_count_this_thread();
 		bench_peer("counted by perf", round_trip());
 		return 0;
 	}
 	bench_row("Pipe round trip, not counted", round_trip(), "no module",
 		  1.01);
-	bench_row("Pipe round trip, beside a counted thread",
-		  round_trip_beside(), "no module", 1.01);
-	bench_set_open(PAIR, true);
+	beside = round_trip_beside();
+	bench_row("Pipe round trip, beside a counted thread", beside,
+		  "no module", 1.01);
+	bench_row("Pipe round trip, beside a counted thread", beside,
+		  "beside one that perf counts", BENCH_NO_TARGET);
+	bench_count_this_thread();
 	bench_row("Pipe round trip, one side counted", round_trip(),
 		  "counted by perf", 1.05);
 	return 0;

@@ -174,6 +174,36 @@ TEST_F(way, sibling_pauses_at_the_owners_count)
 	EXPECT_READS(1);
 }
 
+/* Each small size has code of its own. The first round binds no symbol. */
+TEST(sets_of_every_size_pause_resume_and_read)
+{
+	char events[128] = "cycles";
+
+	if (!guest_is_exact())
+		SKIP(return, "needs the exact guest");
+	for (unsigned int size = 1; size <= 7; size++) {
+		uint64_t values[8] = { 0 };
+		struct perfctr_set *set;
+		int status;
+
+		ASSERT_OPENS(set, events, NULL);
+		status = perfctr_set_reset(set);
+		execute(MILLION);
+		status |= perfctr_set_pause(set);
+		execute(MILLION);
+		status |= perfctr_set_resume(set);
+		execute(MILLION);
+		status |= perfctr_set_read(set, values);
+		ASSERT_EQ(0, status);
+		for (unsigned int i = 0; i < size; i++)
+			EXPECT_BETWEEN(2 * MILLION, values[i],
+				       2 * MILLION + 500);
+		EXPECT_EQ(0, values[size]);
+		perfctr_set_close(set);
+		strcat(events, ",instructions");
+	}
+}
+
 TEST(failed_read_keeps_errno_and_gives_no_value)
 {
 	struct perfctr_set *set;
