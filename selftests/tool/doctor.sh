@@ -96,11 +96,17 @@ secure_boot_matters_only_without_the_module()
 
 the_watchdog_is_noticed()
 {
-	for setting in '0 ok off' '1 note nmi_watchdog=0'; do
-		echo "${setting%% *}" >nmi_watchdog
-		in_private 'mount -o bind . /proc/sys/kernel'
-		finds "NMI watchdog" ${setting#* }
-	done
+	echo 0 >nmi_watchdog
+	in_private 'mount -o bind . /proc/sys/kernel'
+	finds "NMI watchdog" ok off
+	echo 1 >nmi_watchdog
+	in_private 'mount -o bind . /proc/sys/kernel'
+	# Debian builds the buddy detector for arm64, and perf's for x86.
+	if [ "$(uname -m)" = aarch64 ]; then
+		finds "NMI watchdog" ok "on, but"
+	else
+		finds "NMI watchdog" note nmi_watchdog=0
+	fi
 }
 
 run_tests \

@@ -23,3 +23,19 @@ long sysfile_number(const char *path, long if_missing)
 	return sysfile_line(path, text, sizeof(text)) ? strtol(text, NULL, 10) :
 							if_missing;
 }
+
+bool sysfile_has(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "re");
+	bool found = false;
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return false;
+	while (!found && getline(&line, &size, file) > 0)
+		found = strstr(line, text);
+	free(line);
+	fclose(file);
+	return found;
+}

@@ -151,6 +151,10 @@ enum health check_watchdog(struct patient *patient)
 	(void)patient;
 	if (!sysfile_number("/proc/sys/kernel/nmi_watchdog", 0))
 		return diagnose(HEALTH_OK, "off; it holds no counter");
+	/* The same switch serves a detector in which the CPUs watch each other. */
+	if (sysfile_has("/proc/kallsyms", " watchdog_buddy_check_hardlockup"))
+		return diagnose(HEALTH_OK,
+				"on, but of the kind that holds no counter");
 	prescribe("sudo sysctl kernel.nmi_watchdog=0");
 	return diagnose(
 		HEALTH_NOTE,

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -21,20 +20,10 @@
 
 static bool is_installed(const char *release)
 {
-	char path[PATH_MAX], *line = NULL;
-	bool found = false;
-	size_t size = 0;
-	FILE *file;
+	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "/lib/modules/%s/modules.dep", release);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	while (!found && getline(&line, &size, file) > 0)
-		found = strstr(line, "/perfctr.ko");
-	free(line);
-	fclose(file);
-	return found;
+	return sysfile_has(path, "/perfctr.ko");
 }
 
 enum health check_module(struct patient *patient)
