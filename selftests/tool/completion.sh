@@ -34,6 +34,9 @@ subcommands_and_options_are_completed()
 	offers 'perfctr stat --per-' '--per-cpu --per-thread'
 	offers 'perfctr compare --fa' --fail-above
 	offers 'perfctr stat --format j' json
+	offers 'perfctr export -f ' 'btf chrome csv dgml dot qt'
+	offers 'perfctr report --format ' 'csv folded json svg text'
+	offers 'perfctr report --sort=m' module
 }
 
 lists_of_events_and_metrics_are_completed()
@@ -41,6 +44,7 @@ lists_of_events_and_metrics_are_completed()
 	offers 'perfctr stat -e cycles,ins' cycles,instructions
 	offers 'perfctr stat --event=cy' cycles
 	offers 'perfctr stat -e UOPS:A' ANY
+	offers 'perfctr record --events ins' instructions
 	offers 'perfctr stat -M i' ipc
 }
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash disable=SC2207
-# Bash completion for perfctr. Subcommands, options and formats come from
-# --help, and names from "perfctr list", so there is no list here to go stale.
+# Bash completion for perfctr. Subcommands and options come from --help, and
+# the names of events from "perfctr list".
 
 # _perfctr_names PROGRAM KIND...: completes the last of a comma-separated list.
 _perfctr_names()
@@ -13,18 +13,23 @@ _perfctr_names()
 	__ltrim_colon_completions "$cur"
 }
 
+# _perfctr_choices HELP OPTION WORD...: those that the option's help mentions.
+_perfctr_choices()
+{
+	COMPREPLY=($(compgen -W "$(awk "/^ +-/ { wanted = /$2 / } wanted" <<<"$1" |
+		grep -owFf <(printf '%s\n' "${@:3}"))" -- "$cur"))
+}
+
 # _perfctr_value PROGRAM HELP: completes the argument of the option $prev.
 _perfctr_value()
 {
 	case $prev in
-	-e | --event) _perfctr_names "$1" generic papi sysfs native ;;
+	-e | --event | --events) _perfctr_names "$1" generic papi sysfs native ;;
 	-M | --metric | --metrics) _perfctr_names "$1" metrics ;;
 	-p | --pid | -t | --tid) _pids ;;
-	-f | --format)
-		COMPREPLY=($(compgen -W "$(grep -A3 -e --format <<<"$2" |
-			grep -owE 'text|csv|json|chrome|folded|svg|dot|xml' |
-			sort -u)" -- "$cur"))
-		;;
+	-f | --format) _perfctr_choices "$2" --format \
+		text csv json folded svg chrome btf dgml dot qt ;;
+	-s | --sort) _perfctr_choices "$2" --sort function line module thread ;;
 	-i | --input | -o | --output) _filedir ;;
 	esac
 }
