@@ -62,6 +62,11 @@ long double tally_error(const struct tally *tally)
 	return tally_deviation(tally) / sqrtl(tally->runs);
 }
 
+int tally_decimals(const struct tally *tally)
+{
+	return tally->mean < 100 && tally->squares;
+}
+
 void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 		    unsigned int nr_events)
 {

@@ -32,6 +32,8 @@ void tallies_add(struct tallies *tallies, const struct selection *selection,
 /* Of one run, and of the mean. Both are NaN with fewer than two runs. */
 long double tally_deviation(const struct tally *tally);
 long double tally_error(const struct tally *tally);
+/* How many a count needs: a mean of 0.3 should not show as 0. */
+int tally_decimals(const struct tally *tally);
 
 /* Turns totals into what was added since @before, and stores them there. */
 void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,

@@ -49,8 +49,7 @@ static struct grouped shown(const struct line *line, const struct tally *tally)
 	if (!strcmp(line->unit, "ns"))
 		return listing_grouped(tally->mean / 1e6, 3);
 	if (line->is_event && !*line->unit)
-		return listing_grouped(tally->mean,
-				       tally->mean < 100 && tally->squares);
+		return listing_grouped(tally->mean, tally_decimals(tally));
 	return listing_rounded(tally->mean);
 }
 

@@ -83,7 +83,7 @@ static void print_remarks(FILE *out, const struct tally *tally, int padding)
 	if (has_error || has_doubt)
 		fprintf(out, "%*s", padding > 0 ? padding : 0, "");
 	if (has_error)
-		fprintf(out, "  +- %5.2Lf%%",
+		fprintf(out, "  +- %6.2Lf%%",
 			100 * tally_error(tally) / fabsl(tally->mean));
 	if (has_doubt)
 		fprintf(out, "  %s", perfctr_metric_status_name(tally->status));
@@ -109,7 +109,8 @@ static void print_item(FILE *out, const struct selection *selection,
 		       unsigned int item, const struct tally *tally)
 {
 	const char *unit = selection_unit(selection, item);
-	struct grouped value = listing_grouped(tally->mean, 0);
+	struct grouped value =
+		listing_grouped(tally->mean, tally_decimals(tally));
 
 	if (!strcmp(unit, "ns")) {
 		value = listing_grouped(tally->mean / 1e6, 3);
