@@ -90,6 +90,17 @@ static int offer(const char *name, const char *description, unsigned int source,
 	return 0;
 }
 
+static const char *advice_for(const char *name)
+{
+	if (strpbrk(name, " ;"))
+		return "put commas between events";
+	if (strchr(name, ':'))
+		return "'perfctr list' shows the names, and only perf counts tracepoints and breakpoints";
+	if (!strncasecmp(name, "0x", 2))
+		return "a raw code is written rNNN, in hex";
+	return "'perfctr list' shows the names";
+}
+
 static int fail_unknown(char *base, struct named_event *named)
 {
 	struct suggestion suggestion = { .typed = base };
@@ -112,9 +123,7 @@ static int fail_unknown(char *base, struct named_event *named)
 			ENOENT, "unknown event '%s'; did you mean '%s'?",
 			named->name, suggestion.best);
 	return perfctr_error_set(ENOENT, "unknown event '%s'; %s", named->name,
-				 strchr(base, ' ') ?
-					 "put commas between events" :
-					 "'perfctr list' shows the names");
+				 advice_for(base));
 }
 
 static int resolve(const char *text, size_t length, struct named_event *named)
