@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=sh
 # Sourced by each script here. A test is a function that stops at its first
-# failing command, and runs in an empty directory.
+# failing command, and runs in an empty directory. A script's arguments choose
+# some of its tests, by a part of their names.
 
 # shellcheck source=selftests/tap.sh
 . "$TAP_SH"
 
 here=$PWD
+chosen=$(printf '%s\n' "$@")
 PATH=$here:$here/../common:$PATH
 
 in_scratch()
@@ -33,7 +35,7 @@ run_tests()
 		in_scratch "$ONE_TEST"
 		exit
 	fi
-	for name; do
+	for name in $(printf '%s\n' "$@" | grep -F "$chosen"); do
 		check "$name" env ONE_TEST="$name" sh "$0"
 	done
 	finish
