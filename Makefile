@@ -4,6 +4,9 @@
 #	make install		user space [ARCH=] [DESTDIR=] [PREFIX=] [LIBDIR=]
 #	make demo		a tour, in an emulated arm64 machine
 #	make check		the linters and every test
+#	make check-debug	the tests, torture and fuzzing, on a debug kernel
+#	make check-rt		the tests on Debian's PREEMPT_RT kernel
+#	make check-hardware	the tests on this machine's own loaded module
 #	make bench		costs, beside perf's and PAPI's
 #	make format		clang-format every C file
 
@@ -44,8 +47,8 @@ SYSROOT_FLAGS := --sysroot=$(SYSROOT)
 SYSROOT_READY := sysroot
 endif
 
-.PHONY: all user guest install deps sysroot demo check bench format lint \
-	lint-user clean FORCE
+.PHONY: all user guest install deps sysroot demo check check-debug check-rt \
+	check-hardware bench format lint lint-user clean FORCE
 
 all: user $(if $(wildcard $(KDIR)),module)
 ifeq ($(wildcard $(KDIR)),)
@@ -103,6 +106,15 @@ demo:
 
 check: deps
 	@selftests/run --lint
+
+check-debug: deps
+	@selftests/debug/check
+
+check-rt: deps
+	@selftests/run --kernel 6.12-rt
+
+check-hardware:
+	@selftests/run -g hardware
 
 bench: deps
 	@selftests/bench/run

@@ -81,10 +81,15 @@ bool guest_has_pmu(void)
 #endif
 }
 
+bool guest_is_real(void)
+{
+	return access("/opt/perfctr/modules", F_OK) && guest_has_pmu();
+}
+
 bool guest_is_exact(void)
 {
 #ifdef __aarch64__
-	return guest_nr_cpus() == 1;
+	return guest_nr_cpus() == 1 && !guest_is_real();
 #else
 	return false;
 #endif

@@ -22,6 +22,8 @@ int file_write(const char *path, const char *format, ...)
 
 int guest_nr_cpus(void);
 bool guest_has_pmu(void);
+/* Is the PMU a real one? Only in "make check-hardware". */
+bool guest_is_real(void);
 /* One emulated arm64 CPU, where instructions are counted without noise. */
 bool guest_is_exact(void);
 bool guest_is_realtime(void);

@@ -87,6 +87,32 @@ TEST(classic_loop_is_exact_beside_a_rival)
 	stop(rival);
 }
 
+/* A real CPU adds a few instructions at each interrupt. */
+TEST(each_counter_agrees_with_a_loop_and_with_the_kernel)
+{
+	uint64_t before[3], after[3], through_kernel[3];
+	struct perfctr_set *set;
+	pid_t rival;
+	int i;
+
+	NEED(guest_is_exact() || guest_is_real(),
+	     "counts of real instructions");
+	pin_to_cpu(0);
+	set = open_names("instructions,instructions,cycles");
+	rival = rival_fork();
+	ASSERT_EQ(0, perfctr_set_read(set, before));
+	loop_instructions(LOOP);
+	ASSERT_EQ(0, perfctr_set_read(set, after));
+	ASSERT_EQ(0, ioctl(perfctr_set_fd(set), PERFCTR_SET_VALUES,
+			   through_kernel));
+	for (i = 0; i < 2; i++)
+		EXPECT_WITHIN(LOOP, LOOP / 1000, after[i] - before[i]);
+	EXPECT_LT(LOOP / 10, after[2] - before[2]);
+	for (i = 0; i < 3; i++)
+		EXPECT_WITHIN(after[i], LOOP / 1000, through_kernel[i]);
+	stop(rival);
+}
+
 #ifdef __aarch64__
 TEST(wrap_of_a_32_bit_counter_loses_nothing)
 {

@@ -24,12 +24,13 @@ FIXTURE_TEARDOWN(fast)
 {
 }
 
-/* Aborts unless the read is done in user mode. */
+/* Aborts unless the read is done in user mode, where that is safe. */
 static uint64_t read_fast(const struct perfctr_set *set, unsigned int event)
 {
 	uint64_t values[3];
 
-	MUST(perfctr_read_page(page_of(set), NULL, values, 3));
+	if (!perfctr_read_page(page_of(set), NULL, values, 3))
+		MUST(sim_is_hybrid() && !perfctr_set_read(set, values));
 	return values[event];
 }
 

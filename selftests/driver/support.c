@@ -146,6 +146,8 @@ struct perfctr_machine machine(void)
 
 unsigned int nr_counters(void)
 {
+	if (guest_is_real())
+		return machine().nr_counters;
 #ifdef __aarch64__
 	return 6;
 #else
