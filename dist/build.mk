@@ -5,6 +5,8 @@ UDEVDIR ?= /etc/udev/rules.d
 MODULES_LOAD_DIR ?= /etc/modules-load.d
 MAN3 = $(DESTDIR)$(PREFIX)/share/man/man3
 DKMS_SOURCE = $(DESTDIR)/usr/src/perfctr-$(VERSION)
+KERNEL_RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
+	$(KDIR)/include/generated/utsrelease.h)
 
 .PHONY: install-device install-module install-dkms deb check-deb
 
@@ -18,11 +20,10 @@ ifeq ($(DESTDIR),)
 endif
 
 install-module: module install-device
-	+$(MAKE) -s -C $(KDIR) M=$(abspath $(OUT)/module) ARCH=$(ARCH) \
-		INSTALL_MOD_PATH=$(abspath $(DESTDIR)) modules_install
+	install -Dm 644 $(OUT)/module/perfctr.ko \
+		-t $(DESTDIR)/lib/modules/$(KERNEL_RELEASE)/extra
 ifeq ($(DESTDIR),)
-	depmod $$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
-		$(KDIR)/include/generated/utsrelease.h)
+	depmod $(KERNEL_RELEASE)
 	@echo "Now run 'modprobe perfctr' and 'usermod -aG perfctr USER'."
 endif
 
@@ -42,7 +43,6 @@ deb:
 	cd build/deb/perfctr && MAKEFLAGS= dpkg-buildpackage -b --no-sign
 
 check-deb: deps
-	@scripts/deps build-essential debhelper dh-dkms lintian
 	+$(MAKE) deb
 	lintian --fail-on error build/deb/*.changes
 
