@@ -6,7 +6,8 @@ ifeq ($(ARCH),$(HOST_ARCH))
 ifneq ($(and $(wildcard $(JAVA_HOME)/include/jni.h),$(if $(UNAVAILABLE),,yes)),)
 JAR := $(OUT)/share/java/perfctr.jar
 
-$(call library,perfctr-jni,1,lib/java/jni.c,-lperfctr-profile,)
+# It calls nothing in libc, but Debian wants every library to name it.
+$(call library,perfctr-jni,1,lib/java/jni.c,-lperfctr-profile -Xlinker --no-as-needed,)
 $(OBJ)/lib/java/%.o: COMPILE += -isystem $(JAVA_HOME)/include \
 	-isystem $(JAVA_HOME)/include/linux
 

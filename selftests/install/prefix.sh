@@ -23,6 +23,15 @@ example_builds()
 		LD_LIBRARY_PATH=$prefix/lib ./self nonsense 2>&1 | grep "unknown event"
 }
 
+# All of the archive, so that no library that it needs goes unnamed.
+profile_library_links_statically()
+{
+	# shellcheck disable=SC2046
+	echo 'int main(void) { return 0; }' | cc -x c - -x none -o "$scratch/whole" \
+		-Wl,--whole-archive "$prefix/lib/libperfctr-profile.a" \
+		-Wl,--no-whole-archive $(pkg-config --static --libs libperfctr-profile)
+}
+
 every_header_stands_alone()
 {
 	find "$prefix/include" -name '*.h' -print0 |
@@ -61,7 +70,8 @@ destdir_stays_out_of_the_files()
 check install_succeeds install_with PREFIX="$prefix"
 check example_builds_with_pkg_config_alone example_builds
 check example_links_statically example_builds --static
-for test in every_header_stands_alone tools_find_their_libraries \
+for test in profile_library_links_statically every_header_stands_alone \
+	tools_find_their_libraries \
 	every_call_and_tool_has_a_manual_page manual_pages_format_cleanly \
 	destdir_stays_out_of_the_files; do
 	check "$test" "$test"
