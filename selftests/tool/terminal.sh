@@ -37,6 +37,9 @@ top_draws_the_longer_bar_on_the_busy_cpu()
 	eventually shows '^CPU0  *\[[| ]*\] .*[0-9]'
 	$tmux send-keys Down
 	eventually shows '^CPU1'
+	$tmux resize-window -x 24 -y 7
+	eventually shows '^ *0  *context-s$'
+	shows '^all  *[0-9]*\.[0-9][0-9]k\{0,1\}$'
 	$tmux send-keys q
 	eventually shows '^status 0'
 }

@@ -67,6 +67,19 @@ int tally_decimals(const struct tally *tally)
 	return tally->mean < 100 && tally->squares;
 }
 
+void counts_add(struct perfctr_count *total,
+		const struct perfctr_set_state *state)
+{
+	unsigned int i;
+
+	for (i = 0; i < state->nr_events; i++) {
+		total[i].value += state->counts[i].value;
+		total[i].time_enabled += state->counts[i].time_enabled;
+		total[i].time_running += state->counts[i].time_running;
+		total[i].status |= state->counts[i].status;
+	}
+}
+
 void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 		    unsigned int nr_events)
 {

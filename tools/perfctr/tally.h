@@ -35,6 +35,9 @@ long double tally_error(const struct tally *tally);
 /* How many a count needs: a mean of 0.3 should not show as 0. */
 int tally_decimals(const struct tally *tally);
 
+void counts_add(struct perfctr_count *total,
+		const struct perfctr_set_state *state);
+
 /* Turns totals into what was added since @before, and stores them there. */
 void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 		    unsigned int nr_events);

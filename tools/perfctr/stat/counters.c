@@ -133,19 +133,6 @@ static int read_state(const struct perfctr_set *set, unsigned int target,
 	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
 }
 
-static void add_to_total(struct stat_row *total,
-			 const struct perfctr_set_state *state)
-{
-	unsigned int i;
-
-	for (i = 0; i < state->nr_events; i++) {
-		total->counts[i].value += state->counts[i].value;
-		total->counts[i].time_enabled += state->counts[i].time_enabled;
-		total->counts[i].time_running += state->counts[i].time_running;
-		total->counts[i].status |= state->counts[i].status;
-	}
-}
-
 int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results)
 {
@@ -160,7 +147,7 @@ int stat_counters_read(const struct stat_counters *counters,
 		if (read_state(counters->sets[i], 0, &state))
 			return EXIT_FAILURE;
 		if (!options->per_cpu && !options->per_thread) {
-			add_to_total(results->rows, &state);
+			counts_add(results->rows->counts, &state);
 			continue;
 		}
 		if (need_rows(results, next_row + state.nr_targets))
@@ -175,7 +162,7 @@ int stat_counters_read(const struct stat_counters *counters,
 			memcpy(row->counts, state.counts, sizeof(row->counts));
 			if (options->per_thread)
 				read_thread_name(row);
-			add_to_total(results->rows, &state);
+			counts_add(results->rows->counts, &state);
 		}
 	}
 	return 0;

@@ -10,6 +10,8 @@
 #define LABEL_WIDTH 7
 #define MIN_BAR_WIDTH 20
 #define MIN_COLUMN_WIDTH 9
+#define MAX_NAME_WIDTH 32
+#define MIN_WIDTH (LABEL_WIDTH + 3 + 2 + MIN_COLUMN_WIDTH)
 #define FIRST_ROW 3
 #define NR_OTHER_LINES (FIRST_ROW + 3)
 
@@ -28,8 +30,10 @@ static int column_width(const struct top_view *view, unsigned int column)
 {
 	const char *name =
 		selection_name(&view->selection, item_at(view, column));
+	/* In a narrow window the name is cut, never the number. */
+	int room = MIN(MAX_NAME_WIDTH, (COLS - LABEL_WIDTH) / 2);
 
-	return 2 + MAX(MIN(strlen(name), 32), MIN_COLUMN_WIDTH);
+	return 2 + MAX(MIN((int)strlen(name), room), MIN_COLUMN_WIDTH);
 }
 
 static struct layout lay_out(const struct top_view *view)
@@ -130,11 +134,12 @@ static void draw_titles(const struct top_view *view,
 
 	attron(A_REVERSE);
 	mvhline(FIRST_ROW - 1, 0, ' ' | A_REVERSE, COLS);
-	mvprintw(FIRST_ROW - 1, LABEL_WIDTH, "0%*.*s", layout->bar_width + 1,
-		 layout->bar_width,
-		 format_value(view, view->item, view->peaks[view->item], peak));
+	format_value(view, view->item, view->peaks[view->item], peak);
+	mvprintw(FIRST_ROW - 1, LABEL_WIDTH, "0%*s", layout->bar_width + 1,
+		 (int)strlen(peak) <= layout->bar_width ? peak : "");
 	for (column = 0; column < layout->nr_columns; column++)
-		printw("%*.32s", column_width(view, column),
+		printw("%*.*s", column_width(view, column),
+		       column_width(view, column) - 2,
 		       selection_name(selection, item_at(view, column)));
 	attroff(A_REVERSE);
 }
@@ -147,6 +152,11 @@ void top_draw(struct top_view *view)
 
 	view->scroll = MAX(MIN(view->scroll, nr_cpus - shown), 0);
 	erase();
+	if (COLS < MIN_WIDTH) {
+		addstr("Widen the window");
+		refresh();
+		return;
+	}
 	draw_titles(view, &layout);
 	for (line = 0; line < shown; line++)
 		draw_row(view, &layout, &view->rows[1 + view->scroll + line],

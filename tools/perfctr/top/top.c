@@ -114,19 +114,22 @@ static void update_row(struct top_view *view, struct top_row *row,
 static int update(struct session *session)
 {
 	struct top_view *view = &session->view;
+	struct perfctr_count total[PERFCTR_SET_MAX_EVENTS] = {};
 	struct perfctr_set_state state;
 	uint64_t now = now_ns();
+	double seconds = (now - session->read_ns) / 1e9;
 	unsigned int target;
 	int error;
 
-	for (target = 0; target < view->nr_rows; target++) {
+	for (target = 1; target < view->nr_rows; target++) {
 		error = perfctr_set_state(session->set, target, &state);
 		if (error)
 			return error;
 		view->rows[target].cpu = state.target_id;
-		update_row(view, &view->rows[target], state.counts,
-			   (now - session->read_ns) / 1e9);
+		counts_add(total, &state);
+		update_row(view, &view->rows[target], state.counts, seconds);
 	}
+	update_row(view, view->rows, total, seconds);
 	session->read_ns = now;
 	return 0;
 }
