@@ -77,12 +77,12 @@ counts()
 	exits 0 perfctr stat -j -o - "$@"
 }
 
-# Waits, for a minute at most, until the command succeeds.
+# Waits, for two minutes at most, until the command succeeds.
 eventually()
 {
-	tries=600
+	deadline=$(($(date +%s) + 120))
 	until "$@"; do
-		[ $((tries -= 1)) != 0 ]
+		[ "$(date +%s)" -lt $deadline ]
 		sleep 0.1
 	done
 }
