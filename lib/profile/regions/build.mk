@@ -3,3 +3,5 @@
 $(OUT)/lib/libperfctr-profile.so.1: private LINK += -Wl,-z,nodelete
 # Or the first call to each would put lazy binding inside a region.
 $(OBJ)/lib/profile/regions/%.o: COMPILE += -fno-plt
+# Vectors make a short reading longer to store.
+$(OBJ)/lib/profile/regions/regions.o: COMPILE += -fno-tree-vectorize

@@ -73,29 +73,57 @@ static void define_costs(const uint64_t *readings, size_t words)
 		for (size_t item = 1; item < words; item++)
 			gaps[item - 1] = typical_gap(readings + item, words);
 	}
+	for (size_t i = 0; i < words - 1; i++)
+		recorder.call_gap[i] =
+			(costs.gaps[TRACE_EDGE_CALL][TRACE_EDGE_CALL][i] +
+			 TRACE_COST_SCALE / 2) /
+			TRACE_COST_SCALE;
 	recorder_define(&costs.head);
+}
+
+/* Returns false if some are missing: the recording has been stopped. */
+static bool lengthen_all(const uint64_t *from, uint64_t *to, size_t words)
+{
+	for (int i = 0; i < ROUNDS * READINGS_PER_ROUND; i++, to += words) {
+		const union trace_head *record = (const void *)from;
+
+		if (!*from)
+			return false;
+		if (trace_is_short(record))
+			trace_lengthen(record, to - words + 1, to);
+		else
+			memcpy(to, from, words * sizeof(*to));
+		from += trace_words(record);
+	}
+	return true;
 }
 
 int recorder_calibrate(struct recorder_thread *thread)
 {
 	size_t words = 2 + thread->nr_events;
 	size_t room = (ROUNDS + 1) * READINGS_PER_ROUND * words;
-	uint64_t *readings = calloc(room, sizeof(*readings));
+	uint64_t *readings = calloc(2 * room, sizeof(*readings));
+	bool paused = recorder.paused;
 
 	if (!readings)
 		return ENOMEM;
 	thread->cursor = readings;
 	thread->limit = readings + room;
-	thread->fast_until = UINT64_MAX;
+	thread->begin_limit = thread->limit;
 	thread->segment_ends = UINT64_MAX;
 	thread->calibrating = true;
 	recorder_local.ready = thread;
+	/* A child may start in a pause. No other thread is recording yet. */
+	recorder.paused = false;
 	for (int i = 0; i < ROUNDS; i++)
 		run_round();
+	recorder.paused = paused;
 	recorder_local.ready = NULL;
 	thread->calibrating = false;
-	if (thread->cursor == readings + ROUNDS * READINGS_PER_ROUND * words)
-		define_costs(readings, words);
+	thread->begin_limit = NULL;
+	thread->long_ticks = 0;
+	if (lengthen_all(readings, readings + room, words))
+		define_costs(readings + room, words);
 	free(readings);
 	return 0;
 }

@@ -130,8 +130,6 @@ static void emit(struct recorder_thread *thread,
 {
 	struct nesting *nesting = emission->track ? &emission->track->nesting :
 						    &thread->nesting;
-	bool muted = thread->ignored ||
-		     __atomic_load_n(&recorder.paused, __ATOMIC_RELAXED);
 	unsigned int type = emission->type;
 	uint32_t site = 0;
 
@@ -139,7 +137,7 @@ static void emit(struct recorder_thread *thread,
 		end_task(thread, nesting, emission);
 		return;
 	}
-	if (!muted || type == TRACE_SPAN_END)
+	if (!recorder_is_muted(thread) || type == TRACE_SPAN_END)
 		site = resolve(emission->site, emission->function);
 	if (type == TRACE_TASK_BEGIN)
 		begin_task(thread, nesting, emission, site);

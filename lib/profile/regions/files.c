@@ -175,13 +175,17 @@ static void remove_segment(const struct recorder_thread *thread,
 
 int files_start_segment(struct recorder_thread *thread)
 {
+	int error;
+
 	if (thread->segment >= 2)
 		remove_segment(thread, thread->segment - 2);
 	thread->segment_ends = recorder.ring_ticks ?
 				       recorder_ticks() + recorder.ring_ticks :
 				       UINT64_MAX;
-	return write_file(name_of(thread, thread->segment).text, O_CREAT | O_EXCL, &thread->header, sizeof(thread->header), 0) ?:
-		       map_window(thread, sizeof(thread->header));
+	error = write_file(name_of(thread, thread->segment).text,
+			   O_CREAT | O_EXCL, &thread->header,
+			   sizeof(thread->header), 0);
+	return error ?: map_window(thread, sizeof(thread->header));
 }
 
 int files_advance(struct recorder_thread *thread)

@@ -175,11 +175,10 @@ void perfctr_recorder_heap(enum heap_source source, enum heap_change change,
 		return;
 	if (address && source == HEAP_ITT)
 		block.key = ~block.key;
-	if (thread && thread->nesting.depth && !thread->ignored &&
-	    !__atomic_load_n(&recorder.paused, __ATOMIC_RELAXED)) {
+	if (thread && thread->nesting.depth) {
 		call_begin();
-		if (call_reserve(thread, 0))
-			apply(thread, &local.resizing[source], change, block);
+		apply(recorder_is_muted(thread) ? NULL : thread,
+		      &local.resizing[source], change, block);
 		call_end(thread);
 		return;
 	}

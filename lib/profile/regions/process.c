@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The recorder's life: the first call, new threads, fork, and exit. */
 #include <errno.h>
+#include <perfctr/inline.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ __thread struct recorder_local recorder_local;
 
 static __thread struct recorder_local before_fork;
 static pthread_key_t exit_key;
+static const struct perfctr_page unreadable;
 
 void recorder_warn(const char *format, ...)
 {
@@ -115,6 +117,12 @@ static void free_inherited_threads(void)
 
 static void open_counters(struct recorder_thread *thread)
 {
+	/* No counter gets through 32 bits in this part of a second. */
+	uint64_t period = recorder.clock.hz / 256;
+
+	thread->pair = &unreadable;
+	thread->short_period =
+		period < TRACE_MAX_SHORT_TICKS ? period : TRACE_MAX_SHORT_TICKS;
 	if (!recorder.events)
 		return;
 	thread->set = perfctr_event_list_open(recorder.events, NULL);
@@ -123,6 +131,9 @@ static void open_counters(struct recorder_thread *thread)
 	else
 		recorder_warn_once("recording times alone: %s",
 				   perfctr_error_message());
+	/* The set is never reset or paused, so it has no offsets to add. */
+	if (thread->nr_events == 2)
+		thread->pair = ((struct perfctr_reader *)thread->set)->page;
 }
 
 static int add_thread(struct recorder_thread *thread)
@@ -132,8 +143,10 @@ static int add_thread(struct recorder_thread *thread)
 
 	if (error)
 		return error;
-	if (!recorder.nr_events)
+	if (!recorder.nr_events) {
 		thread->nr_events = 0;
+		thread->pair = &unreadable;
+	}
 	memcpy(header->magic, TRACE_THREAD_MAGIC, sizeof(header->magic));
 	header->version = TRACE_VERSION;
 	header->size = sizeof(*header);
@@ -294,7 +307,9 @@ bool perfctr_recorder_start(void)
 
 void perfctr_recorder_pause(bool paused)
 {
+	pthread_mutex_lock(&recorder.lock);
 	__atomic_store_n(&recorder.paused, paused, __ATOMIC_RELAXED);
+	pthread_mutex_unlock(&recorder.lock);
 }
 
 void perfctr_recorder_name_thread(const char *name, size_t size)

@@ -14,14 +14,18 @@
 
 /* Past its limit a window has room for this, so that an end never waits. */
 #define WINDOW_RESERVE \
-	(4 *           \
+	(5 *           \
 	 (sizeof(struct trace_reading) + TRACE_MAX_EVENTS * sizeof(uint64_t)))
 
 struct recorder_thread {
 	uint64_t *cursor;
+	/* The same as @limit, or NULL if regions must begin by a call. */
+	uint64_t *begin_limit;
 	uint64_t *limit;
-	/* From this tick on, regions begin by the general path. */
-	uint64_t fast_until;
+	/* The set's page if it has two counters, or else one of zeroes. */
+	const struct perfctr_page *pair;
+	/* Readings are short for so many ticks after a long one. */
+	uint64_t long_ticks, short_period;
 	struct perfctr_set *set;
 	unsigned int nr_events;
 	struct nesting nesting;
@@ -29,6 +33,8 @@ struct recorder_thread {
 	/* The call in progress. Its first reading waits for a reason to be kept. */
 	uint64_t call[2 + TRACE_MAX_EVENTS];
 	bool call_written;
+	/* The last two records, if they are a call that recorded nothing. */
+	uint64_t *idle_call;
 	int saved_errno;
 	int saved_cancel_state;
 
@@ -64,7 +70,7 @@ extern __thread struct recorder_local recorder_local
 	__attribute__((tls_model("initial-exec")));
 
 struct recorder {
-	bool paused;
+	bool paused; /* written under the lock */
 
 	/* The settings, which do not change. */
 	char *directory; /* NULL in summary mode */
@@ -78,6 +84,8 @@ struct recorder {
 	pthread_mutex_t lock;
 	bool started;
 	unsigned int nr_events;
+	/* What we add between two calls: ticks, and then each event. */
+	uint64_t call_gap[1 + TRACE_MAX_EVENTS];
 	unsigned int nr_threads;
 	struct recorder_thread *threads;
 	struct recorder_thread *inherited;
@@ -95,6 +103,12 @@ static inline uint64_t recorder_ticks(void)
 #else
 	return __builtin_ia32_rdtsc();
 #endif
+}
+
+static inline bool recorder_is_muted(const struct recorder_thread *thread)
+{
+	return thread->ignored ||
+	       __atomic_load_n(&recorder.paused, __ATOMIC_RELAXED);
 }
 
 static inline size_t words_for(size_t bytes)
@@ -139,7 +153,7 @@ struct recorder_thread *call_begin(void);
 uint64_t *call_reserve(struct recorder_thread *thread, size_t words);
 void call_end(struct recorder_thread *thread);
 
-/* calibrate.c */
+/* calibrate.c. Needs the lock. */
 int recorder_calibrate(struct recorder_thread *thread);
 
 /* sites.c */

@@ -5,12 +5,15 @@
  * can take out what it cost, however much that was.
  */
 #include <errno.h>
+#include <limits.h>
 #include <perfctr/inline.h>
 
 #include "recorder.h"
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* On arm64 a relaxed atomic load takes more instructions. */
+#define READ_ONCE(variable) (*(const volatile typeof(variable) *)&(variable))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 
@@ -46,20 +49,44 @@ void recorder_read(struct recorder_thread *thread, uint64_t *record,
 	put_reading(thread, record, type, 0);
 }
 
-/* The usual pair of counters, with no call and so no stack frame. */
-ALWAYS_INLINE bool put_pair(struct recorder_thread *thread, uint64_t ticks,
-			    unsigned int type, uint32_t site)
+/* Once the ring is due to turn, the next region begins by a call. */
+ALWAYS_INLINE void watch_ring(struct recorder_thread *thread, uint64_t ticks)
 {
-	const struct perfctr_reader *reader = (const void *)thread->set;
-	uint64_t *record = thread->cursor;
+	if (unlikely(ticks >= thread->segment_ends))
+		thread->begin_limit = NULL;
+}
 
-	if (unlikely(thread->nr_events != 2 ||
-		     reader->thread != perfctr_this_thread() ||
-		     !perfctr_read_page(reader->page, reader->offsets,
-					record + 2, 2)))
+/*
+ * The usual pair of counters, with no call. A page of the file costs the kernel
+ * as much as 100 of these, so the record is short whenever it can be.
+ */
+ALWAYS_INLINE bool put_pair(struct recorder_thread *thread, bool is_begin,
+			    uint32_t site)
+{
+	uint64_t *record = thread->cursor, counts[2], ticks;
+	struct trace_short_reading *low = (void *)record;
+
+	if (unlikely(!perfctr_read_page(thread->pair, NULL, counts, 2)))
 		return false;
-	record[1] = ticks;
-	thread->cursor = record_commit(record, type, 0, 4, site);
+	/* After the counts, so that it bounds how far they have come. */
+	ticks = recorder_ticks();
+	if (likely(ticks - thread->long_ticks < thread->short_period)) {
+		low->counts[0] = counts[0];
+		low->counts[1] = counts[1];
+		__atomic_store_n(record,
+				 (uint64_t)site << 32 | (uint32_t)(ticks << 8) |
+					 (is_begin ? TRACE_SHORT_BEGIN :
+						     TRACE_SHORT_END),
+				 __ATOMIC_RELEASE);
+		thread->cursor = record + 2;
+		return true;
+	}
+	record[1] = thread->long_ticks = ticks;
+	record[2] = counts[0];
+	record[3] = counts[1];
+	thread->cursor = record_commit(
+		record, is_begin ? TRACE_BEGIN : TRACE_END, 0, 4, site);
+	watch_ring(thread, ticks);
 	return true;
 }
 
@@ -72,6 +99,7 @@ static void write_call(struct recorder_thread *thread)
 	__atomic_store_n(thread->cursor, thread->call[0], __ATOMIC_RELEASE);
 	thread->cursor += words;
 	thread->call_written = true;
+	thread->idle_call = NULL;
 }
 
 static int advance(struct recorder_thread *thread)
@@ -156,17 +184,49 @@ uint64_t *call_reserve(struct recorder_thread *thread, size_t words)
 	return thread->cursor;
 }
 
+/*
+ * A call that records nothing still has a cost to take out. A run of them is
+ * kept as one, whose first reading moves on by what the program did in between,
+ * so that a pause or a domain that is left out does not fill the disk.
+ */
+static void write_idle_call(struct recorder_thread *thread)
+{
+	size_t words = 2 + thread->nr_events;
+	uint64_t *first = thread->idle_call, *last;
+
+	if (!first || first + 2 * words != thread->cursor ||
+	    first[0] != thread->call[0]) {
+		first = thread->cursor;
+		/* Not if that has moved the window. */
+		if (call_reserve(thread, 0) == first + words &&
+		    first[0] == thread->call[0])
+			thread->idle_call = first;
+		return;
+	}
+	last = first + words;
+	__atomic_store_n(last, TRACE_NOTHING, __ATOMIC_RELAXED);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	for (size_t i = 1; i < words; i++)
+		if (thread->call[i] > last[i] + recorder.call_gap[i - 1])
+			first[i] += thread->call[i] - last[i] -
+				    recorder.call_gap[i - 1];
+	thread->cursor = last;
+}
+
 void call_end(struct recorder_thread *thread)
 {
-	thread->fast_until =
-		recorder.stacks || thread->ignored ? 0 : thread->segment_ends;
+	if (!thread->call_written && !thread->failed)
+		write_idle_call(thread);
+	/* A stack is taken inside a call, but calibration needs plain begins. */
+	thread->begin_limit = (recorder.stacks && !thread->calibrating) ||
+					      thread->ignored ?
+				      NULL :
+				      thread->limit;
 	pthread_setcancelstate(thread->saved_cancel_state, NULL);
 	errno = thread->saved_errno;
 	if (unlikely(thread->failed))
 		return;
-	if (thread->call_written)
-		thread->cursor =
-			put_reading(thread, thread->cursor, TRACE_RETURN, 0);
+	thread->cursor = put_reading(thread, thread->cursor, TRACE_RETURN, 0);
 	give_back(thread);
 }
 
@@ -176,34 +236,41 @@ NOINLINE void enter_by_call(struct perfctr_site *site, const void *caller)
 		.type = TRACE_TASK_BEGIN, .site = site, .caller = caller });
 }
 
+ALWAYS_INLINE void put_any_events(struct recorder_thread *thread,
+				  unsigned int type, uint32_t site)
+{
+	uint64_t *record = thread->cursor;
+
+	thread->cursor = put_reading(thread, record, type, site);
+	watch_ring(thread, record[1]);
+}
+
 NOINLINE void enter_with_any_events(struct recorder_thread *thread,
 				    uint32_t site)
 {
-	thread->cursor = put_reading(thread, thread->cursor, TRACE_BEGIN, site);
+	put_any_events(thread, TRACE_BEGIN, site);
 	give_back(thread);
 }
 
 ALWAYS_INLINE void enter(struct perfctr_site *site, const void *caller)
 {
-	uint32_t number = __atomic_load_n(&site->number, __ATOMIC_RELAXED);
+	uint32_t number = READ_ONCE(site->number);
 	struct recorder_thread *thread = recorder_local.ready;
 	unsigned int depth;
-	uint64_t ticks;
 
-	if (unlikely(!number || !thread))
+	if (unlikely(!number) || unlikely(!thread) ||
+	    unlikely(READ_ONCE(recorder.paused)))
 		goto by_call;
 	take();
-	ticks = recorder_ticks();
 	depth = thread->nesting.depth;
-	if (unlikely(thread->cursor >= thread->limit ||
-		     ticks >= thread->fast_until || depth >= TRACE_MAX_DEPTH ||
-		     __atomic_load_n(&recorder.paused, __ATOMIC_RELAXED))) {
+	if (unlikely(thread->cursor >= thread->begin_limit ||
+		     depth >= TRACE_MAX_DEPTH)) {
 		give_back(thread);
 		goto by_call;
 	}
 	thread->nesting.sites[depth] = number;
 	thread->nesting.depth = depth + 1;
-	if (likely(put_pair(thread, ticks, TRACE_BEGIN, number)))
+	if (likely(put_pair(thread, true, number)))
 		give_back(thread);
 	else
 		enter_with_any_events(thread, number);
@@ -231,6 +298,15 @@ NOINLINE void renew_window(void)
 	call_end(thread);
 }
 
+NOINLINE void leave_unrecorded(struct recorder_thread *thread)
+{
+	/* An end with no begin. */
+	if (thread->nesting.depth == UINT_MAX)
+		thread->nesting.depth = 0;
+	give_back(thread);
+	call_end(call_begin());
+}
+
 ALWAYS_INLINE void finish_leaving(struct recorder_thread *thread)
 {
 	bool full = thread->cursor >= thread->limit;
@@ -242,7 +318,7 @@ ALWAYS_INLINE void finish_leaving(struct recorder_thread *thread)
 
 NOINLINE void leave_with_any_events(struct recorder_thread *thread)
 {
-	thread->cursor = put_reading(thread, thread->cursor, TRACE_END, 0);
+	put_any_events(thread, TRACE_END, 0);
 	finish_leaving(thread);
 }
 
@@ -251,13 +327,13 @@ void perfctr_region_leave(void)
 	struct recorder_thread *thread = recorder_local.ready;
 	unsigned int depth;
 
-	if (unlikely(!thread || !thread->nesting.depth))
+	if (unlikely(!thread))
 		return;
 	take();
 	depth = --thread->nesting.depth;
 	if (unlikely(depth >= TRACE_MAX_DEPTH || !thread->nesting.sites[depth]))
-		give_back(thread);
-	else if (likely(put_pair(thread, recorder_ticks(), TRACE_END, 0)))
+		leave_unrecorded(thread);
+	else if (likely(put_pair(thread, false, 0)))
 		finish_leaving(thread);
 	else
 		leave_with_any_events(thread);

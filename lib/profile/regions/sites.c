@@ -253,8 +253,6 @@ struct track *perfctr_recorder_track(const char *group, const char *name)
 		track = site->track;
 		pthread_mutex_unlock(&recorder.lock);
 	}
-	if (thread->nesting.depth)
-		call_reserve(thread, 0);
 	call_end(thread);
 	return track;
 }

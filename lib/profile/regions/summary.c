@@ -57,7 +57,7 @@ static void fold(struct recorder_thread *thread)
 		const union trace_head *record = (const void *)thread->folded;
 
 		trace_decode(thread->summary, record);
-		thread->folded += record->words;
+		thread->folded += trace_words(record);
 	}
 }
 

@@ -391,12 +391,16 @@ static bool decode_reading(struct trace_thread *thread,
 bool trace_decode(struct trace_thread *thread, const union trace_head *record)
 {
 	size_t size = record->words * sizeof(uint64_t);
+	uint64_t reading[4];
 
 	switch (record->type) {
 	case TRACE_NOTHING:
 		return false;
 	case TRACE_BEGIN ... TRACE_EXIT:
 		return decode_reading(thread, (const void *)record);
+	case TRACE_SHORT_BEGIN ... TRACE_SHORT_END:
+		trace_lengthen(record, thread->counts, reading);
+		return decode_reading(thread, (const void *)reading);
 	case TRACE_TASK_BEGIN ... TRACE_RELATION:
 		return thread->type == TRACE_CALL &&
 		       size >= sizeof(struct trace_event) &&

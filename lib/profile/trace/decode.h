@@ -36,6 +36,7 @@ struct trace_process_site {
 struct trace_process {
 	struct decoder *decoder;
 	uint32_t pid;
+	bool stopped;
 	const char *name;
 	struct trace_clock clock;
 	const char *events[TRACE_MAX_EVENTS];
@@ -84,7 +85,7 @@ struct decoder {
 	struct trace_thread *unfinished;
 	struct trace_stack *tracks;
 	uint64_t nr_threads;
-	size_t nr_spans;
+	size_t nr_spans, nr_relations;
 	struct known_id **recent_ids;
 	uint64_t nr_ids;
 
@@ -157,6 +158,11 @@ void trace_pop_all(struct trace_thread *thread, struct trace_stack *stack);
 void trace_charge(struct trace_thread *thread, bool is_free, uint64_t size);
 /* Counts the item, shows it to the visitor, and frees what it holds. */
 void trace_deliver(struct decoder *decoder, struct trace_item *item);
+
+/* sizes.c */
+void trace_sizes_add(struct decoder *decoder, struct trace_sizes *sizes,
+		     uint64_t size, bool is_free);
+void trace_sizes_sort(struct trace_sizes *sizes);
 
 /* links.c */
 struct trace_task *trace_span_begin(struct trace_thread *thread,

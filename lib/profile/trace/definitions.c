@@ -26,6 +26,7 @@ trace_add_process(struct trace *trace,
 		return NULL;
 	process->decoder = decoder;
 	process->pid = header->pid;
+	process->stopped = header->stopped;
 	process->name = trace_string(decoder, header->name);
 	process->clock = header->clock;
 	process->next = decoder->processes;

@@ -3,6 +3,7 @@
 #ifndef PROFILE_TRACE_FORMAT_H
 #define PROFILE_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TRACE_VERSION 1
@@ -59,6 +60,10 @@ enum trace_type {
 	TRACE_RETURN,
 	TRACE_EXIT,
 
+	/* struct trace_short_reading */
+	TRACE_SHORT_BEGIN,
+	TRACE_SHORT_END,
+
 	/* struct trace_event, between a TRACE_CALL and a TRACE_RETURN */
 	TRACE_TASK_BEGIN = 16,
 	TRACE_TASK_END,
@@ -97,6 +102,49 @@ struct trace_reading {
 	uint64_t ticks;
 	uint64_t counts[];
 };
+
+/*
+ * The low bits of an exact reading of two counters, so soon after the last
+ * reading that the rest follow. The head has ticks for its detail and words.
+ */
+struct trace_short_reading {
+	union trace_head head;
+	uint32_t counts[2];
+};
+
+#define TRACE_MAX_SHORT_TICKS (1 << 22)
+
+static inline bool trace_is_short(const union trace_head *record)
+{
+	return record->type == TRACE_SHORT_BEGIN ||
+	       record->type == TRACE_SHORT_END;
+}
+
+static inline unsigned int trace_words(const union trace_head *record)
+{
+	return trace_is_short(record) ? 2 : record->words;
+}
+
+/* Makes it an ordinary reading. @last is the last one's ticks and counts. */
+static inline void trace_lengthen(const union trace_head *record,
+				  const uint64_t last[3], uint64_t reading[4])
+{
+	const struct trace_short_reading *low = (const void *)record;
+	union trace_head head = { .type = record->type == TRACE_SHORT_END ?
+						  TRACE_END :
+						  TRACE_BEGIN,
+				  .words = 4,
+				  .site = record->site };
+
+	reading[0] = head.word;
+	/* Signed, since another CPU's clock may be a little behind. */
+	reading[1] =
+		last[0] +
+		((int32_t)((record->word & ~0xffULL) - (last[0] << 8)) >> 8);
+	for (int i = 0; i < 2; i++)
+		reading[2 + i] =
+			last[1 + i] + (uint32_t)(low->counts[i] - last[1 + i]);
+}
 
 struct trace_id {
 	uint64_t parts[3];

@@ -6,9 +6,10 @@
 
 #include "decode.h"
 
-/* These two bound the memory that any trace needs. */
+/* These bound the memory that any trace needs. */
 #define MAX_OPEN_SPANS 65536
 #define MAX_RECENT_IDS 262144
+#define MAX_WAITING_RELATIONS 262144
 
 /* Compared as bytes, so it has no padding. */
 struct key {
@@ -124,6 +125,12 @@ struct trace_task *trace_span_with_id(struct trace_process *process,
 	return NULL;
 }
 
+static void free_relation(struct decoder *decoder, struct relation *relation)
+{
+	decoder->nr_relations--;
+	free(relation);
+}
+
 static void forget_id(struct decoder *decoder, struct known_id *known)
 {
 	while (known->waiting) {
@@ -131,7 +138,7 @@ static void forget_id(struct decoder *decoder, struct known_id *known)
 
 		known->waiting = relation->next;
 		decoder->dropped_relations++;
-		free(relation);
+		free_relation(decoder, relation);
 	}
 	tdelete(known, &decoder->ids, compare_keys);
 	free(known);
@@ -170,6 +177,7 @@ static void resolve(struct trace_process *process, struct relation *relation)
 		"continued by", "predecessor to"
 	};
 	struct trace_item item = { .kind = TRACE_ITEM_RELATION };
+	struct decoder *decoder = process->decoder;
 
 	for (int i = 0; i < 2; i++) {
 		struct known_id *known;
@@ -177,8 +185,10 @@ static void resolve(struct trace_process *process, struct relation *relation)
 		if (relation->ends[i].name)
 			continue;
 		known = find_id(process, &relation->ids[i]);
-		if (!known) {
-			free(relation);
+		if (!known || (!known->place.name &&
+			       decoder->nr_relations > MAX_WAITING_RELATIONS)) {
+			decoder->dropped_relations++;
+			free_relation(decoder, relation);
 			return;
 		}
 		if (!known->place.name) {
@@ -192,9 +202,9 @@ static void resolve(struct trace_process *process, struct relation *relation)
 	item.end = item.at.ns;
 	item.tail = relation->ends[1];
 	item.relation = words[relation->type];
-	item.begin_order = item.end_order = process->decoder->order++;
-	free(relation);
-	trace_deliver(process->decoder, &item);
+	item.begin_order = item.end_order = decoder->order++;
+	free_relation(decoder, relation);
+	trace_deliver(decoder, &item);
 }
 
 void trace_note_id(struct trace_process *process, const struct trace_id *id,
@@ -229,6 +239,7 @@ void trace_relate(struct trace_process *process, const struct trace_place *head,
 	relation = trace_allocate(process->decoder, sizeof(*relation));
 	if (!relation)
 		return;
+	process->decoder->nr_relations++;
 	relation->type = type < TRACE_NR_RELATIONS ? type : TRACE_RELATED_TO;
 	relation->ids[0] = *head_id;
 	relation->ids[1] = *tail_id;

@@ -184,16 +184,28 @@ static void warn_of(struct decoder *decoder, uint64_t count, const char *what)
 		trace_warn(decoder, "%s: %" PRIu64, what, count);
 }
 
+static void finish_node(const void *entry, VISIT when, int depth)
+{
+	(void)depth;
+	if (when == postorder || when == leaf)
+		trace_sizes_sort(&(*(struct trace_node *const *)entry)->sizes);
+}
+
 int trace_finish(struct trace *trace)
 {
 	struct decoder *decoder = decoder_of(trace);
 
 	trace_close_threads(decoder);
 	trace_close_links(decoder);
+	twalk(decoder->nodes, finish_node);
 	if (trace->first_ns > trace->last_ns)
 		trace->first_ns = trace->last_ns;
 	if (decoder->error)
 		return decoder->error;
+	if (!decoder->order)
+		trace_warn(
+			decoder,
+			"no task was recorded; if domains were named, check their spelling");
 	warn_of(decoder, decoder->open_tasks,
 		"tasks that never ended, marked as open");
 	warn_of(decoder, decoder->dropped_spans,

@@ -141,7 +141,15 @@ static const union trace_head *buffered_record(const struct stream *stream)
 		(const void *)(stream->buffer + stream->start);
 	size_t words = (stream->end - stream->start) / sizeof(*head);
 
-	return words && head->words && head->words <= words ? head : NULL;
+	return words && trace_words(head) && trace_words(head) <= words ? head :
+									  NULL;
+}
+
+/* A thread's last file ends with its exit, or else with room that it had left. */
+static bool is_cut_short(const struct stream *stream)
+{
+	return stream->segment == stream->last_segment &&
+	       !stream->thread->has_exited && !stream->thread->process->stopped;
 }
 
 /* Returns the next record without taking it, or NULL at the thread's end. */
@@ -160,9 +168,10 @@ static const union trace_head *peek(struct decoder *decoder,
 
 		if (buffered_record(stream))
 			continue;
-		if (size && (size < sizeof(*record) ||
-			     *(const uint64_t *)stream->buffer ||
-			     !only_zeroes_follow(decoder, stream))) {
+		if (!size ? is_cut_short(stream) :
+			    size < sizeof(*record) ||
+				    *(const uint64_t *)stream->buffer ||
+				    !only_zeroes_follow(decoder, stream)) {
 			stream_damaged(decoder, stream);
 			return NULL;
 		}
@@ -184,6 +193,22 @@ static void drop_buffer(struct stream *stream)
 	stream->start = stream->end = 0;
 }
 
+/* Returns 0 for a record that belongs with the one before it. */
+static uint64_t ticks_of(const struct stream *stream,
+			 const union trace_head *record)
+{
+	uint64_t reading[4];
+
+	if (trace_is_short(record)) {
+		trace_lengthen(record, stream->thread->counts, reading);
+		return reading[1];
+	}
+	if (record->type > TRACE_EXIT || record->type == TRACE_RETURN ||
+	    record->words < 2)
+		return 0;
+	return record[1].word;
+}
+
 /* Decodes what comes before @until. Returns false at the thread's end. */
 static bool run(struct decoder *decoder, struct stream *stream, uint64_t until,
 		uint64_t *done)
@@ -192,11 +217,11 @@ static bool run(struct decoder *decoder, struct stream *stream, uint64_t until,
 	const union trace_head *record;
 
 	while (!decoder->error && (record = peek(decoder, stream))) {
-		size_t size = record->words * sizeof(*record);
+		size_t size = trace_words(record) * sizeof(*record);
+		uint64_t ticks = ticks_of(stream, record);
 
-		if (until != UINT64_MAX && record->type <= TRACE_EXIT &&
-		    record->type != TRACE_RETURN && record->words > 1) {
-			stream->next_ns = trace_clock_ns(clock, record[1].word);
+		if (until != UINT64_MAX && ticks) {
+			stream->next_ns = trace_clock_ns(clock, ticks);
 			if (stream->next_ns > until)
 				return true;
 		}

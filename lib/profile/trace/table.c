@@ -200,7 +200,7 @@ static void print_csv_heading(const struct printer *printer)
 
 	fputs("pid,tid,path,domain,name,kind,file,line", out);
 	if (printer->table->sizes) {
-		fputs(",size,allocations,frees\n", out);
+		fputs(",size,allocations,frees,version\n", out);
 		return;
 	}
 	fputs(",calls,open_calls,counted_calls,status,ns,self_ns,min_ns,max_ns,mean_ns",
@@ -218,7 +218,7 @@ static void print_csv_heading(const struct printer *printer)
 	}
 	fputs(",allocations,allocated_bytes,frees,freed_bytes"
 	      ",self_allocations,self_allocated_bytes,self_frees,self_freed_bytes"
-	      ",self_peak_bytes\n",
+	      ",self_peak_bytes,version\n",
 	      out);
 }
 
@@ -291,7 +291,8 @@ static void print_csv_row(const struct printer *printer,
 	}
 	print_csv_heap(out, &node->total_heap);
 	print_csv_heap(out, &node->self_heap);
-	fprintf(out, ",%" PRIu64 "\n", node->peak_bytes);
+	fprintf(out, ",%" PRIu64 "," TRACE_OUTPUT_VERSION "\n",
+		node->peak_bytes);
 }
 
 static void print_sizes(const struct printer *printer,
@@ -305,7 +306,9 @@ static void print_sizes(const struct printer *printer,
 
 		if (printer->table->csv) {
 			print_csv_key(printer, node);
-			fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+			fprintf(out,
+				",%" PRIu64 ",%" PRIu64 ",%" PRIu64
+				"," TRACE_OUTPUT_VERSION,
 				row->size, row->allocations, row->frees);
 		} else {
 			fprintf(out,

@@ -34,6 +34,7 @@ void trace_deliver(struct decoder *decoder, struct trace_item *item)
 	if (item->at.ns < trace->first_ns)
 		trace->first_ns = item->at.ns;
 	trace->last_ns = at_least(trace->last_ns, item->end);
+	trace_sizes_sort(&item->sizes);
 	if (decoder->options.visit && !decoder->error &&
 	    decoder->options.visit(item, decoder->options.data))
 		decoder->error = ECANCELED;
@@ -209,43 +210,6 @@ void trace_pop_all(struct trace_thread *thread, struct trace_stack *stack)
 	free(stack->tasks);
 }
 
-static struct trace_size *row_for(struct decoder *decoder,
-				  struct trace_sizes *sizes, uint64_t size)
-{
-	size_t low = 0, high = sizes->count;
-	struct trace_size *rows = sizes->rows;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (rows[middle].size == size)
-			return &rows[middle];
-		if (rows[middle].size < size)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	rows = trace_grow(decoder, rows, sizes->count, sizeof(*rows));
-	if (!rows)
-		return NULL;
-	memmove(rows + low + 1, rows + low,
-		(sizes->count++ - low) * sizeof(*rows));
-	rows[low] = (struct trace_size){ .size = size };
-	sizes->rows = rows;
-	return &rows[low];
-}
-
-static void add_size(struct decoder *decoder, struct trace_sizes *sizes,
-		     uint64_t size, const struct trace_heap_use *use)
-{
-	struct trace_size *row = row_for(decoder, sizes, size);
-
-	if (row) {
-		row->allocations += use->allocations;
-		row->frees += use->frees;
-	}
-}
-
 void trace_charge(struct trace_thread *thread, bool is_free, uint64_t size)
 {
 	struct decoder *decoder = thread->process->decoder;
@@ -265,9 +229,9 @@ void trace_charge(struct trace_thread *thread, bool is_free, uint64_t size)
 	add_heap_use(&task->item.self_heap, &use);
 	add_heap_use(&task->item.total_heap, &use);
 	if (decoder->options.visit)
-		add_size(decoder, &task->item.sizes, size, &use);
+		trace_sizes_add(decoder, &task->item.sizes, size, is_free);
 	else
-		add_size(decoder, &task->node->sizes, size, &use);
+		trace_sizes_add(decoder, &task->node->sizes, size, is_free);
 	held = &task->node->self_heap;
 	add_heap_use(held, &use);
 	if (held->allocated_bytes > held->freed_bytes + task->node->peak_bytes)

@@ -12,6 +12,9 @@
 
 #include "format.h"
 
+/* Of the columns and keys that are our own, in CSV and JSON. */
+#define TRACE_OUTPUT_VERSION "1"
+
 /* Time in nanoseconds, and then each event. */
 #define TRACE_MAX_AMOUNTS (1 + TRACE_MAX_EVENTS)
 
@@ -51,7 +54,7 @@ struct trace_size {
 
 struct trace_sizes {
 	struct trace_size *rows; /* by size */
-	size_t count;
+	size_t count, sorted; /* the same, once a task or the trace has ended */
 };
 
 /* The first three are the values of enum trace_span. */
