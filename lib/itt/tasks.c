@@ -266,6 +266,18 @@ static void marker_ex(const struct itt_domain *domain,
 		   CALLER);
 }
 
+/* A group has no length, but tasks name it as their parent. */
+static void task_group(const struct itt_domain *domain, struct trace_id id,
+		       struct trace_id parent, const struct itt_string *name)
+{
+	begin(domain,
+	      &(struct emission){ .type = TRACE_MARKER,
+				  .detail = TRACE_SCOPE_TASK,
+				  .site = SITE(name_of(domain), text_of(name)),
+				  .caller = CALLER },
+	      &id, &parent);
+}
+
 /* ITT's old events are spans on one thread, named by a number from 1. */
 static const char *events[MAX_EVENTS];
 static unsigned int nr_events;
@@ -326,6 +338,7 @@ const struct itt_call task_calls[] = {
 	ITT_CALL(task_begin_overlapped_ex),
 	ITT_CALL(task_end_overlapped),
 	ITT_CALL(task_end_overlapped_ex),
+	ITT_CALL(task_group),
 	ITT_CALL(region_begin),
 	ITT_CALL(region_end),
 	ITT_CALL(frame_begin_v3),
