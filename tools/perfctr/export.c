@@ -16,12 +16,13 @@ static const char help[] =
 	"\n"
 	"  -i, --input DIRECTORY  the trace (" DEFAULT_TRACE ")\n"
 	"  -o, --output FILE      write this; - is standard output\n"
-	"  -f, --format FORMAT    chrome  JSON timeline, for Perfetto (the default)\n"
+	"  -f, --format FORMAT    chrome  JSON timeline, for Perfetto\n"
 	"                         btf     Best Trace Format, for Trace Compass\n"
 	"                         dgml    graph, for Visual Studio\n"
 	"                         dot     graph, for GraphViz\n"
 	"                         qt      timeline, for Qt Creator's QML profiler\n"
 	"                         csv     a row for each task\n"
+	"                         The default goes by FILE's ending, or is chrome.\n"
 	"  -h, --help             show this\n";
 
 static const char *const format_names[] = { "chrome", "btf", "dgml", "dot",
@@ -88,10 +89,22 @@ static int write_file(struct export *export, const char *output)
 	return result;
 }
 
+static const struct format *format_for(const char *output)
+{
+	const char *dot = strrchr(output, '.'), *ending = dot ? dot + 1 : "";
+
+	for (unsigned int i = 0; format_names[i]; i++)
+		if (!strcasecmp(ending, format_names[i]))
+			return formats[i];
+	if (!strcasecmp(ending, "gv"))
+		return &dot_format;
+	return strcasecmp(ending, "qtd") ? &chrome_format : &qt_format;
+}
+
 static int export_main(int argc, char **argv)
 {
 	const char *input = DEFAULT_TRACE, *output = NULL;
-	struct export export = { .format = &chrome_format };
+	struct export export = { 0 };
 	int option, status;
 
 	while ((option = getopt_long(argc, argv, "i:o:f:h", long_options,
@@ -119,6 +132,7 @@ static int export_main(int argc, char **argv)
 				  argv[optind]);
 	if (!output)
 		return fail_usage("no file to write; name one with -o");
+	export.format = export.format ?: format_for(output);
 	export.trace = trace_input_open(
 		input,
 		(struct trace_options){ .visit = visit, .data = &export });

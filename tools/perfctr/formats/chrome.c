@@ -7,7 +7,9 @@
 
 static int start(struct export *export)
 {
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", export->out);
+	fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"version\":" TRACE_OUTPUT_VERSION
+	      "},\"traceEvents\":[",
+	      export->out);
 	return 0;
 }
 

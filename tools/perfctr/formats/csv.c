@@ -22,7 +22,7 @@ static int start(struct export *export)
 		print_field(export->out, trace->events[i]);
 		print_field(export->out, self);
 	}
-	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value\n",
+	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value,version\n",
 	      export->out);
 	return 0;
 }
@@ -87,7 +87,7 @@ static int print_item(struct export *export, const struct trace_item *item)
 	} else if (item->nr_arguments && print_arguments(out, item)) {
 		return EXIT_FAILURE;
 	}
-	fputc('\n', out);
+	fputs("," TRACE_OUTPUT_VERSION "\n", out);
 	return 0;
 }
 

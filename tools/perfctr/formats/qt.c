@@ -131,6 +131,9 @@ static int append(FILE *out, FILE *part, const char *then)
 	}
 	progress_clear();
 	fputs(then, out);
+	/* While errno still says why. */
+	if (ferror(out))
+		return EXIT_FAILURE;
 	return ferror(part) || fclose(part) ? temporary_failed() : 0;
 }
 
