@@ -1,0 +1,127 @@
+#!/bin/sh
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# counts.sh exact|software: what needs the module.
+# shellcheck disable=SC2317,SC2016 source=tap.sh
+. "$TAP_SH"
+PATH=$PWD:$PATH
+cd "$(mktemp -d)" || exit
+
+# each ROWS AWK-CONDITION: the last trace has so many rows, and each meets it.
+# The program has "name", and "total" and "own" for the first event of one call.
+each()
+{
+	perfctr report -f csv --threads | awk -F, -v rows="$1" '
+	function near(value, wanted, slack) {
+		return value != "" && value >= wanted - slack && value <= wanted + slack
+	}
+	function as_named(slack) {
+		return split(name, wanted, " ") == 2 && $12 == "exact" &&
+			near(total, wanted[1], slack) && near(own, wanted[2], slack)
+	}
+	NR > 1 {
+		name = $5; total = $18 == "" ? "" : $18 / $9; own = $19 / $9
+		if (!('"$(echo "$2" | tr -d '\n')"')) { print; wrong = 1 }
+	}
+	END { print NR - 1, "rows"; exit wrong || NR - 1 != rows }'
+}
+
+regions_are_exact_on_64_threads()
+{
+	perfctr trace "$@" -- native nested 64 && each 256 'as_named(50)'
+}
+
+cost_of_stacks_is_subtracted()
+{
+	perfctr trace --stacks -- native nested 4 && each 16 'as_named(100)'
+}
+
+# Short readings keep 32 bits of each count.
+counts_pass_32_bits()
+{
+	perfctr trace -- native long_run && each 3 '
+		name == "long" ? near(total, 4500000000, 50) :
+		name == "step" ? near(total, 1000000, 5) : near(own, 0, 50000)'
+}
+
+summary_is_exact()
+{
+	PERFCTR_SUMMARY=1 native nested 64 2>&1 | awk '{ print }
+	function near(sum, each) { return sum >= 64 * (each - 50) && sum <= 64 * (each + 50) }
+	$1 == 64 && near($6, $(NF - 1)) && near($7, $NF) { good++ }
+	END { exit good != 4 }'
+}
+
+# A turn has 102 instructions of its own, and the calls cost from 150 to 1000.
+cost_of_every_call_is_subtracted()
+{
+	perfctr trace --domains default -- native turns 5000 && each 8 '
+		name == "empty" ? total < 20 :
+		name == "allocations" || near(total / 5000, 102, 20)'
+}
+
+# The reference is the same loop without the shim.
+cost_of_the_shim_is_subtracted()
+{
+	perfctr trace -- native turns 500 &&
+		plain=$(perfctr report -f csv | awk -F, '$5 == "allocations" { print $18 }') &&
+		perfctr trace --memory -- native turns 500 &&
+		each 9 'name != "allocations" || near(total, '"$plain"', 500 * 70)'
+}
+
+itt_tasks_have_counts()
+{
+	perfctr trace -- itt known 100 && each 2 'as_named(70)'
+}
+
+only_live_tasks_of_one_thread_have_counts()
+{
+	perfctr trace -- itt spans && each 7 '
+		name == "handed over" ? total == "" :
+		name == "second" ? near(total, 320000, 1000) : total != ""' &&
+		perfctr trace -- itt times && each 6 '(name == "live") == (total != "")'
+}
+
+too_many_counters_are_refused()
+{
+	! perfctr trace -e r8,r8,r8,r8,r8,r8,r8,r8 -- touch ran && [ ! -e ran ]
+}
+
+faults_are_counted_on_threads_and_after_fork()
+{
+	perfctr trace -e page-faults,tsc -- native faults 4 && each 12 'as_named(3) && $20 > 0'
+}
+
+threads_leave_the_program_its_descriptors()
+{
+	# shellcheck disable=SC3045
+	ulimit -n 40 && perfctr trace -e tsc -- native crowd 60 && each 60 1
+}
+
+full_disk_stops_the_recording_alone()
+{
+	mkdir small && mount -t tmpfs -o size=256k small small || return
+	perfctr trace -e tsc -o small/trace -- native many 20000 2>log &&
+		grep 'recording stops.*No space' log &&
+		perfctr report -i small/trace 2>log | grep ' leaf$' &&
+		grep 'stopped early: No space' log
+	status=$?
+	umount small
+	return "$status"
+}
+
+tests='faults_are_counted_on_threads_and_after_fork'
+if [ "$1" = exact ]; then
+	check regions_with_three_events_are_exact \
+		regions_are_exact_on_64_threads -e instructions,cycles,page-faults
+	tests="$tests regions_are_exact_on_64_threads summary_is_exact
+		counts_pass_32_bits cost_of_stacks_is_subtracted
+		cost_of_every_call_is_subtracted cost_of_the_shim_is_subtracted
+		itt_tasks_have_counts only_live_tasks_of_one_thread_have_counts
+		too_many_counters_are_refused"
+else
+	tests="$tests threads_leave_the_program_its_descriptors full_disk_stops_the_recording_alone"
+fi
+for test in $tests; do
+	check "$test" "$test"
+done
+finish

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Scenes whose counts are known. A region's name is its total, then its own. */
+#include <perfctr/regions.h>
+#include <sched.h>
+#include <sys/mman.h>
+
+#include "scene.h"
+
+static pthread_barrier_t barrier;
+
+static void *run_nested(void *unused)
+{
+	pthread_barrier_wait(&barrier);
+	PERFCTR_REGION_BEGIN("1120000 20000");
+	loop_instructions(12000);
+	PERFCTR_REGION_BEGIN("1100000 99000");
+	loop_instructions(90000);
+	PERFCTR_REGION_BEGIN("1000000 1000000");
+	loop_instructions(500000);
+	/* A bare call, so that every thread is switched out in its region. */
+	sched_yield();
+	loop_instructions(500000);
+	perfctr_region_end();
+	PERFCTR_REGION_BEGIN("1000 1000");
+	loop_instructions(1000);
+	perfctr_region_end();
+	loop_instructions(9000);
+	perfctr_region_end();
+	loop_instructions(8000);
+	perfctr_region_end();
+	return unused;
+}
+
+SCENE(nested)
+{
+	sched_yield();
+	pthread_barrier_init(&barrier, NULL, number);
+	in_threads(number, run_nested);
+}
+
+/* Each turn has 100 instructions, and the loop's own few. */
+#define TURNS(name, ...)                                 \
+	do {                                             \
+		PERFCTR_REGION(name);                    \
+		for (long left = number; left; left--) { \
+			__VA_ARGS__;                     \
+			loop_instructions(100);          \
+		}                                        \
+	} while (0)
+
+SCENE(turns)
+{
+	void *volatile block = malloc(64);
+
+	free(block);
+	TURNS("regions", PERFCTR_REGION_BEGIN("empty"); perfctr_region_end());
+	TURNS("named regions", perfctr_region_begin("empty");
+	      perfctr_region_end());
+	TURNS("markers", perfctr_region_mark("mark"));
+	TURNS("arguments", perfctr_region_arg_text("key", "some text"));
+	TURNS("other domain", perfctr_region_enter_named("other", "empty");
+	      perfctr_region_end());
+	TURNS("allocations", free(block = malloc(64)));
+}
+
+#ifdef __aarch64__
+SCENE(long_run)
+{
+	PERFCTR_REGION("all");
+
+	PERFCTR_REGION_BEGIN("long");
+	loop_nops(4500000000);
+	perfctr_region_end();
+	REPEAT(4500) {
+		PERFCTR_REGION("step");
+
+		loop_nops(1000000);
+	}
+}
+#endif
+
+static void touch(char **page, int count)
+{
+	REPEAT(count) {
+		*(volatile char *)*page = 1;
+		*page += 65536;
+	}
+}
+
+static void *take_faults(void *unused)
+{
+	char *page = mmap(NULL, 1000 * 65536, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(page, 1000 * 65536, MADV_NOHUGEPAGE);
+	PERFCTR_REGION_BEGIN("300 100");
+	touch(&page, 100);
+	PERFCTR_REGION_BEGIN("200 200");
+	touch(&page, 200);
+	perfctr_region_end();
+	perfctr_region_end();
+	return unused;
+}
+
+SCENE(faults)
+{
+	pid_t child;
+
+	in_threads(number, take_faults);
+	take_faults(NULL);
+	child = fork();
+	if (child)
+		MUST(!exit_status(child));
+	else
+		take_faults(NULL);
+}
+
+static void *wait_in_region(void *unused)
+{
+	PERFCTR_REGION("waiting");
+
+	pthread_barrier_wait(&barrier);
+	MUST(!close(dup(0)));
+	pthread_barrier_wait(&barrier);
+	return unused;
+}
+
+SCENE(crowd)
+{
+	pthread_barrier_init(&barrier, NULL, number);
+	in_threads(number, wait_in_region);
+}

@@ -1,0 +1,176 @@
+#!/usr/bin/python3 -B
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""perfctr report and export: each format, an old trace, and damaged ones."""
+import re
+import shutil
+import struct
+from xml.etree import ElementTree
+
+from support import *
+
+# From the exact guest: "native nested 2", then "itt values" and "itt relations".
+VERSION_1 = HERE / "data/version-1"
+NAMES = ['say "hi"', "a,b", "<T> & </name>", "{x|y}", "back\\slash\\", "naïve 日本語 😀", "%s%n", "it's", "&amp;"]
+AWKWARD = b"two\nlines\0bell\a\0bad \xff\xc3\0=1+1\0"
+THREAD_HEADER = 152
+
+
+def trace_names():
+    trace(NATIVE, "names", stdin="\0".join(NAMES).encode() + b"\0" + AWKWARD)
+
+
+def xml(format, *options):
+    text = export(format, *options)
+    run("xmllint", "--noout", "-", stdin=text.encode())
+    return ElementTree.fromstring(text)
+
+
+def drawn(*options):
+    svg = ElementTree.fromstring(run("dot", "-Tsvg", stdin=export("dot", *options).encode()).stdout)
+    return [text.text for text in svg.findall(".//{*}text")]
+
+
+def test_version_1_is_reported_with_counts_and_metrics():
+    found = [row for row in rows("-i", VERSION_1, "-m", "ipc", "-m", "twice=2*instructions") if row["domain"] == "default"]
+    assert len(found) == 4
+    for row in found:
+        total, own = map(int, row["name"].split())
+        assert abs(int(row["instructions"]) - 2 * total) <= 100 and abs(int(row["self_instructions"]) - 2 * own) <= 100
+        assert abs(float(row["twice"]) / total - 4) < 0.1 and float(row["ipc"]) == 1 and row["status"] == "exact"
+    assert re.search(r"each region: .*, \d+ instructions, \d+ cycles", output("report", "-i", VERSION_1))
+
+
+def test_counts_are_arguments_of_slices():
+    slices = [event["args"] for event in chrome("-i", VERSION_1) if event["name"] == "1100000 99000"]
+    assert [(round(args["instructions"], -2), round(args["self"]["cycles"], -2)) for args in slices] == [(1100000, 99000)] * 2
+    assert round(int(next(i for i in items("-i", VERSION_1) if i["name"] == "1000 1000")["instructions"]), -2) == 1000
+
+
+def test_names_survive_in_json():
+    trace_names()
+    slices = [event for event in chrome() if event["ph"] == "X"]
+    assert [event["name"] for event in slices] == NAMES + ["two\nlines", "bell\a", "bad \ufffd\ufffd", "=1+1"]
+    assert all(event["args"]["data"] == {event["cat"]: event["name"]} for event in slices)
+
+
+def test_names_survive_in_csv_and_are_no_formulas():
+    trace_names()
+    for found in items(), rows():
+        assert {row["name"] for row in found} == {*NAMES, "two\nlines", "bell\a", "bad \ufffd\ufffd", "'=1+1"}
+        assert all(row["version"] == "1" and None not in row for row in found)
+
+
+def test_names_survive_in_xml():
+    trace_names()
+    expected = {*NAMES, "two\nlines", "bell\ufffd"}
+    assert expected < {node.get("Label") for node in xml("dgml").findall(".//{*}Node")}
+    assert expected < {name.text for name in xml("qt").iter("displayname")}
+
+
+def test_names_survive_in_dot():
+    trace_names()
+    assert {*NAMES, "two?lines"} < set(drawn())
+
+
+def test_names_are_replaced_in_btf_and_on_a_terminal():
+    trace_names()
+    targets = {line.split(",")[4] for line in export("btf").split("\n")[4:-1]}
+    assert {"a;b.a;b", "two?lines.two?lines", 'say "hi".say "hi"'} < targets
+    assert "  bell?\n" in output("report")
+
+
+def test_btf_is_in_order_and_paired():
+    trace(ITT, "times")
+    for source in TRACE, VERSION_1:
+        text = export("btf", "-i", source).splitlines()
+        lines = [line.split(",") for line in text if line[0] != "#"]
+        assert text[0] == "#version 2.1.3" and "#timeScale ns" in text and all(len(line) in (7, 8) for line in lines)
+        assert lines == sorted(lines, key=lambda line: int(line[0]))
+        started = {}
+        for time, *key, event in (line[:7] for line in lines if line[3] == "R"):
+            started[tuple(key)] = int(time) - (started[tuple(key)] if event == "terminate" else 0)
+        assert sorted(started.values()) == sorted(
+            int(item["end_ns"]) - int(item["begin_ns"]) for item in items("-i", source) if item["ns"] != "0" or item["kind"] in ("task", "overlapped"))
+
+
+def test_graphs_have_each_edge_once():
+    graph = xml("dgml", "-i", VERSION_1)
+    label = {node.get("Id"): node.get("Label") for node in graph.findall(".//{*}Node")}
+    links = [(label[link.get("Source")], link.get("Label", link.get("Category")), label[link.get("Target")])
+             for link in graph.findall(".//{*}Link")]
+    for link in ("1100000 99000", "calls", "1000 1000"), ("consume", "dependent on", "produce"), ("app", "Contains", "work"):
+        assert links.count(link) == 1, link
+    texts = drawn("-i", VERSION_1)
+    assert texts.count("calls") == sum(link[1] == "calls" for link in links) and texts.count("dependent on") == 1
+
+
+def test_qt_has_a_range_for_each_item_in_nanoseconds():
+    root = xml("qt", "-i", VERSION_1)
+    assert root.get("version") == "1.02" and [part.tag for part in root] == ["eventData", "profilerDataModel", "noteData"]
+    name = {event.get("index"): event.findtext("displayname") for event in root[0]}
+    assert [(name[r.get("eventIndex")], r.get("startTime"), int(r.get("duration"))) for r in root[1]] == [
+        (i["name"], i["begin_ns"], int(i["end_ns"]) - int(i["begin_ns"]))
+        for i in items("-i", VERSION_1) if i["kind"] != "relation"]
+    assert any("cut = abc" in note.text for note in root[2])
+
+
+def test_format_follows_the_name_of_the_file():
+    for name, start in ("a.GV", "digraph"), ("a.csv", "kind,"), ("a.qtd", "<?xml"), ("a.json", "{"), ("a", "{"):
+        output("export", "-i", VERSION_1, "-o", name)
+        assert Path(name).read_text().startswith(start), name
+
+
+def test_mistakes_are_explained_and_lose_nothing():
+    Path("kept").write_text("mine")
+    for arguments, status, message in [
+        (["export", "-o", "kept"], 1, "perfctr.trace"), (["export", "-i", ".", "-o", "kept"], 1, "no readable trace"),
+        (["export", "-i", VERSION_1], 2, "-o"), (["export", "-f", "svg", "-o", "kept"], 2, "chrome"),
+        *((["export", "-i", VERSION_1, "-f", format, "-o", "/dev/full"], 1, "No space") for format in FORMATS),
+        (["report", "-i", VERSION_1, "--sizes"], 1, "--memory"),
+        (["report", "-i", VERSION_1, "-m", "x=branches"], 1, "branches"),
+    ]:
+        said = run("perfctr", *arguments, status=status).stderr
+        assert message in said, (arguments, said)
+    assert Path("kept").read_text() == "mine"
+
+
+def test_damaged_thread_gives_what_came_before():
+    trace(NATIVE, "many", 800)
+    (file,) = TRACE.glob("*/thread-*")
+    whole = file.read_bytes()
+    # Times alone: a begin and an end are 16 bytes each, and the exit is last.
+    place = len(whole) - 16 - 16 - 200 * 32
+    for rest in b"", whole[place:place + 5], b"\xff" * 8 + whole[place + 8:]:
+        file.write_bytes(whole[:place] + rest)
+        assert calls(warning=f"damaged at byte {place}") == {"all": 1, "all/leaf": 600}
+        assert sum(event["name"] == "leaf" for event in chrome(warning="damaged")) == 600
+
+
+def test_missing_files_and_names_are_noticed():
+    trace(NATIVE, "tree", 3)
+    next(TRACE.glob("*/thread-1.0")).unlink()
+    assert calls(warning="thread 1 is missing")["root"] == 2
+    (process,) = TRACE.glob("*/process")
+    process.write_bytes(process.read_bytes()[:-8])
+    assert calls(warning="shown as ?")["root/branch/?"] == 10
+
+
+def test_later_version_is_left_out_by_name():
+    shutil.copytree(VERSION_1, TRACE)
+    file = min(TRACE.glob("*/thread-1.0")).parent / "process"
+    file.write_bytes(file.read_bytes()[:8] + struct.pack("<I", 2) + file.read_bytes()[12:])
+    assert {row["domain"] for row in rows(warning="it has format 2")} == {"app"}
+
+
+def test_documented_layout_reads_version_1():
+    data = min(VERSION_1.glob("*/thread-1.0")).read_bytes()
+    assert struct.unpack_from("<8sII4xI", data) == (b"PCTRTHRD", 1, THREAD_HEADER, 2)
+    types, place = [], THREAD_HEADER
+    while place < len(data):
+        type, _, words = struct.unpack_from("<BBH", data, place)
+        types.append(type)
+        place += 16 if type in (6, 7) else 8 * words
+    assert (sum(map(types.count, (1, 6, 16))), types.count(2) + types.count(7), types[-1]) == (4, 4, 5)
+
+
+run_tests(globals())
