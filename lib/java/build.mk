@@ -7,7 +7,8 @@ ifneq ($(and $(wildcard $(JAVA_HOME)/include/jni.h),$(if $(UNAVAILABLE),,yes)),)
 JAR := $(OUT)/share/java/perfctr.jar
 
 # It calls nothing in libc, but Debian wants every library to name it.
-$(call library,perfctr-jni,1,lib/java/jni.c,-lperfctr-profile -Xlinker --no-as-needed,)
+$(call library,perfctr-jni,1,lib/java/jni.c,-lperfctr-profile -Xlinker --no-as-needed,\
+	lib/java/exports.map)
 $(OBJ)/lib/java/%.o: COMPILE += -isystem $(JAVA_HOME)/include \
 	-isystem $(JAVA_HOME)/include/linux
 
