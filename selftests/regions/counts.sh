@@ -94,7 +94,15 @@ faults_are_counted_on_threads_and_after_fork()
 threads_leave_the_program_its_descriptors()
 {
 	# shellcheck disable=SC3045
-	ulimit -n 40 && perfctr trace -e tsc -- native crowd 60 && each 60 1
+	ulimit -n 128 && perfctr trace -e tsc -- native crowd 130 2>&1 | grep 'ulimit -n' &&
+		each 130 1 && perfctr report | grep 'waiting .64 counted'
+}
+
+program_may_close_our_descriptors()
+{
+	perfctr trace -e page-faults -- native daemon_child && each 4 'as_named(3)' &&
+		perfctr trace -e page-faults -- native robbed &&
+		each 3 'name == "robbed" ? $12 == "lost" && total == "" : as_named(3)'
 }
 
 full_disk_stops_the_recording_alone()
@@ -119,7 +127,8 @@ if [ "$1" = exact ]; then
 		itt_tasks_have_counts only_live_tasks_of_one_thread_have_counts
 		too_many_counters_are_refused"
 else
-	tests="$tests threads_leave_the_program_its_descriptors full_disk_stops_the_recording_alone"
+	tests="$tests threads_leave_the_program_its_descriptors
+		program_may_close_our_descriptors full_disk_stops_the_recording_alone"
 fi
 for test in $tests; do
 	check "$test" "$test"

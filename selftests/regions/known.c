@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Scenes whose counts are known. A region's name is its total, then its own. */
+#include <fcntl.h>
 #include <perfctr/regions.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -115,12 +116,57 @@ SCENE(faults)
 		take_faults(NULL);
 }
 
+/* As a daemon does. Its own files then get the numbers that were ours. */
+SCENE(daemon_child)
+{
+	int fds[4];
+	pid_t child;
+
+	take_faults(NULL);
+	child = fork();
+	if (child) {
+		MUST(!exit_status(child));
+		return;
+	}
+	closefrom(3);
+	REPEAT(4)
+		fds[turn] = dup(0);
+	take_faults(NULL);
+	REPEAT(4)
+		MUST(fcntl(fds[turn], F_GETFD) == 0);
+}
+
+static void *outlive_robbed_thread(void *unused)
+{
+	take_faults(NULL);
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&barrier);
+	return unused;
+}
+
+SCENE(robbed)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&barrier, NULL, 2);
+	PERFCTR_REGION_BEGIN("robbed");
+	closefrom(3);
+	MUST(!pthread_create(&thread, NULL, outlive_robbed_thread, NULL));
+	pthread_barrier_wait(&barrier);
+	perfctr_region_end();
+	pthread_barrier_wait(&barrier);
+	MUST(!pthread_join(thread, NULL));
+}
+
 static void *wait_in_region(void *unused)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	PERFCTR_REGION("waiting");
 
 	pthread_barrier_wait(&barrier);
+	pthread_mutex_lock(&lock);
 	MUST(!close(dup(0)));
+	pthread_mutex_unlock(&lock);
 	pthread_barrier_wait(&barrier);
 	return unused;
 }

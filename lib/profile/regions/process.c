@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The recorder's life: the first call, new threads, fork, and exit. */
 #include <errno.h>
-#include <perfctr/inline.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +16,6 @@ __thread struct recorder_local recorder_local;
 
 static __thread struct recorder_local before_fork;
 static pthread_key_t exit_key;
-static const struct perfctr_page unreadable;
 
 void recorder_warn(const char *format, ...)
 {
@@ -98,7 +96,7 @@ static int start_process(struct recorder_thread *first)
 
 static void free_thread(struct recorder_thread *thread)
 {
-	perfctr_set_close(thread->set);
+	counters_close(thread);
 	free(thread);
 }
 
@@ -115,27 +113,6 @@ static void free_inherited_threads(void)
 	}
 }
 
-static void open_counters(struct recorder_thread *thread)
-{
-	/* No counter gets through 32 bits in this part of a second. */
-	uint64_t period = recorder.clock.hz / 256;
-
-	thread->pair = &unreadable;
-	thread->short_period =
-		period < TRACE_MAX_SHORT_TICKS ? period : TRACE_MAX_SHORT_TICKS;
-	if (!recorder.events)
-		return;
-	thread->set = perfctr_event_list_open(recorder.events, NULL);
-	if (thread->set)
-		thread->nr_events = perfctr_set_size(thread->set);
-	else
-		recorder_warn_once("recording times alone: %s",
-				   perfctr_error_message());
-	/* The set is never reset or paused, so it has no offsets to add. */
-	if (thread->nr_events == 2)
-		thread->pair = ((struct perfctr_reader *)thread->set)->page;
-}
-
 static int add_thread(struct recorder_thread *thread)
 {
 	struct trace_thread_header *header = &thread->header;
@@ -143,10 +120,6 @@ static int add_thread(struct recorder_thread *thread)
 
 	if (error)
 		return error;
-	if (!recorder.nr_events) {
-		thread->nr_events = 0;
-		thread->pair = &unreadable;
-	}
 	memcpy(header->magic, TRACE_THREAD_MAGIC, sizeof(header->magic));
 	header->version = TRACE_VERSION;
 	header->size = sizeof(*header);
@@ -173,8 +146,8 @@ static struct recorder_thread *new_thread(void)
 		return NULL;
 	}
 	free_inherited_threads();
-	open_counters(thread);
 	pthread_mutex_lock(&recorder.lock);
+	counters_open(thread);
 	error = add_thread(thread);
 	pthread_mutex_unlock(&recorder.lock);
 	if (error) {

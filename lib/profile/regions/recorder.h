@@ -153,6 +153,10 @@ struct recorder_thread *call_begin(void);
 uint64_t *call_reserve(struct recorder_thread *thread, size_t words);
 void call_end(struct recorder_thread *thread);
 
+/* counters.c. Opening needs the lock. */
+void counters_open(struct recorder_thread *thread);
+void counters_close(struct recorder_thread *thread);
+
 /* calibrate.c. Needs the lock. */
 int recorder_calibrate(struct recorder_thread *thread);
 

@@ -361,7 +361,7 @@ static void add_threads(struct trace_process *process, const char *directory)
 			continue;
 		if (found && serial != current)
 			add_stream(process, directory, current, first, last);
-		if (serial > current + found)
+		if (serial > current + found && !process->stopped)
 			trace_warn(
 				process->decoder,
 				"%s is damaged: the file of thread %u is missing",
