@@ -13,7 +13,7 @@ static void __attribute__((constructor)) choose_cpu(void)
 #ifdef __aarch64__
 	setenv("LIBPFM_FORCE_PMU", "arm_ac57", 1);
 #else
-	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	setenv("LIBPFM_FORCE_PMU", "core", 1);
 #endif
 }
 
@@ -25,7 +25,7 @@ void fuzz_seeds(void)
 		"software/config=0x2,config1=18446744073709551615/u,tsc");
 	fuzz_seed_text("software/config2,r3,name=mine/:k");
 	fuzz_seed_text("cpu/event=0x3c,umask=1,inv/,cpu/cycles/,msr/tsc/");
-	fuzz_seed_text("skl::INST_RETIRED:ANY_P:c=2:i,UOPS_ISSUED.ANY:k=1");
+	fuzz_seed_text("core::INST_RETIRED:ANY_P:c=2:i,UOPS_RETIRED.ANY:k=1");
 	fuzz_seed_text("arm_ac57::INST_RETIRED:u,CPU_CYCLES");
 }
 

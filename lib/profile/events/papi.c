@@ -55,7 +55,7 @@ static const struct preset {
 	{ "PAPI_FP_OPS", "Floating-point operations", { NULL } },
 	{ "PAPI_SP_OPS", "Single-precision operations", { NULL } },
 	{ "PAPI_DP_OPS", "Double-precision operations", { NULL } },
-	{ NULL }
+	{}
 };
 /* clang-format on */
 
