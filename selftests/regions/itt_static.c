@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* A stand-in for ITT's static part. itt_libraries.py has real ones. */
+/* A stand-in for ITT's static part. clients.py has real ones. */
 #include "itt_static.h"
 
 #include <dlfcn.h>

@@ -65,6 +65,12 @@ def test_summary_memory_is_constant():
     assert " 15000 " in run(*capped(16), NATIVE, "passing_threads", 3000, PERFCTR_SUMMARY="1").stderr
 
 
+def test_settings_may_have_spaces_and_capitals():
+    assert not run(NATIVE, "tree", PERFCTR_TRACE=str(TRACE), PERFCTR_EVENTS=" None\r", PERFCTR_STACKS="1\r",
+                   PERFCTR_RING=" 5 ").stderr
+    assert all(event["args"]["stack"] for event in chrome() if event["ph"] == "X")
+
+
 def test_bad_settings_are_named():
     for name, value in ("EVENTS", "nonsense"), ("RING", "soon"), ("STACKS", "yes"), ("TRACE", "/dev/null/x"):
         settings = {"PERFCTR_TRACE": name, f"PERFCTR_{name}": value}

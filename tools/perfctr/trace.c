@@ -77,7 +77,7 @@ static int check_events(void)
 	struct perfctr_machine machine;
 	struct perfctr_set *set;
 
-	if (chosen && !strcasecmp(names, "none"))
+	if (chosen && setting_is(names, "none"))
 		return 0;
 	list = perfctr_event_list_parse(chosen ? names : DEFAULT_EVENTS);
 	if (!list)
@@ -147,7 +147,7 @@ static void conclude(const char *path, const char *output, const char *command)
 			count, count > 1 ? "es" : "", bytes / 1e6, output);
 	else if (!count)
 		warn_user(
-			"nothing was recorded: %s began no region and no ITT task; see perfctr_region_begin(3)",
+			"nothing was recorded: %s ended before any region or ITT task began; see perfctr_region_begin(3)",
 			command);
 }
 
@@ -185,7 +185,7 @@ static int trace_main(int argc, char **argv)
 
 	while ((option = getopt_long(argc, argv, "+e:o:h", long_options,
 				     NULL)) != -1) {
-		if (optarg && !optarg[strspn(optarg, " \t")])
+		if (optarg && setting_is(optarg, ""))
 			return fail_usage("an option's value is empty");
 		switch (option) {
 		case 'e':

@@ -9,11 +9,24 @@
 #include <perfctr/regions.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "lib/profile/trace/format.h"
 
 #define DEFAULT_EVENTS "instructions,cycles"
 #define MAX_RING_SECONDS 86400
+
+/* Compares a setting with @word, whatever its case and the spaces around it. */
+static inline bool setting_is(const char *text, const char *word)
+{
+	const char *const spaces = " \t\r\n";
+
+	text += strspn(text, spaces);
+	if (strncasecmp(text, word, strlen(word)))
+		return false;
+	text += strlen(word);
+	return !text[strspn(text, spaces)];
+}
 
 /* The tasks that are open, by site number; 0 for one that is not recorded. */
 struct nesting {

@@ -71,11 +71,11 @@ static bool is_switched_on(const char *name)
 {
 	const char *value = setting(name);
 
-	if (value && strcmp(value, "0") && strcmp(value, "1")) {
+	if (value && setting_is(value, "1"))
+		return true;
+	if (value && !setting_is(value, "0"))
 		recorder_warn("ignoring %s=%s: use 1 or 0", name, value);
-		return false;
-	}
-	return value && *value == '1';
+	return false;
 }
 
 static void read_clock(void)
@@ -99,7 +99,7 @@ static void read_ring(void)
 	if (!text || !recorder.directory)
 		return;
 	seconds = strtoul(text, &end, 10);
-	if (*end || !seconds || seconds > MAX_RING_SECONDS)
+	if (!setting_is(end, "") || !seconds || seconds > MAX_RING_SECONDS)
 		recorder_warn("ignoring PERFCTR_RING=%s: use 1 to %d seconds",
 			      text, MAX_RING_SECONDS);
 	else
@@ -111,7 +111,7 @@ static void read_events(void)
 	const char *names = setting("PERFCTR_EVENTS") ?: DEFAULT_EVENTS;
 	struct perfctr_event_list *list;
 
-	if (!strcasecmp(names, "none"))
+	if (setting_is(names, "none"))
 		return;
 	list = perfctr_event_list_parse(names);
 	if (!list) {
