@@ -174,12 +174,18 @@ PERFCTR_INLINE int perfctr_read_failed(const struct perfctr_page *page,
 PERFCTR_INLINE uint64_t perfctr_read_slot(const struct perfctr_slot *slot,
 					  uint64_t *sequence)
 {
+#ifdef __aarch64__
 	uint64_t sum, start, mask, index, counter;
 
 	perfctr_load_pair(&slot->mask, &mask, &index);
 	counter = perfctr_read_counter(index, sequence);
 	perfctr_load_pair(&slot->sum, &sum, &start);
 	return sum + ((counter - start) & mask);
+#else
+	uint64_t counter = perfctr_read_counter(slot->index, sequence);
+
+	return slot->sum + ((counter - slot->start) & slot->mask);
+#endif
 }
 
 /* Returns 0, with @values spoilt, if the kernel must be asked. */

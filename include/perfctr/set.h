@@ -135,7 +135,8 @@ PERFCTR_PREBOUND int perfctr_set_read(const struct perfctr_set *set,
  * This, pause and resume only move offsets in user space: the hardware keeps
  * counting, and thresholds and samples are not affected. None of the three may
  * overlap another call on the set, except a read in a signal handler that
- * interrupts it. Pausing twice and resuming twice are harmless.
+ * interrupts it; that read may include what the pause then leaves out. Pausing
+ * twice and resuming twice are harmless.
  *
  * Return: 0 or a negative errno.
  */

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libperfctr.h>
 #include <pthread.h>
+#include <sys/ptrace.h>
 
 #include "examples/classic_event.h"
 #include "expect.h"
@@ -140,6 +141,44 @@ TEST(only_major_versions_must_match)
 TEST(remote_open_keeps_the_drivers_errno)
 {
 	EXPECT_REFUSED(rvperfctr_open(1), ESRCH, "ptrace");
+}
+
+TEST(remote_handle_counts_a_tracee_and_keeps_the_sums_after_a_stop)
+{
+	struct vperfctr_control control = { 0 }, seen;
+	struct perfctr_sum_ctrs counted, stopped;
+	struct rvperfctr *remote;
+	struct perfctr_info info;
+	pid_t child = fork();
+
+	if (!child) {
+		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+		for (;; loop_instructions(1000000))
+			raise(SIGSTOP);
+	}
+	ASSERT_EQ(child, waitpid(child, NULL, 0));
+	remote = rvperfctr_open(child);
+	ASSERT_NE(NULL, remote);
+	EXPECT_EQ(child, rvperfctr_pid(remote));
+	ASSERT_EQ(0, rvperfctr_info(remote, &info));
+	count_instructions(&control.cpu_control, &info);
+	ASSERT_EQ(0, rvperfctr_control(remote, &control));
+
+	ptrace(PTRACE_CONT, child, NULL, NULL);
+	ASSERT_EQ(child, waitpid(child, NULL, 0));
+	ASSERT_EQ(0, rvperfctr_read_state(remote, &counted, &seen));
+	EXPECT_EQ(0, memcmp(&control, &seen, sizeof(seen)));
+	EXPECT_GT(counted.tsc, 0);
+	if (guest_is_exact())
+		EXPECT_BETWEEN(1000000, counted.pmc[0], 1001000);
+
+	ASSERT_EQ(0, rvperfctr_stop(remote));
+	ptrace(PTRACE_CONT, child, NULL, NULL);
+	ASSERT_EQ(child, waitpid(child, NULL, 0));
+	ASSERT_EQ(0, rvperfctr_read_ctrs(remote, &stopped));
+	EXPECT_EQ(counted.tsc, stopped.tsc);
+	rvperfctr_close(remote);
+	kill(child, SIGKILL);
 }
 
 TEST_HARNESS_MAIN

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 
 #include "expect.h"
 #include "selftests/common/guest.h"
@@ -202,6 +203,44 @@ TEST(sets_of_every_size_pause_resume_and_read)
 		perfctr_set_close(set);
 		strcat(events, ",instructions");
 	}
+}
+
+static struct perfctr_set *pausing, *running;
+static volatile uint64_t last_read;
+static volatile int interruptions, wrong_reads;
+
+static void read_in_handler(int number)
+{
+	uint64_t value, most;
+
+	if (perfctr_set_read(pausing, &value) ||
+	    perfctr_set_read(running, &most) || value < last_read ||
+	    value > most)
+		wrong_reads++;
+	interruptions++;
+}
+
+TEST(handler_reads_rightly_in_the_middle_of_pause_and_resume)
+{
+	const struct itimerval often = { { 0, 37 }, { 0, 37 } }, never = { 0 };
+	uint64_t value;
+	int status = 0;
+
+	if (!guest_is_exact())
+		SKIP(return, "needs the exact guest");
+	ASSERT_OPENS(running, "instructions", NULL);
+	ASSERT_OPENS(pausing, "instructions", NULL);
+	signal(SIGALRM, read_in_handler);
+	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
+	while (interruptions < 1000) {
+		status |= perfctr_set_pause(pausing);
+		status |= perfctr_set_resume(pausing);
+		status |= perfctr_set_read(pausing, &value);
+		last_read = value;
+	}
+	setitimer(ITIMER_REAL, &never, NULL);
+	EXPECT_EQ(0, status);
+	EXPECT_EQ(0, wrong_reads);
 }
 
 TEST(failed_read_keeps_errno_and_gives_no_value)
