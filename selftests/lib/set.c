@@ -205,17 +205,18 @@ TEST(sets_of_every_size_pause_resume_and_read)
 	}
 }
 
-static struct perfctr_set *pausing, *running;
+#define PAUSED_WORK 2000
+
+static struct perfctr_set *pausing;
 static volatile uint64_t last_read;
 static volatile int interruptions, wrong_reads;
 
 static void read_in_handler(int number)
 {
-	uint64_t value, most;
+	uint64_t value;
 
 	if (perfctr_set_read(pausing, &value) ||
-	    perfctr_set_read(running, &most) || value < last_read ||
-	    value > most)
+	    value - last_read >= PAUSED_WORK / 2)
 		wrong_reads++;
 	interruptions++;
 }
@@ -224,16 +225,17 @@ TEST(handler_reads_rightly_in_the_middle_of_pause_and_resume)
 {
 	const struct itimerval often = { { 0, 37 }, { 0, 37 } }, never = { 0 };
 	uint64_t value;
-	int status = 0;
+	int status;
 
 	if (!guest_is_exact())
 		SKIP(return, "needs the exact guest");
-	ASSERT_OPENS(running, "instructions", NULL);
 	ASSERT_OPENS(pausing, "instructions", NULL);
 	signal(SIGALRM, read_in_handler);
 	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
-	while (interruptions < 1000) {
+	status = perfctr_set_reset(pausing);
+	while (interruptions < 3000) {
 		status |= perfctr_set_pause(pausing);
+		execute(PAUSED_WORK);
 		status |= perfctr_set_resume(pausing);
 		status |= perfctr_set_read(pausing, &value);
 		last_read = value;
