@@ -43,6 +43,7 @@ deb:
 	cd build/deb/perfctr && MAKEFLAGS= dpkg-buildpackage -b --no-sign
 
 check-deb: deps
+	@scripts/deps build-essential debhelper dh-dkms lintian
 	+$(MAKE) deb
 	lintian --fail-on error build/deb/*.changes
 

@@ -11,6 +11,8 @@ root=$scratch/root
 PATH=$PATH:/usr/sbin:/sbin
 arch=${BUILD##*/}
 headers=${PERFCTR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfctr}/kernel/$arch-6.1/build
+# Not in host.packages, which "make demo" would wait for.
+"$top/scripts/deps" build-essential debhelper dh-dkms dkms lintian || exit
 "$top/scripts/fetch" kernel "$arch" 6.1 || exit
 release=$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' "$headers/include/generated/utsrelease.h")
 
