@@ -60,9 +60,8 @@ int classic_status_error(unsigned int status);
 long classic_thread_open(pid_t id, bool create);
 
 /* classic_global.c */
-struct global *classic_global_alloc(void);
-void classic_global_free(struct global *global);
-long classic_global_ioctl(struct global *global, unsigned int command,
+long classic_global_ioctl(struct file *device, unsigned int command,
 			  unsigned long argument);
+void classic_global_release(struct file *device);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Global mode: a set for each CPU, owned by one open device. */
+#include <linux/fs.h>
 #include <linux/xarray.h>
 
 #include "classic.h"
@@ -141,13 +142,35 @@ static int start(struct global *global, unsigned int interval)
 	return count_enabled(global);
 }
 
-long classic_global_ioctl(struct global *global, unsigned int command,
+/* Makes it at the first call. */
+static struct global *global_of(struct file *device)
+{
+	struct global *global = READ_ONCE(device->private_data), *earlier;
+
+	if (global)
+		return global;
+	global = kzalloc(sizeof(*global), GFP_KERNEL_ACCOUNT);
+	if (!global)
+		return NULL;
+	mutex_init(&global->lock);
+	xa_init(&global->cpus);
+	earlier = cmpxchg(&device->private_data, NULL, global);
+	if (earlier)
+		kfree(global);
+	return earlier ?: global;
+}
+
+long classic_global_ioctl(struct file *device, unsigned int command,
 			  unsigned long argument)
 {
+	struct global *global;
 	long result = 0;
 
 	if (!policy_is_privileged())
 		return -EPERM;
+	global = global_of(device);
+	if (!global)
+		return -ENOMEM;
 	if (mutex_lock_killable(&global->lock))
 		return -EINTR;
 	if (command == GPERFCTR_CONTROL)
@@ -162,22 +185,14 @@ long classic_global_ioctl(struct global *global, unsigned int command,
 	return result;
 }
 
-struct global *classic_global_alloc(void)
+void classic_global_release(struct file *device)
 {
-	struct global *global = kzalloc(sizeof(*global), GFP_KERNEL_ACCOUNT);
-
-	if (!global)
-		return NULL;
-	mutex_init(&global->lock);
-	xa_init(&global->cpus);
-	return global;
-}
-
-void classic_global_free(struct global *global)
-{
+	struct global *global = device->private_data;
 	struct global_cpu *cpu;
 	unsigned long number;
 
+	if (!global)
+		return;
 	stop(global);
 	xa_for_each(&global->cpus, number, cpu)
 		kfree(cpu);

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A set's life once it is open. */
-#include <linux/xarray.h>
-
 #include "cset.h"
 #include "main.h"
 #include "netlink.h"
 #include "pages.h"
+#include "registry.h"
 #include "ring.h"
 #include "sideband.h"
 #include "target.h"
-
-static DEFINE_XARRAY_ALLOC1(sets);
 
 static void free_set(struct work_struct *work)
 {
@@ -41,18 +38,6 @@ static void release_set(struct kref *references)
 void cset_put(struct cset *set)
 {
 	kref_put(&set->references, release_set);
-}
-
-struct cset *cset_next(unsigned long *id)
-{
-	struct cset *set;
-
-	xa_lock(&sets);
-	set = xa_find(&sets, id, ULONG_MAX, XA_PRESENT);
-	if (set)
-		kref_get(&set->references);
-	xa_unlock(&sets);
-	return set;
 }
 
 static void end_locked(struct cset *set)
@@ -105,7 +90,7 @@ void cset_for_each(void (*visit)(struct cset *set))
 	unsigned long id;
 	struct cset *set;
 
-	for (id = 0; (set = cset_next(&id)); id++) {
+	for (id = 0; (set = registry_next(&id)); id++) {
 		cset_lock(set);
 		if (!set->ended)
 			visit(set);
@@ -163,20 +148,12 @@ struct cset *cset_alloc(unsigned int nr_counters)
 	return set;
 }
 
-int cset_publish(struct cset *set)
+void cset_publish(struct cset *set)
 {
-	static u32 next_id;
 	unsigned int i;
-	int error;
 
 	lockdep_assert_held(&set->lock);
-	/* Ids travel in si_errno, and are not soon reused. */
-	error = xa_alloc_cyclic(&sets, &set->id, set, xa_limit_31b, &next_id,
-				GFP_KERNEL);
-	if (error < 0) {
-		set->id = 0;
-		return error;
-	}
+	registry_add(set);
 	/* A CPU may have come online before the set could be found. */
 	for (i = 0; i < set->nr_targets; i++)
 		target_catch_up(set->targets[i]);
@@ -188,7 +165,6 @@ int cset_publish(struct cset *set)
 		target_wake(set->targets[0]);
 	set->announced = true;
 	netlink_announce(set, PERFCTR_CMD_CREATED);
-	return 0;
 }
 
 void cset_end(struct cset *set)
@@ -202,7 +178,7 @@ void cset_close(struct cset *set)
 {
 	cset_end(set);
 	if (set->id)
-		xa_erase(&sets, set->id);
+		registry_remove(set);
 	if (set->ring)
 		sideband_leave(set);
 	/* A classic state only lends its pages. */

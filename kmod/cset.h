@@ -63,6 +63,7 @@ struct cset {
 
 	struct overflow overflow;
 	struct charge charge;
+	struct rb_node registry;
 	struct list_head sideband;
 	struct kref references;
 	wait_queue_head_t waiters;
@@ -103,14 +104,12 @@ int cset_need_privilege(struct cset *set, enum perfctr_reason reason,
 /* cset.c */
 struct cset *cset_alloc(unsigned int nr_counters);
 /* With the lock held: makes a set live and visible once its targets started. */
-int cset_publish(struct cset *set);
+void cset_publish(struct cset *set);
 /* Takes the final counts. Harmless if the set has ended. */
 void cset_end(struct cset *set);
 /* Ends the set and drops its opener's reference. */
 void cset_close(struct cset *set);
 void cset_put(struct cset *set);
-/* The next set from *@id up, with a reference; NULL after the last. */
-struct cset *cset_next(unsigned long *id);
 /* Visits each set that has not ended, with its lock held. */
 void cset_for_each(void (*visit)(struct cset *set));
 

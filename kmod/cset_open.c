@@ -326,7 +326,8 @@ static int start(struct cset *set, const struct perfctr_set_config *config,
 			counter_latch(&set->targets[0]->counters[i],
 				      PERFCTR_STATUS_PARTIAL);
 	}
-	return cset_publish(set);
+	cset_publish(set);
+	return 0;
 }
 
 static struct cset *open_once(const struct perfctr_set_config *config,

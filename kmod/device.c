@@ -23,21 +23,21 @@ static long device_ioctl(struct file *file, unsigned int command,
 	case GPERFCTR_READ:
 	case GPERFCTR_START:
 	case GPERFCTR_STOP:
-		return classic_global_ioctl(file->private_data, command,
-					    argument);
+		return classic_global_ioctl(file, command, argument);
 	}
 	return machine_ioctl(command, (void __user *)argument);
 }
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	file->private_data = classic_global_alloc();
-	return file->private_data ? 0 : -ENOMEM;
+	/* For global mode, which few use. */
+	file->private_data = NULL;
+	return 0;
 }
 
 static int device_release(struct inode *inode, struct file *file)
 {
-	classic_global_free(file->private_data);
+	classic_global_release(file);
 	return 0;
 }
 

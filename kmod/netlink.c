@@ -8,6 +8,7 @@
 #include "main.h"
 #include "netlink.h"
 #include "policy.h"
+#include "registry.h"
 #include "target.h"
 
 /* Holds a set with the most events. */
@@ -151,7 +152,7 @@ static int list_sets(struct sk_buff *skb, struct netlink_callback *callback)
 	int error = 0;
 
 	policy_describe_viewer(callback->skb, &viewer);
-	for (; (set = cset_next(&id)); id++) {
+	for (; (set = registry_next(&id)); id++) {
 		error = list_set(skb, callback, set, &viewer);
 		cset_put(set);
 		if (error)

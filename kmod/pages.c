@@ -162,16 +162,20 @@ void pages_free(struct pages *pages)
 	kfree(pages);
 }
 
+static struct page *page_for(const struct vm_area_struct *vma)
+{
+	struct pages *pages = vma->vm_private_data;
+
+	if (vma->vm_pgoff != PERFCTR_PGOFF_PAGE)
+		return virt_to_page(pages->classic);
+	if (vma->vm_mm == READ_ONCE(pages->task->mm))
+		return virt_to_page(pages->fast);
+	return blank;
+}
+
 static vm_fault_t mapping_fault(struct vm_fault *vmf)
 {
-	struct pages *pages = vmf->vma->vm_private_data;
-
-	if (vmf->pgoff != PERFCTR_PGOFF_PAGE)
-		vmf->page = virt_to_page(pages->classic);
-	else if (vmf->vma->vm_mm == READ_ONCE(pages->task->mm))
-		vmf->page = virt_to_page(pages->fast);
-	else
-		vmf->page = blank;
+	vmf->page = page_for(vmf->vma);
 	get_page(vmf->page);
 	return 0;
 }
@@ -211,9 +215,13 @@ int pages_mmap(struct pages *pages, struct vm_area_struct *vma)
 		return -EPERM;
 	if (vma->vm_flags & VM_WRITE)
 		return -EACCES;
-	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
+	/* A child gets no page table entry, and so faults in a page of its own. */
+	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP | VM_WIPEONFORK,
+		     VM_MAYWRITE);
 	vma->vm_private_data = pages;
 	vma->vm_ops = &mapping_operations;
 	mapping_open(vma);
+	/* This only saves the first fault, so it may fail. */
+	vm_insert_page(vma, vma->vm_start, page_for(vma));
 	return 0;
 }
