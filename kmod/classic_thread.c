@@ -113,30 +113,43 @@ static int start(struct state *state, const struct vperfctr_control *request)
 	return 0;
 }
 
-static noinline int take_control(struct state *state, void __user *argument)
-{
-	struct vperfctr_control request;
-	int error;
+/*
+ * An ioctl's argument. It is copied outside the state's lock, because a page
+ * fault can last for ever, and the work queue waits for that lock.
+ */
+struct message {
+	union {
+		struct vperfctr_control control;
+		struct perfctr_sum_ctrs sums;
+	};
+	int receive_error;
+	/* Set if there is a reply. */
+	const struct perfctr_layout *layout;
+};
 
+static int take_control(struct state *state, const struct message *request)
+{
 	if (!state->linked)
 		return -ESRCH;
-	error = stream_receive(&vperfctr_control_layout, &request, argument);
-	if (error)
-		return error;
+	if (request->receive_error)
+		return request->receive_error;
 	classic_stop(&state->sums);
-	state->control.cpu_control = request.cpu_control;
-	return start(state, &request);
+	state->control.cpu_control = request->control.cpu_control;
+	return start(state, &request->control);
 }
 
-static int send_sums(struct state *state, const struct perfctr_sum_ctrs *sums,
-		     void __user *argument)
+static int give_sums(struct state *state, const struct perfctr_sum_ctrs *sums,
+		     struct message *reply)
 {
-	return classic_status_error(classic_update(&state->sums)) ?:
-		       stream_send(&perfctr_sum_ctrs_layout, sums, argument);
+	unsigned int status = classic_update(&state->sums);
+
+	reply->sums = *sums;
+	reply->layout = &perfctr_sum_ctrs_layout;
+	return classic_status_error(status);
 }
 
-static long state_ioctl(struct state *state, unsigned int command,
-			void __user *argument)
+static int state_ioctl(struct state *state, unsigned int command,
+		       struct message *message)
 {
 	/* pthread_join() returns a moment before the thread's exit is seen. */
 	if (READ_ONCE(state->left) ||
@@ -147,16 +160,17 @@ static long state_ioctl(struct state *state, unsigned int command,
 
 	switch (command) {
 	case VPERFCTR_READ_SUM:
-		return send_sums(state, &state->sums.own, argument);
+		return give_sums(state, &state->sums.own, message);
 	case VPERFCTR_READ_CHILDREN:
-		return send_sums(state, &state->sums.children, argument);
+		return give_sums(state, &state->sums.children, message);
 	case VPERFCTR_READ_STATUS:
 		return classic_update(&state->sums);
 	case VPERFCTR_READ_CONTROL:
-		return stream_send(&vperfctr_control_layout, &state->control,
-				   argument);
+		message->control = state->control;
+		message->layout = &vperfctr_control_layout;
+		return 0;
 	case VPERFCTR_CONTROL:
-		return take_control(state, argument);
+		return take_control(state, message);
 	case VPERFCTR_IRESUME:
 		if (!state->linked)
 			return -ESRCH;
@@ -172,27 +186,34 @@ static long handle_ioctl(struct file *file, unsigned int command,
 			 unsigned long argument)
 {
 	struct state *state = file->private_data;
-	long result;
+	void __user *buf = (void __user *)argument;
+	struct message message = {};
+	int result;
 
 	switch (command) {
+	case VPERFCTR_CONTROL:
+		message.receive_error = stream_receive(&vperfctr_control_layout,
+						       &message.control, buf);
+		break;
 	case VPERFCTR_READ_SUM:
 	case VPERFCTR_READ_CHILDREN:
 	case VPERFCTR_READ_STATUS:
 	case VPERFCTR_READ_CONTROL:
-	case VPERFCTR_CONTROL:
 	case VPERFCTR_IRESUME:
 	case VPERFCTR_UNLINK:
 		break;
 	default:
-		return machine_ioctl(command, (void __user *)argument);
+		return machine_ioctl(command, buf);
 	}
 	if (!state)
 		return -EINVAL;
 	if (mutex_lock_killable(&state->lock))
 		return -EINTR;
-	result = state_ioctl(state, command, (void __user *)argument);
+	result = state_ioctl(state, command, &message);
 	mutex_unlock(&state->lock);
-	return result;
+	if (result || !message.layout)
+		return result;
+	return stream_send(message.layout, &message, buf);
 }
 
 static int handle_mmap(struct file *file, struct vm_area_struct *vma)
@@ -266,7 +287,8 @@ static struct state *create_state(struct task_struct *task)
 	kref_init(&state->references);
 	mutex_init(&state->lock);
 	INIT_WORK(&state->unlink_work, unlink_worker);
-	error = limits_charge(&state->charge, 1, 0, NULL);
+	state->charge.amounts[ALLOWANCE_SETS] = 1;
+	error = limits_charge(&state->charge, NULL);
 	if (!error) {
 		state->pages = pages_alloc(task, true);
 		error = state->pages ? link(state) : -ENOMEM;

@@ -132,6 +132,17 @@ bool counter_check_lost(struct counter *counter)
 	return false;
 }
 
+bool counter_has_heirs(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_parts; i++)
+		if (!list_empty(&counter->parts[i]->child_list) ||
+		    atomic64_read(&counter->parts[i]->child_total_time_enabled))
+			return true;
+	return false;
+}
+
 bool counter_is_over(struct counter *counter)
 {
 	unsigned int i;
@@ -252,7 +263,8 @@ void counter_stop(struct counter *counter)
 	counter->base_running = total.time_running;
 }
 
-void counter_for_each_here(counter_visit_fn *visit, void *data)
+void counter_visit(struct task_struct *task, counter_visit_fn *visit,
+		   void *data)
 {
 	struct perf_event_context *context;
 	struct perf_event *part;
@@ -261,7 +273,7 @@ void counter_for_each_here(counter_visit_fn *visit, void *data)
 
 	rcu_read_lock();
 	for (i = 0; i < COMPAT_NR_CONTEXTS; i++) {
-		context = compat_context(current, i);
+		context = compat_context(task, i);
 		if (!context)
 			continue;
 		list_for_each_entry_rcu(part, &context->event_list,

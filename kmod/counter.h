@@ -96,13 +96,16 @@ void counter_enable(struct counter *counter);
 /* Adds the parts' counts to the base, and releases them. */
 void counter_stop(struct counter *counter);
 void counter_add_to(struct counter *counter, struct perfctr_count *count);
+/* Has any thread inherited it? */
+bool counter_has_heirs(struct counter *counter);
 /* Have the thread and all its heirs left it? */
 bool counter_is_over(struct counter *counter);
 
 typedef void counter_visit_fn(struct counter *counter, struct perf_event *part,
 			      void *data);
 
-/* Visits the current thread's parts, inherited ones too. Does not sleep. */
-void counter_for_each_here(counter_visit_fn *visit, void *data);
+/* Visits a thread's parts, inherited ones too. Does not sleep. */
+void counter_visit(struct task_struct *task, counter_visit_fn *visit,
+		   void *data);
 
 #endif

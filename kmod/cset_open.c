@@ -5,6 +5,7 @@
 
 #include "cset.h"
 #include "exec.h"
+#include "fit.h"
 #include "machine.h"
 #include "pages.h"
 #include "policy.h"
@@ -21,7 +22,7 @@
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
 	 PERFCTR_SAMPLE_PAUSED)
 
-/* How often to start over when a process gains threads during the attach. */
+/* How often to start over when threads or children are born during the attach. */
 #define ATTACH_TRIES 4
 
 int cset_need_privilege(struct cset *set, enum perfctr_reason reason,
@@ -125,12 +126,13 @@ static int reserve(struct cset *set, const struct perfctr_set_config *config,
 	int error;
 
 	/* A classic state has paid for the one set that it can have. */
-	if (set->origin != PERFCTR_ORIGIN_VPERFCTR) {
-		error = limits_charge(&set->charge, count, config->ring_kb,
-				      why);
-		if (error)
-			return error;
-	}
+	if (set->origin != PERFCTR_ORIGIN_VPERFCTR)
+		set->charge.amounts[ALLOWANCE_SETS] = count;
+	set->charge.amounts[ALLOWANCE_EVENTS] = count * set->nr_events;
+	set->charge.amounts[ALLOWANCE_RING_KB] = config->ring_kb;
+	error = limits_charge(&set->charge, why);
+	if (error)
+		return error;
 	set->targets =
 		kvcalloc(count, sizeof(*set->targets), GFP_KERNEL_ACCOUNT);
 	if (!set->targets)
@@ -280,17 +282,27 @@ static int add_threads(struct cset *set,
 	return reserve(set, config, 1, why) ?: add_target(set, task, -1);
 }
 
+/* A child born between two of a target's events has inherited only one. */
+static bool forked_meanwhile(struct target *target)
+{
+	struct counter *first = target->counters;
+
+	return (target->set->nr_counters > 1 || first->nr_parts > 1) &&
+	       counter_has_heirs(first);
+}
+
 static int start_targets(struct cset *set, const struct perfctr_count *initial,
-			 struct perfctr_set_reply *why)
+			 bool *raced, struct perfctr_set_reply *why)
 {
 	unsigned int i, started = 0;
-	int error = target_try_fit(set, why);
+	int error = fit_counters(set, why);
 
 	for (i = 0; !error && i < set->nr_targets; i++) {
 		if (initial)
 			target_carry_on(set->targets[i], initial);
 		error = target_start(set->targets[i], why);
 		started += !error;
+		*raced |= forked_meanwhile(set->targets[i]);
 		/* One of a process's threads is free to exit meanwhile. */
 		if (error == -ESRCH) {
 			*why = (struct perfctr_set_reply){};
@@ -308,24 +320,22 @@ static int start(struct cset *set, const struct perfctr_set_config *config,
 		 const struct cset_extras *extras, struct task_struct *task,
 		 bool last_try, struct perfctr_set_reply *why)
 {
-	unsigned int i;
+	bool raced = false;
 	int error;
 
 	if (task)
 		error = add_threads(set, config, task, why);
 	else
 		error = add_cpus(set, config, why);
-	error = error ?: start_targets(set, extras->initial, why);
+	error = error ?: start_targets(set, extras->initial, &raced, why);
 	if (error)
 		return error;
-	if (set->target == PERFCTR_TARGET_PROCESS && cset_inherits(set) &&
-	    gained_threads(set, task)) {
-		if (!last_try)
-			return -EAGAIN;
-		for (i = 0; i < set->nr_events; i++)
-			counter_latch(&set->targets[0]->counters[i],
-				      PERFCTR_STATUS_PARTIAL);
-	}
+	if (set->target == PERFCTR_TARGET_PROCESS && cset_inherits(set))
+		raced |= gained_threads(set, task);
+	if (raced && !last_try)
+		return -EAGAIN;
+	if (raced)
+		target_latch(set->targets[0], PERFCTR_STATUS_PARTIAL);
 	cset_publish(set);
 	return 0;
 }

@@ -31,7 +31,7 @@ static bool is_scheduler_event(const struct perfctr_set_event *spec)
 		spec->config == PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
-static bool is_timer(const struct perfctr_set_event *spec)
+bool event_is_timer(const struct perfctr_set_event *spec)
 {
 	return spec->type == PERF_TYPE_SOFTWARE &&
 	       (spec->config == PERF_COUNT_SW_CPU_CLOCK ||
@@ -111,7 +111,7 @@ static int check_period(const struct cset *set, const struct event *event,
 	/* A classic state stops at each overflow, which bounds its rate. */
 	if (event->kind == EVENT_CORE && set->origin == PERFCTR_ORIGIN_SET)
 		least = max(READ_ONCE(limits.min_period), MIN_HARDWARE_PERIOD);
-	else if (is_timer(spec))
+	else if (event_is_timer(spec))
 		least = max_t(u32, NSEC_PER_SEC / max(max_rate, 1U),
 			      MIN_TIMER_NS);
 	if (spec->period < least)

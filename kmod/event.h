@@ -25,6 +25,8 @@ struct event {
 
 struct cset;
 
+bool event_is_timer(const struct perfctr_set_event *spec);
+
 /* Checks event->spec against the machine, the limits and the policy. */
 int event_resolve(struct cset *set, struct event *event,
 		  struct perfctr_set_reply *why);

@@ -6,7 +6,7 @@
 #include "exec.h"
 #include "hook.h"
 #include "policy.h"
-#include "watch.h"
+#include "target.h"
 
 /* An event that perf removes from its thread forgets that it was in error. */
 static void keep_loss(struct counter *counter, struct perf_event *part,
@@ -25,16 +25,16 @@ static void mark_cut(struct counter *counter, struct perf_event *part,
 
 static void before_exec(void *unused)
 {
-	counter_for_each_here(keep_loss, NULL);
+	counter_visit(current, keep_loss, NULL);
 }
 
 static void before_perf_leaves(void *task)
 {
 	if (task != current)
 		return;
-	counter_for_each_here(keep_loss, NULL);
+	counter_visit(current, keep_loss, NULL);
 	if (current->in_execve && !(current->flags & PF_EXITING))
-		counter_for_each_here(mark_cut, NULL);
+		counter_visit(current, mark_cut, NULL);
 }
 
 /* Nothing can be released from here, so hold the event until its set ends. */
@@ -63,7 +63,7 @@ static void after_exec(void *unused, struct task_struct *task, pid_t old_id,
 
 	/* With fs.suid_dumpable=1, perf has let the events through. */
 	if (!hidden && policy_exec_gained_privilege()) {
-		counter_for_each_here(revoke, NULL);
+		counter_visit(current, revoke, NULL);
 		hidden = true;
 	}
 	watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
@@ -75,6 +75,43 @@ static void after_exit(void *unused, struct task_struct *task)
 	watch_notify(WATCH_EXIT);
 }
 
+struct search {
+	const struct cset *set;
+	bool found;
+};
+
+static void match_set(struct counter *counter, struct perf_event *part,
+		      void *data)
+{
+	struct search *search = data;
+
+	search->found |= counter->set == search->set;
+}
+
+/* A thread can be half made throughout an attach: neither listed nor an heir. */
+static void check_heir(struct counter *counter, struct perf_event *part,
+		       void *child)
+{
+	struct cset *set = counter->set;
+	struct search search = { set };
+
+	/* Pairs with cset_publish(). */
+	if (!smp_load_acquire(&set->live) || counter->event ||
+	    set->target != PERFCTR_TARGET_PROCESS || !cset_inherits(set))
+		return;
+	counter_visit(child, match_set, &search);
+	if (!search.found)
+		target_latch(set->targets[0], PERFCTR_STATUS_PARTIAL);
+}
+
+static void after_fork(void *unused, struct task_struct *parent,
+		       struct task_struct *child)
+{
+	if (same_thread_group(parent, child))
+		counter_visit(parent, check_heir, child);
+}
+
+static struct probe fork_probe = { "sched_process_fork", after_fork };
 static struct probe exec_probe = { "sched_process_exec", after_exec };
 static struct probe exit_probe = { "sched_process_exit", after_exit };
 static struct hook leave_hook = {
@@ -96,6 +133,7 @@ int exec_start(void)
 {
 	int error = probe_attach(&exec_probe) ?: probe_attach(&exit_probe);
 
+	error = error ?: probe_attach(&fork_probe);
 	if (error) {
 		exec_stop();
 		return error;
@@ -109,6 +147,7 @@ void exec_stop(void)
 {
 	hook_detach(&exec_hook);
 	hook_detach(&leave_hook);
+	probe_detach(&fork_probe);
 	probe_detach(&exit_probe);
 	probe_detach(&exec_probe);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What happens when any thread exits or calls exec. */
+/* What happens when any thread is born, exits or calls exec. */
 #ifndef PERFCTR_EXEC_H
 #define PERFCTR_EXEC_H
 

@@ -8,22 +8,36 @@
 #include "limits.h"
 
 struct limits limits = {
+	.per_user = {
+		[ALLOWANCE_SETS] = 8192,
+		[ALLOWANCE_EVENTS] = 32768,
+		[ALLOWANCE_RING_KB] = 65536,
+		[ALLOWANCE_SUBSCRIPTIONS] = 16,
+	},
 	.max_events = PERFCTR_SET_MAX_EVENTS,
-	.max_sets = 8192,
+	.max_thread_events = 256,
 	.max_stream_words = 4096,
-	.max_ring_kb = 65536,
 	.min_period = 10,
 	.max_sample_rate = 100000,
 };
 
+module_param_named(max_sets, limits.per_user[ALLOWANCE_SETS], uint, 0644);
+MODULE_PARM_DESC(max_sets, "Sets per user, one for each thread or CPU named");
+module_param_named(max_user_events, limits.per_user[ALLOWANCE_EVENTS], uint,
+		   0644);
+MODULE_PARM_DESC(max_user_events,
+		 "Events per user, on each thread or CPU named");
+module_param_named(max_ring_kb, limits.per_user[ALLOWANCE_RING_KB], uint, 0644);
+MODULE_PARM_DESC(max_ring_kb, "Sample ring memory per user, in KiB");
+module_param_named(max_subscriptions, limits.per_user[ALLOWANCE_SUBSCRIPTIONS],
+		   uint, 0644);
+MODULE_PARM_DESC(max_subscriptions, "Netlink subscriptions per user");
 module_param_named(max_events, limits.max_events, uint, 0644);
 MODULE_PARM_DESC(max_events, "Events in a set, at most 32");
-module_param_named(max_sets, limits.max_sets, uint, 0644);
-MODULE_PARM_DESC(max_sets, "Sets per user, one for each thread or CPU named");
+module_param_named(max_thread_events, limits.max_thread_events, uint, 0644);
+MODULE_PARM_DESC(max_thread_events, "Events on a thread, inherited ones too");
 module_param_named(max_stream_words, limits.max_stream_words, uint, 0644);
 MODULE_PARM_DESC(max_stream_words, "Length of a request, in 32-bit words");
-module_param_named(max_ring_kb, limits.max_ring_kb, uint, 0644);
-MODULE_PARM_DESC(max_ring_kb, "Sample ring memory per user, in KiB");
 module_param_named(min_period, limits.min_period, uint, 0644);
 MODULE_PARM_DESC(min_period, "Shortest period of a set's hardware event");
 module_param_named(max_sample_rate, limits.max_sample_rate, uint, 0644);
@@ -32,8 +46,7 @@ MODULE_PARM_DESC(max_sample_rate, "Highest sampling frequency, in Hz");
 struct usage {
 	struct hlist_node node;
 	kuid_t uid;
-	u64 sets;
-	u64 ring_kb;
+	u64 amounts[NR_ALLOWANCES];
 };
 
 static DEFINE_HASHTABLE(usages, 6);
@@ -68,49 +81,62 @@ static struct usage *usage_get(kuid_t uid)
 
 static void usage_drop_if_idle(struct usage *usage)
 {
-	if (usage->sets)
+	if (memchr_inv(usage->amounts, 0, sizeof(usage->amounts)))
 		return;
 	hash_del(&usage->node);
 	kfree(usage);
 }
 
-int limits_charge(struct charge *charge, unsigned int sets,
-		  unsigned int ring_kb, struct perfctr_set_reply *why)
+static int check_allowance(const struct usage *usage,
+			   const struct charge *charge,
+			   struct perfctr_set_reply *why)
 {
-	unsigned int max_ring_kb = READ_ONCE(limits.max_ring_kb);
-	unsigned int max_sets = READ_ONCE(limits.max_sets);
+	static const u8 reasons[NR_ALLOWANCES] = {
+		[ALLOWANCE_SETS] = PERFCTR_REASON_MAX_SETS,
+		[ALLOWANCE_EVENTS] = PERFCTR_REASON_MAX_USER_EVENTS,
+		[ALLOWANCE_RING_KB] = PERFCTR_REASON_MAX_RING_KB,
+	};
+	unsigned int i, most;
+
+	for (i = 0; i < NR_ALLOWANCES; i++) {
+		most = READ_ONCE(limits.per_user[i]);
+		if (charge->amounts[i] &&
+		    usage->amounts[i] + charge->amounts[i] > most)
+			return why ? refuse_with(why, reasons[i], most) :
+				     -EDQUOT;
+	}
+	return 0;
+}
+
+int limits_charge(struct charge *charge, struct perfctr_set_reply *why)
+{
 	struct usage *usage;
-	int error = 0;
+	unsigned int i;
+	int error;
 
 	mutex_lock(&usage_lock);
 	usage = usage_get(payer());
-	if (!usage) {
-		error = -ENOMEM;
-		goto out;
+	error = usage ? check_allowance(usage, charge, why) : -ENOMEM;
+	if (!error) {
+		for (i = 0; i < NR_ALLOWANCES; i++)
+			usage->amounts[i] += charge->amounts[i];
+		charge->usage = usage;
+	} else if (usage) {
+		usage_drop_if_idle(usage);
 	}
-	if (usage->sets + sets > max_sets) {
-		error = refuse_with(why, PERFCTR_REASON_MAX_SETS, max_sets);
-	} else if (ring_kb && usage->ring_kb + ring_kb > max_ring_kb) {
-		error = refuse_with(why, PERFCTR_REASON_MAX_RING_KB,
-				    max_ring_kb);
-	} else {
-		usage->sets += sets;
-		usage->ring_kb += ring_kb;
-		*charge = (struct charge){ usage, sets, ring_kb };
-	}
-	usage_drop_if_idle(usage);
-out:
 	mutex_unlock(&usage_lock);
 	return error;
 }
 
 void limits_refund(struct charge *charge)
 {
+	unsigned int i;
+
 	if (!charge->usage)
 		return;
 	mutex_lock(&usage_lock);
-	charge->usage->sets -= charge->sets;
-	charge->usage->ring_kb -= charge->ring_kb;
+	for (i = 0; i < NR_ALLOWANCES; i++)
+		charge->usage->amounts[i] -= charge->amounts[i];
 	usage_drop_if_idle(charge->usage);
 	mutex_unlock(&usage_lock);
 	charge->usage = NULL;
@@ -141,6 +167,8 @@ int refuse_with(struct perfctr_set_reply *why, enum perfctr_reason reason,
 		[PERFCTR_REASON_MIN_PERIOD] = ERANGE,
 		[PERFCTR_REASON_MAX_SAMPLE_RATE] = ERANGE,
 		[PERFCTR_REASON_MAX_STREAM_WORDS] = E2BIG,
+		[PERFCTR_REASON_MAX_USER_EVENTS] = EDQUOT,
+		[PERFCTR_REASON_MAX_THREAD_EVENTS] = EDQUOT,
 	};
 
 	if (why) {

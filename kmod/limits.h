@@ -6,11 +6,20 @@
 #include <linux/perfctr_set.h>
 #include <linux/uidgid.h>
 
+/* What each user has an allowance of. */
+enum allowance {
+	ALLOWANCE_SETS,
+	ALLOWANCE_EVENTS,
+	ALLOWANCE_RING_KB,
+	ALLOWANCE_SUBSCRIPTIONS,
+	NR_ALLOWANCES
+};
+
 struct limits {
+	unsigned int per_user[NR_ALLOWANCES];
 	unsigned int max_events;
-	unsigned int max_sets;
+	unsigned int max_thread_events;
 	unsigned int max_stream_words;
-	unsigned int max_ring_kb;
 	unsigned int min_period;
 	unsigned int max_sample_rate;
 };
@@ -20,12 +29,11 @@ extern struct limits limits;
 /* What one object takes of its user's allowance. */
 struct charge {
 	struct usage *usage;
-	unsigned int sets;
-	unsigned int ring_kb;
+	unsigned int amounts[NR_ALLOWANCES];
 };
 
-int limits_charge(struct charge *charge, unsigned int sets,
-		  unsigned int ring_kb, struct perfctr_set_reply *why);
+/* The caller fills in the amounts. */
+int limits_charge(struct charge *charge, struct perfctr_set_reply *why);
 /* Harmless if nothing is charged. */
 void limits_refund(struct charge *charge);
 

@@ -38,7 +38,7 @@ static const struct {
 	{ "the fast read", pages_start, pages_stop },
 	{ "sampling", NULL, sideband_stop },
 	{ "the TSC PMU", ticks_start, ticks_stop },
-	{ "the exit and exec probes", exec_start, exec_stop },
+	{ "the probes on threads", exec_start, exec_stop },
 	{ "CPU hotplug", hotplug_start, hotplug_stop },
 	{ "netlink", netlink_start, netlink_stop },
 	{ "/dev/perfctr", device_start, device_stop },

@@ -18,8 +18,8 @@ struct subscriber {
 	struct list_head node;
 	struct viewer viewer;
 	struct charge charge;
-	/* The socket holds its namespace, and its release removes this. */
-	struct net *net;
+	/* With a reference. Once it is dead, its port may be someone else's. */
+	struct sock *socket;
 	u32 port;
 };
 
@@ -28,33 +28,44 @@ static LIST_HEAD(subscribers);
 /* Inside a set's lock. */
 static DEFINE_MUTEX(subscriber_lock);
 
-static int put_event(struct sk_buff *skb, struct cset *set, unsigned int event)
+/* Reading a set can be slow, so it is done once, and outside subscriber_lock. */
+static struct perfctr_count *read_counts(struct cset *set)
 {
-	const struct perfctr_set_event *spec = &set->events[event].spec;
+	struct perfctr_count *counts =
+		kmalloc_array(set->nr_events, sizeof(*counts), GFP_KERNEL);
+	unsigned int i;
+
+	for (i = 0; counts && i < set->nr_events; i++)
+		cset_count(set, NULL, i, &counts[i]);
+	return counts;
+}
+
+static int put_event(struct sk_buff *skb, const struct perfctr_set_event *spec,
+		     const struct perfctr_count *count)
+{
 	struct nlattr *nest = nla_nest_start(skb, PERFCTR_ATTR_EVENT);
 	const int pad = PERFCTR_EVENT_ATTR_PAD;
-	struct perfctr_count count;
 
-	cset_count(set, NULL, event, &count);
 	if (!nest || nla_put_u32(skb, PERFCTR_EVENT_ATTR_TYPE, spec->type) ||
 	    nla_put_u32(skb, PERFCTR_EVENT_ATTR_FLAGS, spec->flags) ||
-	    nla_put_u32(skb, PERFCTR_EVENT_ATTR_STATUS, count.status) ||
+	    nla_put_u32(skb, PERFCTR_EVENT_ATTR_STATUS, count->status) ||
 	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_CONFIG, spec->config,
 			      pad) ||
 	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_PERIOD, spec->period,
 			      pad) ||
-	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_VALUE, count.value,
+	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_VALUE, count->value,
 			      pad) ||
 	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_TIME_ENABLED,
-			      count.time_enabled, pad) ||
+			      count->time_enabled, pad) ||
 	    nla_put_u64_64bit(skb, PERFCTR_EVENT_ATTR_TIME_RUNNING,
-			      count.time_running, pad))
+			      count->time_running, pad))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
 }
 
 static int put_attributes(struct sk_buff *skb, struct cset *set,
+			  const struct perfctr_count *counts,
 			  const struct viewer *viewer)
 {
 	u32 subject = set->target == PERFCTR_TARGET_CPUS ?
@@ -75,16 +86,17 @@ static int put_attributes(struct sk_buff *skb, struct cset *set,
 	    nla_put_u32(skb, PERFCTR_ATTR_FLAGS, set->flags))
 		return -EMSGSIZE;
 	for (i = 0; i < set->nr_events; i++)
-		if (put_event(skb, set, i))
+		if (put_event(skb, &set->events[i].spec, &counts[i]))
 			return -EMSGSIZE;
 	return 0;
 }
 
 /* @header is what genlmsg_put() gave. */
 static int put_set(struct sk_buff *skb, void *header, struct cset *set,
+		   const struct perfctr_count *counts,
 		   const struct viewer *viewer)
 {
-	if (!header || put_attributes(skb, set, viewer)) {
+	if (!header || put_attributes(skb, set, counts, viewer)) {
 		genlmsg_cancel(skb, header);
 		return -EMSGSIZE;
 	}
@@ -92,31 +104,51 @@ static int put_set(struct sk_buff *skb, void *header, struct cset *set,
 	return 0;
 }
 
-static void notify(struct subscriber *subscriber, struct cset *set, u8 command)
+static void notify(struct subscriber *subscriber, struct cset *set,
+		   const struct perfctr_count *counts, u8 command)
 {
 	struct sk_buff *skb = genlmsg_new(MESSAGE_SIZE, GFP_KERNEL);
 
 	if (!skb)
 		return;
 	if (put_set(skb, genlmsg_put(skb, 0, 0, &family, 0, command), set,
-		    &subscriber->viewer))
+		    counts, &subscriber->viewer) ||
+	    sock_flag(subscriber->socket, SOCK_DEAD))
 		nlmsg_free(skb);
 	else
-		genlmsg_unicast(subscriber->net, skb, subscriber->port);
+		genlmsg_unicast(sock_net(subscriber->socket), skb,
+				subscriber->port);
+}
+
+static bool is_watched(const struct cset *set)
+{
+	struct subscriber *subscriber;
+	bool watched = false;
+
+	if (list_empty(&subscribers))
+		return false;
+	mutex_lock(&subscriber_lock);
+	list_for_each_entry(subscriber, &subscribers, node)
+		watched |= policy_allows_view(&subscriber->viewer, set);
+	mutex_unlock(&subscriber_lock);
+	return watched;
 }
 
 void netlink_announce(struct cset *set, enum perfctr_command command)
 {
 	struct subscriber *subscriber;
+	struct perfctr_count *counts;
 
 	lockdep_assert_held(&set->lock);
-	if (list_empty(&subscribers))
+	counts = is_watched(set) ? read_counts(set) : NULL;
+	if (!counts)
 		return;
 	mutex_lock(&subscriber_lock);
 	list_for_each_entry(subscriber, &subscribers, node)
 		if (policy_allows_view(&subscriber->viewer, set))
-			notify(subscriber, set, command);
+			notify(subscriber, set, counts, command);
 	mutex_unlock(&subscriber_lock);
+	kfree(counts);
 }
 
 static int list_start(struct netlink_callback *callback)
@@ -128,19 +160,24 @@ static int list_start(struct netlink_callback *callback)
 static int list_set(struct sk_buff *skb, struct netlink_callback *callback,
 		    struct cset *set, const struct viewer *viewer)
 {
+	struct perfctr_count *counts;
 	void *header;
-	int error = 0;
+	bool ended;
+	int error;
 
 	if (!policy_allows_view(viewer, set))
 		return 0;
 	cset_lock(set);
-	if (!set->ended) {
-		header = genlmsg_put(skb, NETLINK_CB(callback->skb).portid,
-				     callback->nlh->nlmsg_seq, &family,
-				     NLM_F_MULTI, PERFCTR_CMD_LIST);
-		error = put_set(skb, header, set, viewer);
-	}
+	ended = set->ended;
+	counts = ended ? NULL : read_counts(set);
 	cset_unlock(set);
+	if (!counts)
+		return ended ? 0 : -ENOMEM;
+	header = genlmsg_put(skb, NETLINK_CB(callback->skb).portid,
+			     callback->nlh->nlmsg_seq, &family, NLM_F_MULTI,
+			     PERFCTR_CMD_LIST);
+	error = put_set(skb, header, set, counts, viewer);
+	kfree(counts);
 	return error;
 }
 
@@ -163,12 +200,18 @@ static int list_sets(struct sk_buff *skb, struct netlink_callback *callback)
 	return skb->len ?: error;
 }
 
+static void look_for_loss(struct cset *set)
+{
+	if (is_watched(set))
+		cset_look_for_loss(set);
+}
+
 /* perf does not say when it gives up on an event, so listeners need a patrol. */
 static void patrol(struct work_struct *work)
 {
 	if (list_empty(&subscribers))
 		return;
-	cset_for_each(cset_look_for_loss);
+	cset_for_each(look_for_loss);
 	queue_delayed_work(perfctr_workqueue, to_delayed_work(work), HZ / 2);
 }
 
@@ -181,15 +224,18 @@ static void remove_subscriber(struct subscriber *subscriber)
 	limits_refund(&subscriber->charge);
 	put_pid_ns(subscriber->viewer.pid_ns);
 	put_user_ns(subscriber->viewer.user_ns);
+	sock_put(subscriber->socket);
 	kfree(subscriber);
 }
 
-static void remove_socket(struct net *net, u32 port)
+/* Removes the subscriptions of closed sockets, and that of @socket. */
+static void prune(struct sock *socket)
 {
 	struct subscriber *subscriber, *next;
 
 	list_for_each_entry_safe(subscriber, next, &subscribers, node)
-		if (subscriber->net == net && subscriber->port == port)
+		if (subscriber->socket == socket ||
+		    sock_flag(subscriber->socket, SOCK_DEAD))
 			remove_subscriber(subscriber);
 }
 
@@ -201,9 +247,11 @@ static int subscribe(struct sk_buff *skb, struct genl_info *info)
 	subscriber = kzalloc(sizeof(*subscriber), GFP_KERNEL_ACCOUNT);
 	if (!subscriber)
 		return -ENOMEM;
-	error = limits_charge(&subscriber->charge, 1, 0, NULL);
+	subscriber->charge.amounts[ALLOWANCE_SUBSCRIPTIONS] = 1;
+	error = limits_charge(&subscriber->charge, NULL);
 	if (error == -EDQUOT)
-		GENL_SET_ERR_MSG(info, "over the module parameter max_sets");
+		GENL_SET_ERR_MSG(info,
+				 "over the module parameter max_subscriptions");
 	if (error) {
 		kfree(subscriber);
 		return error;
@@ -211,11 +259,12 @@ static int subscribe(struct sk_buff *skb, struct genl_info *info)
 	policy_describe_viewer(skb, &subscriber->viewer);
 	get_pid_ns(subscriber->viewer.pid_ns);
 	get_user_ns(subscriber->viewer.user_ns);
-	subscriber->net = genl_info_net(info);
+	subscriber->socket = NETLINK_CB(skb).sk;
+	sock_hold(subscriber->socket);
 	subscriber->port = info->snd_portid;
 
 	mutex_lock(&subscriber_lock);
-	remove_socket(subscriber->net, subscriber->port);
+	prune(subscriber->socket);
 	list_add(&subscriber->node, &subscribers);
 	mutex_unlock(&subscriber_lock);
 	queue_delayed_work(perfctr_workqueue, &patrol_work, HZ / 2);
@@ -227,10 +276,11 @@ static int on_release(struct notifier_block *block, unsigned long event,
 {
 	struct netlink_notify *socket = data;
 
-	if (event != NETLINK_URELEASE || socket->protocol != NETLINK_GENERIC)
+	if (event != NETLINK_URELEASE || socket->protocol != NETLINK_GENERIC ||
+	    list_empty(&subscribers))
 		return NOTIFY_DONE;
 	mutex_lock(&subscriber_lock);
-	remove_socket(socket->net, socket->portid);
+	prune(NULL);
 	mutex_unlock(&subscriber_lock);
 	return NOTIFY_OK;
 }

@@ -105,6 +105,9 @@ static void deliver(struct irq_work *work)
 	if (!smp_load_acquire(&set->live) || set->targets[0]->task != current ||
 	    !READ_ONCE(overflow->armed) || READ_ONCE(overflow->sent))
 		return;
+	/* An exec resets the handlers long before it disarms the set. */
+	if (current->in_execve)
+		return;
 	mask = (u32)atomic_xchg(&overflow->pending, 0);
 	if (!mask)
 		return;

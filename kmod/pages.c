@@ -18,20 +18,27 @@ static bool may_show(const struct counter *counter)
 static void fill_slot(struct counter *counter)
 {
 	struct perfctr_slot *slot = counter->slot;
+	u64 start;
 
 	/* Pairs with cset_publish(). */
 	if (unlikely(!smp_load_acquire(&counter->set->live))) {
 		slot->index = 0;
 		return;
 	}
-	slot->sum = counter_sum(counter);
-	if (counter->index && may_show(counter)) {
-		slot->start = local64_read(&counter->shown->hw.prev_count);
-		slot->mask = counter->mask;
-		slot->index = counter->index;
-	} else {
+	if (!counter->index || !may_show(counter)) {
+		slot->sum = counter_sum(counter);
 		slot->index = 0;
+		return;
 	}
+	/* On AMD an NMI updates every counter, and announces only some. */
+	do {
+		start = local64_read(&counter->shown->hw.prev_count);
+		slot->sum = counter_sum(counter);
+	} while (unlikely(local64_read(&counter->shown->hw.prev_count) !=
+			  start));
+	slot->start = start;
+	slot->mask = counter->mask;
+	slot->index = counter->index;
 }
 
 void pages_publish(struct counter *counter)

@@ -159,7 +159,7 @@ static void tell(struct news *news)
 	/* Where a privileged program is loaded is its secret. */
 	if (!list_empty(&thread_sets) &&
 	    !(current->in_execve && policy_exec_gained_privilege()))
-		counter_for_each_here(tell_thread_set, news);
+		counter_visit(current, tell_thread_set, news);
 	rcu_read_lock();
 	list_for_each_entry_rcu(set, &cpu_sets, sideband)
 		write_record(set->ring, news);

@@ -1,22 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat.h"
+#include "fit.h"
 #include "hotplug.h"
 #include "pages.h"
 #include "target.h"
+
+void target_latch(struct target *target, unsigned int status)
+{
+	unsigned int i;
+
+	for (i = 0; i < target->set->nr_counters; i++)
+		counter_latch(&target->counters[i], status);
+}
 
 static bool thread_changed(struct watch *watch, enum watch_change change)
 {
 	struct target *target = container_of(watch, struct target, watch);
 	struct cset *set = target->set;
-	unsigned int i;
+	bool suspended = overflow_suspends(set) &&
+			 READ_ONCE(set->overflow.sent);
+	bool stays = !(set->flags & PERFCTR_SET_END_ON_EXEC);
 
 	WRITE_ONCE(set->overflow.armed, false);
-	if (change == WATCH_EXEC && !(set->flags & PERFCTR_SET_END_ON_EXEC))
+	if (change == WATCH_EXEC && stays) {
+		/* The handler that would have resumed the counters is gone. */
+		if (suspended)
+			target_latch(target, PERFCTR_STATUS_LOST);
 		return false;
-	if (change == WATCH_PRIVILEGED_EXEC &&
-	    !(set->flags & PERFCTR_SET_END_ON_EXEC))
-		for (i = 0; i < set->nr_counters; i++)
-			counter_latch(&target->counters[i], PERFCTR_STATUS_CUT);
+	}
+	if (change == WATCH_PRIVILEGED_EXEC && stays)
+		target_latch(target, PERFCTR_STATUS_CUT);
 	WRITE_ONCE(target->gone, true);
 	cset_settle_later(set);
 	return true;
@@ -50,85 +63,6 @@ void target_free(struct target *target)
 		put_task_struct(target->task);
 	put_pid(target->pid);
 	kfree(target);
-}
-
-/* Pins the events on the caller for a moment, as many as fit. */
-static int try_on_caller(struct cset *set, const struct core_pmu *pmu,
-			 struct perfctr_set_reply *why)
-{
-	struct perf_event *trials[PERFCTR_SET_MAX_EVENTS], *trial;
-	unsigned int i, made = 0;
-	struct perf_event_attr attr;
-	bool user_read = false;
-	int error = 0;
-
-	for (i = 0; !error && i < set->nr_events; i++) {
-		const struct event *event = &set->events[i];
-
-		if (event->kind != EVENT_CORE ||
-		    (event->only && event->only != pmu) ||
-		    event_attr(set, event, pmu, &user_read, &attr))
-			continue;
-		attr.pinned = 1;
-		attr.disabled = 0;
-		attr.inherit = 0;
-		attr.inherit_thread = 0;
-		attr.freq = 0;
-		attr.sample_period = 0;
-		attr.sample_type = 0;
-		/* The real attempt explains any other failure. */
-		trial = pmu_create_plain(&attr, current);
-		if (IS_ERR(trial))
-			continue;
-		trials[made++] = trial;
-		if (trial->state == PERF_EVENT_STATE_ERROR) {
-			why->event = i + 1;
-			error = refuse(why, PERFCTR_REASON_NO_COUNTER);
-		}
-	}
-	while (made--)
-		perf_event_release_kernel(trials[made]);
-	return error;
-}
-
-static int count_against(struct cset *set, const struct core_pmu *pmu,
-			 struct perfctr_set_reply *why)
-{
-	unsigned int i, needed = 0;
-
-	for (i = 0; i < set->nr_events; i++) {
-		const struct event *event = &set->events[i];
-
-		needed += event->kind == EVENT_CORE &&
-			  (!event->only || event->only == pmu);
-		if (needed > pmu->nr_counters + pmu->nr_fixed) {
-			why->event = i + 1;
-			return refuse(why, PERFCTR_REASON_NO_COUNTER);
-		}
-	}
-	return 0;
-}
-
-int target_try_fit(struct cset *set, struct perfctr_set_reply *why)
-{
-	struct task_struct *task = set->nr_targets ? set->targets[0]->task :
-						     NULL;
-	unsigned int i, count = pmu_count();
-	bool silent;
-	int error = 0;
-
-	if (!task || set->flags & PERFCTR_SET_MULTIPLEX)
-		return 0;
-	/* The caller's own counters say nothing about another process's. */
-	silent = same_thread_group(task, current) &&
-		 (!cset_is_pinned(set) ||
-		  set->flags & PERFCTR_SET_START_ON_EXEC);
-	for (i = 0; !error && i < count; i++) {
-		error = count_against(set, &core_pmus[i], why);
-		if (!error && silent)
-			error = try_on_caller(set, &core_pmus[i], why);
-	}
-	return error;
 }
 
 void target_carry_on(struct target *target, const struct perfctr_count *counts)
@@ -227,6 +161,8 @@ int target_start(struct target *target, struct perfctr_set_reply *why)
 			error = event_refuse(set, &set->events[i], error, why);
 		}
 	}
+	if (!error && target->task)
+		error = fit_thread(target->task, why);
 	if (error) {
 		target->gone = error == -ESRCH;
 		target_stop(target);
@@ -329,16 +265,16 @@ void target_stop(struct target *target)
 static void revive(struct target *target)
 {
 	struct perfctr_set_reply why;
-	unsigned int i;
 
 	if (target->started &&
 	    target->generation == hotplug_generation(target->cpu))
 		return;
 	target_stop(target);
-	if (!target_start(target, &why))
-		return;
-	for (i = 0; i < target->set->nr_counters; i++)
-		counter_latch(&target->counters[i], PERFCTR_STATUS_LOST);
+	if (target_start(target, &why))
+		target_latch(target, PERFCTR_STATUS_LOST);
+	/* It has been running threads since it came up. */
+	else if (target->started && target->set->live)
+		target_latch(target, PERFCTR_STATUS_PARTIAL);
 }
 
 void target_catch_up(struct target *target)

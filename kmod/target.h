@@ -30,8 +30,6 @@ struct target *target_alloc(struct cset *set, struct task_struct *task,
 /* Without the lock, after target_stop(). */
 void target_free(struct target *target);
 
-/* Refuses events that would not fit, where starting them would not tell. */
-int target_try_fit(struct cset *set, struct perfctr_set_reply *why);
 void target_carry_on(struct target *target, const struct perfctr_count *counts);
 /* On failure the target is left stopped. An offline CPU just waits. */
 int target_start(struct target *target, struct perfctr_set_reply *why);
@@ -43,6 +41,9 @@ void target_stop(struct target *target);
 /* Deals with the CPUs that have come online since the target started. */
 void target_catch_up(struct target *target);
 bool target_is_over(struct target *target);
+
+/* Marks every counter. The lock is not needed. */
+void target_latch(struct target *target, unsigned int status);
 
 /* Is this the counted thread, and is it still in the set? */
 static inline bool target_is_here(const struct target *target)

@@ -12,7 +12,6 @@ kbuild = mkdir -p $(@D) && cp -rsf $(abspath $2) $(@D) && \
 # Guest builds double as the type check. BTF would need the whole vmlinux.
 CHECKED = W=1 C=1 CF=-Wsparse-error KCFLAGS=-Werror \
 	CONFIG_DEBUG_INFO_BTF_MODULES=
-CHECKED += $(if $(filter debug,$*),GCOV_PROFILE=y)
 guest_kernel = $(CACHE)/kernel/$(ARCH)-$1
 
 .PHONY: module
@@ -29,6 +28,11 @@ $(call guest_kernel,%)/vmlinuz:
 
 $(call guest_kernel,debug)/vmlinuz: FORCE
 	@selftests/debug/build-kernel $(ARCH)
+
+# Coverage needs the notes that a build leaves, so this one is never shared.
+$(OUT)/linux-debug/perfctr.ko: $(MODULE_SOURCES) $(call guest_kernel,debug)/vmlinuz
+	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,debug)/build,\
+		Kbuild codec kmod include,GCOV_PROFILE=y)
 
 # Checkouts with the same sources share one build.
 shared = $(call guest_kernel,$*)/perfctr-$(shell cat $(sort $(MODULE_SOURCES)) | \

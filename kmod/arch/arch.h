@@ -22,9 +22,10 @@ static inline u64 arch_ticks(void)
 	return rdtsc();
 }
 
+/* Those that every core type has. */
 static inline bool arch_index_is_fixed(unsigned int index)
 {
-	return index & INTEL_PMC_FIXED_RDPMC_BASE;
+	return index - 1 - INTEL_PMC_FIXED_RDPMC_BASE < 3;
 }
 
 #else

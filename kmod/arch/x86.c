@@ -157,7 +157,8 @@ int arch_classic_event(const struct perfctr_cpu_type *type,
 	u32 evntsel = control->evntsel[slot];
 
 	if (fixed < ARRAY_SIZE(fixed_events)) {
-		event->config = fixed_events[fixed];
+		event->config = fixed_events[fixed] |
+				(evntsel & ARCH_PERFMON_EVENTSEL_ANY);
 		return 0;
 	}
 	event->config = evntsel &

@@ -61,6 +61,12 @@ static const char *const explanations[] = {
 	[PERFCTR_REASON_MAX_STREAM_WORDS] =
 		"a request may have at most %u words; count fewer events, or raise " PARAMETERS
 		"max_stream_words",
+	[PERFCTR_REASON_MAX_USER_EVENTS] =
+		"a user may count at most %u events, over all threads and CPUs; close some sets, or raise " PARAMETERS
+		"max_user_events",
+	[PERFCTR_REASON_MAX_THREAD_EVENTS] =
+		"a thread may carry at most %u events; close some sets, or raise " PARAMETERS
+		"max_thread_events",
 };
 
 const char *perfctr_error_message(void)

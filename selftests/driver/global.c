@@ -278,7 +278,8 @@ TEST_F(hotplug, cpu_keeps_its_totals_while_away_and_resumes)
 					       tsc));
 		EXPECT_SLOT(2 * turn, global, self->leaves);
 	}
-	EXPECT_EQ(0, set_count(fd).status);
+	EXPECT_EQ(PERFCTR_STATUS_PARTIAL, set_count(fd).status);
+	EXPECT_EQ(0, set_state(fd, self->stays + 1).counts[0].status);
 }
 
 TEST_F(hotplug, thread_keeps_its_count_when_its_cpu_leaves)

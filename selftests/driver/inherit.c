@@ -112,6 +112,41 @@ TEST(parent_is_still_counted_after_taking_turns_with_a_child)
 	}
 }
 
+/* Each child has every event or none, unless the set says otherwise. */
+TEST(attach_to_a_forking_process_gives_children_all_events)
+{
+	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 16);
+	struct perfctr_set_state state;
+	int turn, fd, exact = 0;
+
+	NEED_TWO_CPUS();
+	config.flags = PERFCTR_SET_INHERIT;
+	for (turn = 0; turn < 20; turn++) {
+		config.pid = fork();
+		while (!config.pid) {
+			pin_to_cpu(1);
+			if (!fork()) {
+				usleep(100000);
+				work_faults(1000);
+				_exit(0);
+			}
+			usleep(1000);
+		}
+		pin_to_cpu(0);
+		fd = set_start(&config);
+		kill(config.pid, SIGKILL);
+		exit_status(config.pid);
+		ASSERT_TRUE(set_hangs_up(fd));
+		state = set_state(fd, 0);
+		close(fd);
+		if (state.counts[0].status)
+			continue;
+		exact++;
+		EXPECT_GT(state.counts[15].value + 1000, state.counts[0].value);
+	}
+	EXPECT_LT(0, exact);
+}
+
 TEST(closing_the_set_frees_it_while_heirs_live)
 {
 	struct worker heir;

@@ -87,6 +87,45 @@ TEST_F(limit, max_sets_is_per_user_and_is_given_back)
 	EXPECT_LIMIT(EDQUOT, MAX_SETS, 3, &config);
 }
 
+TEST_F(limit, max_user_events_counts_each_thread)
+{
+	struct perfctr_set_config config = config_of(TICKS, 3);
+	struct worker sibling;
+
+	SET_LIMIT("max_user_events", 5);
+	become_user(USER_ID);
+	config.target = PERFCTR_TARGET_PROCESS;
+	EXPECT_ALLOWED(&config);
+	worker_create_thread(&sibling);
+	EXPECT_LIMIT(EDQUOT, MAX_USER_EVENTS, 5, &config);
+}
+
+TEST_F(limit, max_thread_events_includes_inherited_ones)
+{
+	struct perfctr_set_config config = config_of(TICKS, 3);
+
+	SET_LIMIT("max_thread_events", 5);
+	config.flags = PERFCTR_SET_INHERIT;
+	set_start(&config);
+	EXPECT_LIMIT(EDQUOT, MAX_THREAD_EVENTS, 5, &config);
+	IN_CHILD({
+		EXPECT_LIMIT(EDQUOT, MAX_THREAD_EVENTS, 5, &config);
+		config = config_of(TICKS, 2);
+		EXPECT_ALLOWED(&config);
+	});
+}
+
+TEST_F(limit, timers_of_a_thread_share_max_sample_rate)
+{
+	struct perfctr_set_config config =
+		sampler(SOFTWARE(TASK_CLOCK), 20000000);
+
+	SET_LIMIT("max_sample_rate", 100);
+	set_start(&config);
+	set_start(&config);
+	EXPECT_LIMIT(ERANGE, MAX_SAMPLE_RATE, 100, &config);
+}
+
 TEST_F(limit, max_stream_words)
 {
 	/* An item of two words for each field that is not zero. */

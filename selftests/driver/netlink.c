@@ -177,6 +177,9 @@ TEST_F(netlink, long_list_of_large_sets_has_each_once)
 	uint32_t ids[30];
 	unsigned int i;
 
+	/* A thread could not carry so many. */
+	config.target = PERFCTR_TARGET_CPUS;
+	config.cpus[0] = 1;
 	for (i = 0; i < ARRAY_SIZE(ids); i++) {
 		set_start(&config);
 		ids[i] = set_reply.id;
@@ -283,6 +286,19 @@ TEST_F(netlink, socket_opened_by_root_shows_a_user_no_more)
 	become_user(USER_ID);
 	ASSERT_EQ(0, request(socket, PERFCTR_CMD_LIST, NLM_F_DUMP));
 	EXPECT_EQ(0, nr_reports);
+}
+
+TEST(subscriptions_are_limited_and_given_back)
+{
+	int i, most = file_number(PARAMETER("max_subscriptions"));
+	struct nl_sock *last = NULL;
+
+	become_user(OTHER_USER_ID);
+	for (i = 0; i < most; i++)
+		last = subscribe();
+	EXPECT_GT(0, request(connect_socket(), PERFCTR_CMD_SUBSCRIBE, 0));
+	nl_socket_free(last);
+	EXPECT_EQ(0, request(connect_socket(), PERFCTR_CMD_SUBSCRIBE, 0));
 }
 
 TEST_HARNESS_MAIN

@@ -308,6 +308,26 @@ TEST_F(classic, overflow_suspends_every_counter_but_the_tsc_until_iresume)
 	EXPECT_EQ(2, nr_signals);
 }
 
+TEST_F(classic, state_that_an_exec_leaves_suspended_is_marked)
+{
+	struct vperfctr_control control = control_of(1);
+	struct launch launch;
+	sigset_t signals;
+	int fd;
+
+	sigfillset(&signals);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	launch = launch_prepare(WORK_PROGRAM, 1);
+	control.si_signo = SIGNAL;
+	control.cpu_control.nractrs = 0;
+	control.cpu_control.nrictrs = 1;
+	control.cpu_control.evntsel[0] |= PERFCTR_EVNTSEL_INTERRUPT;
+	control.cpu_control.ireset[0] = -1000;
+	fd = classic_start_on(launch.pid, &control);
+	ASSERT_EQ(0, launch_run(launch));
+	EXPECT_EQ(PERFCTR_STATUS_LOST, ioctl(fd, VPERFCTR_READ_STATUS));
+}
+
 TEST_F(classic, control_cancels_the_suspension)
 {
 	struct vperfctr_control control = interrupting_control();

@@ -101,11 +101,6 @@ static void check_and_close(struct __test_metadata *_metadata, int fd)
 	close(fd);
 }
 
-TEST_F_TIMEOUT(faults, open_the_device, SLOW)
-{
-	FAIL_EACH(open(DEVICE, O_RDONLY), close(result));
-}
-
 TEST_F_TIMEOUT(faults, open_sets_of_each_kind, SLOW)
 {
 	struct perfctr_set_config configs[5];

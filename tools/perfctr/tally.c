@@ -107,7 +107,7 @@ void tally_print_notes(FILE *out, unsigned int status)
 		fputs("estimated: the events were multiplexed on too few counters, and are scaled; count fewer for exact values.\n",
 		      out);
 	if (status & PERFCTR_STATUS_PARTIAL)
-		fputs("partial: only some core types can count it, or threads were born while attaching.\n",
+		fputs("partial: only some core types can count it, threads were born while attaching, or a CPU came online.\n",
 		      out);
 	if (status & PERFCTR_STATUS_CUT)
 		fputs("cut: counting ended where a set-id or unreadable program started.\n",

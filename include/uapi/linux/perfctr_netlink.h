@@ -17,7 +17,7 @@
 enum perfctr_command {
 	PERFCTR_CMD_UNSPEC,
 	PERFCTR_CMD_LIST, /* a dump of the sets that have not ended */
-	PERFCTR_CMD_SUBSCRIBE, /* until the socket closes; counts as a set */
+	PERFCTR_CMD_SUBSCRIBE, /* until the socket closes; see max_subscriptions */
 	PERFCTR_CMD_CREATED,
 	PERFCTR_CMD_LOST, /* within a second of a set's first loss */
 	PERFCTR_CMD_ENDED /* with the final totals */

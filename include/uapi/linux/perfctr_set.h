@@ -120,7 +120,9 @@ enum perfctr_reason {
 	PERFCTR_REASON_MAX_RING_KB, /* EDQUOT */
 	PERFCTR_REASON_MIN_PERIOD, /* ERANGE */
 	PERFCTR_REASON_MAX_SAMPLE_RATE, /* ERANGE */
-	PERFCTR_REASON_MAX_STREAM_WORDS /* E2BIG */
+	PERFCTR_REASON_MAX_STREAM_WORDS, /* E2BIG */
+	PERFCTR_REASON_MAX_USER_EVENTS, /* EDQUOT */
+	PERFCTR_REASON_MAX_THREAD_EVENTS /* EDQUOT */
 };
 
 struct perfctr_set_reply {
@@ -136,7 +138,10 @@ struct perfctr_set_reply {
 #define PERFCTR_STATUS_LOST 0x01
 /* It took turns, as asked: scale it by time_enabled / time_running. */
 #define PERFCTR_STATUS_MULTIPLEXED 0x02
-/* Only some core types can count it, or threads were born while attaching. */
+/*
+ * Only some core types can count it, threads were born while attaching, or a CPU
+ * came online and ran for a moment before it was counted.
+ */
 #define PERFCTR_STATUS_PARTIAL 0x04
 /* It overflowed so fast that the kernel stopped it for a while. */
 #define PERFCTR_STATUS_THROTTLED 0x08
