@@ -15,7 +15,7 @@
 #define SAMPLE_BYTES 56
 #define MAX_INTERVAL_MS 3600000
 
-/* The events that are still to be tried. */
+/* The events that fit. */
 struct selection {
 	VTUNE_EVENT *events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int count;
@@ -164,32 +164,48 @@ static int start_selection(struct perfctr_sampling_options options,
 	return ret;
 }
 
-/* Returns false if the last failure was not for want of room. */
-static bool drop_misfit(struct selection *selection)
+/* Any refusal but for want of room is left for the real start to explain. */
+static bool fit_together(const struct perfctr_set_event *events,
+			 unsigned int count)
 {
-	const struct perfctr_set_reply *refusal = perfctr_error_refusal();
-	unsigned int misfit = refusal->event ?: selection->count;
+	const struct perfctr_set_options options = {
+		.size = sizeof(options),
+		.flags = PERFCTR_SET_INHERIT_THREADS,
+	};
+	struct perfctr_set *set =
+		perfctr_set_open_events(events, NULL, count, &options);
+	unsigned int reason = set ? 0 : perfctr_error_refusal()->reason;
 
-	if (selection->count == 1 ||
-	    (refusal->reason != PERFCTR_REASON_NO_COUNTER &&
-	     refusal->reason != PERFCTR_REASON_MAX_EVENTS))
-		return false;
-	for (unsigned int i = misfit; i < selection->count; i++)
-		selection->events[i - 1] = selection->events[i];
-	selection->count--;
-	return true;
+	perfctr_set_close(set);
+	return reason != PERFCTR_REASON_NO_COUNTER &&
+	       reason != PERFCTR_REASON_MAX_EVENTS;
+}
+
+/* One by one, since a later event may have a counter of its own. */
+static void select_events(struct selection *selection, VTUNE_EVENT *events,
+			  U32 count)
+{
+	struct perfctr_set_event encoded[PERFCTR_SET_MAX_EVENTS] = {};
+	unsigned int chosen = 0;
+
+	for (U32 i = 0; i < count && chosen < PERFCTR_SET_MAX_EVENTS; i++) {
+		perfctr_event_lookup(native_name(events[i].name),
+				     &encoded[chosen]);
+		selection->events[chosen] = &events[i];
+		chosen += fit_together(encoded, chosen + 1);
+	}
+	/* If none fits, starting with one gives the reason. */
+	selection->count = chosen ?: 1;
 }
 
 static U32 start_on_events(struct perfctr_sampling_options options,
 			   VTUNE_EVENT *events, U32 count)
 {
-	struct selection selection = {};
+	struct selection selection;
 
-	for (U32 i = 0; i < count && i < PERFCTR_SET_MAX_EVENTS; i++)
-		selection.events[selection.count++] = &events[i];
-	while (start_selection(options, &selection))
-		if (!drop_misfit(&selection))
-			return start_failure();
+	select_events(&selection, events, count);
+	if (start_selection(options, &selection))
+		return start_failure();
 	for (U32 i = 0; i < count; i++)
 		events[i].status = 0;
 	for (unsigned int i = 0; i < selection.count; i++)
