@@ -222,8 +222,9 @@ static void explain(const struct perfctr_sampling_options *options,
 			summary->records_lost);
 	if (summary->throttled)
 		warn_user("the kernel throttled sampling %" PRIu64
-			  " times; sample less often",
-			  summary->throttled);
+			  " time%s; sample less often",
+			  summary->throttled,
+			  summary->throttled == 1 ? "" : "s");
 	if (summary->status &
 	    (PERFCTR_STATUS_LOST | PERFCTR_STATUS_MULTIPLEXED))
 		warn_user(

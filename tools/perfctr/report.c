@@ -121,8 +121,9 @@ static void warn_of_losses(const struct view *view)
 				" here",
 				event->lost, event->name, tree->samples);
 		if (event->throttled)
-			warn_user("the kernel throttled %s %" PRIu64 " times",
-				  event->name, event->throttled);
+			warn_user("the kernel throttled %s %" PRIu64 " time%s",
+				  event->name, event->throttled,
+				  event->throttled == 1 ? "" : "s");
 	}
 	if (records)
 		warn_user(
