@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=sh disable=SC2034
+# What the scripts here share. Each test runs in a directory of its own.
+# shellcheck source=../tap.sh
+. "$TAP_SH"
+
+here=$PWD
+work=$here/workload
+# Five to ten thousand samples a second, on the default event.
+if [ "$(uname -m)" = aarch64 ]; then
+	rate=-c100003 exact=true
+else
+	rate=-F5000 exact=false
+fi
+
+in_scratch()
+{
+	HOME=$(mktemp -d)
+	cd "$HOME" || exit
+	(set -ex && "$1"; exit)
+}
+
+# run_tests FUNCTION...: each stops at its first failing command.
+run_tests()
+{
+	for test; do
+		# Not through check alone, whose "if" would switch -e off.
+		log=$(in_scratch "$test" 2>&1)
+		check "$test" verdict $? "$log"
+	done
+	finish
+}
+
+verdict()
+{
+	echo "$2" | tail -n 30
+	return "$1"
+}
+
+# share NAME [OPTION]...: its percentage of perf.data, by perfctr report.
+share()
+{
+	name=$1
+	shift
+	perfctr report -f csv "$@" |
+		awk -F, -v name="$name" '$6 == name { sum += $2 } END { print sum + 0 }'
+}
+
+# The same, by perf report.
+perf_share()
+{
+	perf report --stdio --no-children -g none -s sym |
+		awk -v name="$1" '$3 == name { sum += $1 } END { print sum + 0 }'
+}
+
+samples()
+{
+	perfctr report | sed -n '1s/.*: \([0-9]*\) sample.*/\1/p'
+}
+
+between()
+{
+	awk "BEGIN { exit !($1 <= $2 && $2 <= $3) }"
+}
+
+# fails_with STATUS TEXT COMMAND...
+fails_with()
+{
+	wanted=$1 text=$2 status=0
+	shift 2
+	"$@" >out 2>err || status=$?
+	cat err
+	[ $status = "$wanted" ] && grep -q -- "$text" err
+}
+
+# Starts a busy process with two threads, as $busy, until the test ends.
+start_busy()
+{
+	mkfifo ready
+	"$work" endless 100000 >ready 2>&- &
+	busy=$!
+	trap 'kill $busy' EXIT
+	cat ready
+}
+
+wait_for_samples()
+{
+	until [ -e perf.data ] && [ "$(samples 2>/dev/null)" -gt 20 ]; do
+		sleep 0.05
+	done
+}

@@ -1,0 +1,74 @@
+#!/bin/sh
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck disable=SC2317
+# How perfctr record ends: killed, interrupted, or refused.
+. ./common.sh
+
+killed_recorder_leaves_a_file_that_opens()
+{
+	start_busy
+	perfctr record -p $busy &
+	wait_for_samples
+	kill -KILL $!
+	wait $! || true
+	perfctr report 2>&1 | grep 'perf.data is unfinished'
+	between 90 "$(share heavy)" 100
+	between 90 "$(perf_share heavy)" 100
+	[ "$(perf script -F event | grep -c '^ *cycles:')" = "$(samples)" ]
+}
+
+terminated_recorder_finishes_the_file()
+{
+	perfctr record -- "$work" endless 100000 &
+	wait_for_samples
+	kill $!
+	wait $! || [ $? = 143 ]
+	perfctr report -f json | grep '"state": "complete"'
+}
+
+recording_ends_with_its_process()
+{
+	start_busy
+	perfctr record -p $busy &
+	wait_for_samples
+	trap - EXIT
+	kill $busy
+	wait $!
+	perfctr report -f json | grep '"state": "complete"'
+}
+
+exit_status_is_the_commands()
+{
+	fails_with 7 'wrote .* to perf.data' perfctr record sh -c 'exit 7'
+}
+
+old_file_is_kept()
+{
+	echo precious >perf.data
+	perfctr record true
+	grep precious perf.data.old
+	[ "$(stat -c %a perf.data)" = 600 ]
+}
+
+refusal_changes_no_file_and_runs_nothing()
+{
+	mkdir files
+	cd files
+	echo precious >perf.data
+	fails_with 127 'cannot run' perfctr record ./absent
+	fails_with 1 bogus perfctr record -e bogus touch ran
+	fails_with 1 CAP_PERFMON perfctr record -a touch ran
+	fails_with 1 CAP_PERFMON perfctr record -e cycles:k touch ran
+	fails_with 1 branch perfctr record -b touch ran
+	fails_with 1 'cannot write .*absent/file' perfctr record -o absent/file touch ran
+	fails_with 1 'Is a directory' perfctr record -o . touch ran
+	fails_with 2 'give one' perfctr record -c 1000 -F 10 touch ran
+	fails_with 2 'nothing to sample' perfctr record
+	grep precious perf.data
+	[ "$(echo *)" = "err out perf.data" ]
+}
+
+run_tests killed_recorder_leaves_a_file_that_opens \
+	terminated_recorder_finishes_the_file recording_ends_with_its_process \
+	exit_status_is_the_commands old_file_is_kept \
+	refusal_changes_no_file_and_runs_nothing
