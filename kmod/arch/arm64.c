@@ -75,15 +75,18 @@ bool arch_prepare_attr(struct perf_event_attr *attr, bool user_read)
 
 unsigned long arch_next_frame(struct pt_regs *regs, unsigned long *frame)
 {
-	u64 record[2];
+	const unsigned long __user *record = (const void __user *)*frame;
+	unsigned long caller = 0;
 
-	if (compat_user_mode(regs) ||
-	    copy_from_user_nofault(record, (const void __user *)*frame,
-				   sizeof(record)))
+	if (compat_user_mode(regs))
 		return 0;
-	*frame = record[0];
+	/* copy_from_user_nofault() would check the kernel buffer each time. */
+	pagefault_disable();
+	if (get_user(*frame, record) || get_user(caller, record + 1))
+		caller = 0;
+	pagefault_enable();
 	/* Drop the pointer-authentication code. */
-	return record[1] & (TASK_SIZE_64 - 1);
+	return caller & (TASK_SIZE_64 - 1);
 }
 
 int arch_classic_check_counter(const struct perfctr_cpu_type *type,

@@ -95,12 +95,12 @@ unsigned long arch_next_frame(struct pt_regs *regs, unsigned long *frame)
 	u64 wide[2];
 
 	if (user_64bit_mode(regs)) {
-		if (copy_from_user_nofault(wide, at, sizeof(wide)))
+		if (copy_from_user_nmi(wide, at, sizeof(wide)))
 			return 0;
 		*frame = wide[0];
 		return wide[1];
 	}
-	if (copy_from_user_nofault(narrow, at, sizeof(narrow)))
+	if (copy_from_user_nmi(narrow, at, sizeof(narrow)))
 		return 0;
 	*frame = narrow[0];
 	return narrow[1];
