@@ -43,10 +43,12 @@ int perfctr_features_read(int fd, const struct perf_file_header *header,
 {
 	uint64_t entry = header->data.offset + header->data.size;
 	struct perf_section section;
+	uint64_t room; /* sections do not overlap, so all fit in the file */
 	struct stat st;
 
 	if (fstat(fd, &st))
 		return -1;
+	room = st.st_size;
 	for (int i = 0; i < NR_FEATURES; i++) {
 		char *data;
 
@@ -55,10 +57,11 @@ int perfctr_features_read(int fd, const struct perf_file_header *header,
 		if (perfctr_file_read(fd, &section, sizeof(section), entry))
 			return -1;
 		entry += sizeof(section);
-		if (section.size > (uint64_t)st.st_size) {
+		if (section.size > room) {
 			errno = ENODATA;
 			return -1;
 		}
+		room -= section.size;
 		data = malloc(section.size + 1);
 		if (!data ||
 		    perfctr_file_read(fd, data, section.size, section.offset)) {

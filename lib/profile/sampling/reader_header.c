@@ -84,6 +84,8 @@ static int load_event(struct perfctr_recording *recording,
 		if (read_part(recording, &id, sizeof(id),
 			      ids.offset + i * sizeof(id)))
 			return -1;
+		if (pair_table_get(&recording->event_ids, id, 0))
+			return bad_header(recording);
 		if (!pair_table_put(&recording->event_ids, id, 0, event))
 			return perfctr_reader_no_memory(recording);
 	}
@@ -101,8 +103,13 @@ static int load_events(struct perfctr_recording *recording)
 	    PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
 		return bad_header(recording);
 	count = header->attrs.size / header->attr_size;
-	if (!count || count > MAX_EVENTS)
+	if (!count)
 		return bad_header(recording);
+	if (count > MAX_EVENTS)
+		return perfctr_error_set(
+			E2BIG,
+			"%s claims more than %d events; if it is not damaged, read it with perf report",
+			recording->path, MAX_EVENTS);
 	recording->events = calloc(count, sizeof(*recording->events));
 	if (!recording->events)
 		return perfctr_reader_no_memory(recording);
