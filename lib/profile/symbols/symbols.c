@@ -66,7 +66,11 @@ static int compare_ranges(const void *left, const void *right)
 		return a->start < b->start ? -1 : 1;
 	if (a->rank != b->rank)
 		return a->rank < b->rank ? -1 : 1;
-	return a->name ? strcmp(b->name, a->name) : 0;
+	if (!a->name)
+		return 0;
+	/* Then the shortest: free, not cfree. */
+	return (int)(strcspn(b->name, "@") - strcspn(a->name, "@")) ?:
+		       strcmp(b->name, a->name);
 }
 
 static void sort_ranges(struct ranges *ranges)
