@@ -94,7 +94,8 @@ static void take_option(struct record *record, int option)
 		add_events(record, optarg);
 		break;
 	case 'c':
-		set_period(record, option_number("-c", optarg, 1, INT64_MAX));
+		set_period(record,
+			   option_number("-c", optarg, 1, INT64_MAX / 2));
 		break;
 	case 'F':
 		options->frequency = option_number("-F", optarg, 1, INT_MAX);
@@ -261,7 +262,11 @@ static int run(struct record *record)
 	steering_close(&record->steering);
 	closed = perfctr_recorder_close(record->recorder, record->close_flags,
 					&summary);
-	if (closed && !failed)
+	if (closed > 0)
+		warn_user(
+			"the report will not survive a rebuild, as with --no-bind: %s",
+			perfctr_error_message());
+	else if (closed && !failed)
 		fail_library();
 	if (failed || closed < 0)
 		return record->launch.status ?: EXIT_FAILURE;

@@ -6,7 +6,7 @@
 #include "hotspots.h"
 #include "lib/profile/text/quote.h"
 
-#define JSON_VERSION 1
+#define FORMAT_VERSION 1
 #define MAX_COLUMN_WIDTH 28
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",
@@ -136,7 +136,7 @@ static void print_csv_row(const struct event_tree *tree,
 	} else if (grouping == BY_LINE) {
 		fputs(",,", stdout);
 	}
-	putchar('\n');
+	printf(",%d\n", FORMAT_VERSION);
 }
 
 void print_csv(const struct view *view)
@@ -149,7 +149,7 @@ void print_csv(const struct view *view)
 	};
 	enum grouping grouping = view->hotspots->grouping;
 
-	printf("event,self_percent,total_percent,samples,count,%s\n",
+	printf("event,self_percent,total_percent,samples,count,%s,version\n",
 	       columns[grouping]);
 	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
 		struct label **labels = hotspots_rank(view->hotspots, tree);
@@ -226,7 +226,7 @@ void print_json(const struct view *view)
 
 	printf("{\"version\": %d, \"by\": \"%s\", \"state\": \"%s\", \"records_lost\": %" PRIu64
 	       ", \"events\": [",
-	       JSON_VERSION, grouping_names[view->hotspots->grouping],
+	       FORMAT_VERSION, grouping_names[view->hotspots->grouping],
 	       states[info->state], info->records_lost);
 	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
 		if (tree != view->first)
