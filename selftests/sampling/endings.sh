@@ -68,7 +68,27 @@ refusal_changes_no_file_and_runs_nothing()
 	[ "$(echo *)" = "err out perf.data" ]
 }
 
+each_limit_holds_in_little_memory_and_time()
+{
+	# shellcheck disable=SC3045
+	ulimit -t 5 && ulimit -v 200000
+	faults=$(yes page-faults | head -n 32 | xargs | tr ' ' ,)
+	perfctr record -e "$faults" --ring-kb 65536 true
+	fails_with 1 '32 events at most' perfctr record -e "$faults,cycles" true
+	fails_with 1 'at most 65536 KiB' perfctr record --ring-kb 131072 true
+	fails_with 2 'from 64 ' perfctr record --ring-kb 32 true
+	fails_with 1 'rate is 100000 Hz' perfctr record -F 100001 true
+	fails_with 1 'period is 10 ' perfctr record -c 9 true
+	fails_with 1 'period is 10000 ' perfctr record -e cpu-clock -c 9999 true
+	perfctr record -F 100000 true
+	perfctr record -c 10 true
+	perfctr record "$rate" -g -- "$work" deep 300000
+	# The thread's name, and 127 frames.
+	[ "$(perfctr report -f folded | awk -F';' '/heavy/ { print NF }')" = 128 ]
+}
+
 run_tests killed_recorder_leaves_a_file_that_opens \
 	terminated_recorder_finishes_the_file recording_ends_with_its_process \
 	exit_status_is_the_commands old_file_is_kept \
-	refusal_changes_no_file_and_runs_nothing
+	refusal_changes_no_file_and_runs_nothing \
+	each_limit_holds_in_little_memory_and_time

@@ -28,6 +28,15 @@ kernel_functions_are_named()
 	between 1 "$(perf_share "$top")" 100
 }
 
+file_of_perf_record_is_read()
+{
+	perf record -e cpu-clock:u -F 5000 -g --no-bpf-event -o perf.data -- \
+		"$work" family 1000000
+	between 1 "$(share heavy)" 100
+	[ "$(perf_share heavy)" = "$(share heavy)" ]
+	perfctr report -f folded | grep '^first;.*split_as;split;heavy '
+}
+
 full_disk_leaves_a_file_that_opens()
 {
 	mkdir disk
@@ -48,4 +57,5 @@ full_disk_leaves_a_file_that_opens()
 }
 
 run_tests whole_cpus_cover_old_and_new_processes only_the_named_cpu_is_sampled \
-	kernel_functions_are_named full_disk_leaves_a_file_that_opens
+	kernel_functions_are_named file_of_perf_record_is_read \
+	full_disk_leaves_a_file_that_opens

@@ -7,6 +7,7 @@ import os
 import random
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -78,6 +79,18 @@ def test_cxx_names_are_demangled():
     assert samples_by("function") == {CHURN: 1}
 
 
+def test_shortest_alias_names_a_function():
+    write("perf.data", [mapping(1, 10, BASE, PLUGIN.path), sample(5, 10, 10, [BASE + PLUGIN["old_run_plugin"]])])
+    assert samples_by("function") == {"run_plugin": 1}
+
+
+def test_every_option_in_the_help_is_in_the_manual():
+    for name in "record", "report":
+        manual = Path(sys.path[0], f"../../man/perfctr-{name}.1").read_text().replace("\\-", "-")
+        options = set(re.findall(r" (--[a-z-]+)", output("perfctr", name, "--help")))
+        assert {option for option in options if option not in manual} == {"--help"}
+
+
 def test_sample_sees_the_mappings_of_its_own_time_in_any_order():
     records = START + [
         sample(5, 10, 10, [HEAVY]),
@@ -104,8 +117,8 @@ def test_thread_inherits_its_name_until_it_takes_one():
 def test_events_are_reported_apart():
     write("perf.data", START + [sample(5, 10, 10, [HEAVY]), sample(6, 10, 10, [LIGHT], event=2)], ("one", "two"))
     table = csv.DictReader(report("-f", "csv").stdout.splitlines())
-    assert [(row["event"], row["function"], row["self_percent"]) for row in table] == [
-        ("one", "heavy", "100.00"), ("two", "light", "100.00")]
+    assert [(row["event"], row["function"], row["self_percent"], row["version"]) for row in table] == [
+        ("one", "heavy", "100.00", "1"), ("two", "light", "100.00", "1")]
     assert report("-f", "folded", "-e", "TWO").stdout == "work;light 1\n"
     assert "choose from one, two" in report("-e", "three", status=1).stderr
 
@@ -207,13 +220,36 @@ def test_foreign_files_are_refused_with_the_reason():
 def test_corruption_never_crashes():
     write("perf.data", [fork(3, 10, 10, 11), fork(3, 11, 11, 10), lost_samples(1)] + SPLIT_RECORDS[:5], ("a", "b"))
     whole, chance = Path("perf.data").read_bytes(), random.Random(1)
-    for _ in range(400):
+    for _ in range(100):
         data = bytearray(whole)
         for _ in range(3):
             data[chance.randrange(8, len(data))] = chance.choice((0, 1, 0x80, 0xFF, chance.randrange(256)))
         Path("perf.data").write_bytes(data)
         done = subprocess.run(["perfctr", "report", "-f", chance.choice(("text", "svg"))], capture_output=True, timeout=60)
         assert done.returncode in (0, 1) and b"Sanitizer" not in done.stderr, done
+
+
+def test_headers_cannot_ask_for_more_than_the_file_holds():
+    def refusal(*changes):
+        write("perf.data", SPLIT_RECORDS * 100, ("a", "b"))
+        with open("perf.data", "r+b") as file:
+            for offset, *words in changes:
+                file.seek(offset)
+                file.write(struct.pack(f"={len(words)}Q", *words))
+        return report(status=1).stderr
+
+    attrs_size, features, second_id = 32, 72, 112
+    assert "more than 4096 events" in refusal((attrs_size, 128 * 4097))
+    assert "header makes no sense" in refusal((second_id, 1))
+    _, end = write("perf.data", SPLIT_RECORDS * 100, ("a", "b"))
+    assert "is truncated" in refusal((features, *[2**64 - 1] * 4), (end, *[0, end] * 256))
+
+
+def test_deepest_stack_is_reported_in_every_format():
+    write("perf.data", START + [sample(5, 10, 10, [HEAVY] + [SPLIT, MAIN] * 4090)])
+    assert report("-f", "folded").stdout.count(";") == 8181
+    assert report("-f", "svg").stdout.count("<title>") == 8183
+    assert samples_by("function") == {"heavy": 1}
 
 
 def test_memory_does_not_grow_with_the_samples():

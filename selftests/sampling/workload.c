@@ -44,6 +44,19 @@ static void brief(void)
 	heavy(steps);
 }
 
+static void descend(int depth)
+{
+	if (depth)
+		descend(depth - 1);
+	else
+		heavy(steps);
+}
+
+static void deep(void)
+{
+	descend(1000);
+}
+
 static void load_plugin(void)
 {
 	void *library = dlopen(plugin_path, RTLD_NOW);
@@ -113,6 +126,7 @@ int main(int argc, char **argv)
 		{ "plugin", load_plugin }, { "pausing", pausing },
 		{ "resuming", resuming },  { "endless", endless },
 		{ "calls", system_calls }, { "clock", clock_reads },
+		{ "deep", deep },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(modes) / sizeof(*modes);
