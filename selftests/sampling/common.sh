@@ -6,11 +6,12 @@
 
 here=$PWD
 work=$here/workload
+chosen=$*
 # Five to ten thousand samples a second, on the default event.
 if [ "$(uname -m)" = aarch64 ]; then
-	rate=-c100003 exact=true
-else
-	rate=-F5000 exact=false
+	rate=-c100003 exact=true steps=3000000
+else # by time, in which starting a program is slow
+	rate=-F5000 exact=false steps=30000000
 fi
 
 in_scratch()
@@ -20,10 +21,11 @@ in_scratch()
 	(set -ex && "$1"; exit)
 }
 
-# run_tests FUNCTION...: each stops at its first failing command.
+# run_tests FUNCTION...: each stops at its first failing command. The
+# script's arguments, if it has any, name those to run instead.
 run_tests()
 {
-	for test; do
+	for test in ${chosen:-$*}; do
 		# Not through check alone, whose "if" would switch -e off.
 		log=$(in_scratch "$test" 2>&1)
 		check "$test" verdict $? "$log"
