@@ -7,7 +7,7 @@
 killed_recorder_leaves_a_file_that_opens()
 {
 	start_busy
-	perfctr record -p $busy &
+	perfctr record -p "$busy" &
 	wait_for_samples
 	kill -KILL $!
 	wait $! || true
@@ -29,10 +29,10 @@ terminated_recorder_finishes_the_file()
 recording_ends_with_its_process()
 {
 	start_busy
-	perfctr record -p $busy &
+	perfctr record -p "$busy" &
 	wait_for_samples
 	trap - EXIT
-	kill $busy
+	kill "$busy"
 	wait $!
 	perfctr report -f json | grep '"state": "complete"'
 }

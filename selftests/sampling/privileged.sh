@@ -7,7 +7,7 @@
 whole_cpus_cover_old_and_new_processes()
 {
 	start_busy
-	perfctr record "$rate" -a -- "$work" plugin $steps "$here/plugin.so"
+	perfctr record "$rate" -a -- "$work" plugin "$steps" "$here/plugin.so"
 	between 1 "$(share heavy)" 100
 	between 1 "$(share 'plugin::box<long>::churn(long)')" 100
 	[ "$(perf_share heavy)" = "$(share heavy)" ]

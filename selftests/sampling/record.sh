@@ -6,7 +6,7 @@
 
 three_to_one_over_threads_and_a_child()
 {
-	perfctr record "$rate" -g -- "$work" family $steps
+	perfctr record "$rate" -g -- "$work" family "$steps"
 	heavy=$(share heavy) light=$(share light)
 	[ "$(perf_share heavy)" = "$heavy" ]
 	[ "$(perf_share light)" = "$light" ]
@@ -38,7 +38,7 @@ short_lived_programs_resolve_across_exec()
 
 library_resolves_after_dlclose()
 {
-	perfctr record "$rate" -- "$work" plugin $steps "$here/plugin.so"
+	perfctr record "$rate" -- "$work" plugin "$steps" "$here/plugin.so"
 	between 10 "$(share 'plugin::box<long>::churn(long)')" 100
 	perf report --stdio | grep 'plugin.so .*plugin::box<long>::churn'
 	perfctr report -s line | grep 'plugin.cc:[0-9]'
@@ -54,7 +54,7 @@ vdso_resolves()
 
 program_pauses_the_recorder()
 {
-	perfctr record "$rate" -- "$work" pausing $steps
+	perfctr record "$rate" -- "$work" pausing "$steps"
 	[ "$(share forbidden)" = 0 ]
 	between 10 "$(share light)" 100
 }
@@ -62,7 +62,7 @@ program_pauses_the_recorder()
 grandchild_resumes_a_paused_start()
 {
 	# shellcheck disable=SC2016
-	perfctr record "$rate" --paused -- sh -c '"$0" resuming $steps; true' "$work"
+	perfctr record "$rate" --paused -- sh -c '"$0" resuming 3000000; true' "$work"
 	[ "$(share forbidden)" = 0 ]
 	between 90 "$(share light)" 100
 }
@@ -70,7 +70,7 @@ grandchild_resumes_a_paused_start()
 running_process_is_sampled()
 {
 	start_busy
-	perfctr record -p $busy -- sleep 0.1
+	perfctr record -p "$busy" -- sleep 0.1
 	between 90 "$(share heavy)" 100
 	between 90 "$(perf_share heavy)" 100
 }
@@ -88,7 +88,7 @@ user_gets_no_kernel_address()
 	if $exact; then
 		event=instructions
 	fi
-	perfctr record -g -e $event -c 100003 -- "$work" calls 300000
+	perfctr record -g -e "$event" -c 100003 -- "$work" calls 300000
 	perf script -F ip >addresses
 	[ -s addresses ]
 	[ "$(grep -c '^[[:space:]]*ffff[0-9a-f]\{12\}' addresses)" = 0 ]
@@ -97,9 +97,9 @@ user_gets_no_kernel_address()
 report_survives_a_rebuild_only_if_bound()
 {
 	cp "$work" program
-	perfctr record "$rate" --no-bind -o unbound -- ./program brief $steps
+	perfctr record "$rate" --no-bind -o unbound -- ./program brief "$steps"
 	[ ! -e .debug ]
-	perfctr record "$rate" -- ./program brief $steps
+	perfctr record "$rate" -- ./program brief "$steps"
 	cat "$here/vtune" >program
 	between 10 "$(share heavy)" 100
 	[ "$(perf_share heavy)" = "$(share heavy)" ]

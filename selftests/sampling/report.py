@@ -10,12 +10,13 @@ import shutil
 import struct
 import subprocess
 import sys
-import tempfile
-import traceback
 from pathlib import Path
 from xml.etree import ElementTree
 
 from perfdata import Program, comm, fork, lost_samples, mapping, output, record, sample, throttle, write
+
+sys.path.append(os.path.dirname(sys.path[0]))
+from tap import Skip, run_tests
 
 TESTS = os.environ["BUILD"] + "/tests/sampling/"
 WORK, PLUGIN = Program(TESTS + "workload"), Program(TESTS + "plugin.so")
@@ -253,27 +254,11 @@ def test_deepest_stack_is_reported_in_every_format():
 
 
 def test_memory_does_not_grow_with_the_samples():
+    if b"libasan" in Path(WORK.path).read_bytes():
+        raise Skip("ASan reserves more than the limit")
     # The samples alone take 176 MB.
     write("perf.data", START + [b"".join(SPLIT_RECORDS[2:]) * 500] * 100)
     assert "2000000 samples" in output("prlimit", f"--data={16 << 20}", "perfctr", "report")
 
 
-def main():
-    tests = [(name[5:], test) for name, test in globals().items() if name.startswith("test_")]
-    failed = False
-    print(f"1..{len(tests)}")
-    for number, (name, test) in enumerate(tests, 1):
-        with tempfile.TemporaryDirectory() as directory:
-            os.chdir(directory)
-            os.environ["HOME"] = directory
-            try:
-                test()
-                print("ok", number, name)
-            except Exception:
-                print(re.sub("(?m)^", "# ", traceback.format_exc().rstrip()))
-                print("not ok", number, name)
-                failed = True
-    return failed
-
-
-sys.exit(main())
+run_tests(globals())
