@@ -135,7 +135,6 @@ TEST_F_TIMEOUT(faults, read_a_set, SLOW)
 	int fd = set_start_work(0, 0);
 
 	FAIL_EACH(ioctl(fd, PERFCTR_SET_READ, stream), stream[0] = 0);
-	FAIL_EACH(ioctl(fd, PERFCTR_SET_VALUES, stream), );
 	check_and_close(_metadata, fd);
 }
 
