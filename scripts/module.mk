@@ -10,7 +10,7 @@ kbuild = mkdir -p $(@D) && cp -rsf $(abspath $2) $(@D) && \
 		CROSS_COMPILE=$(CROSS_COMPILE) $3 modules && touch $@
 
 # Guest builds double as the type check. BTF would need the whole vmlinux.
-CHECKED = W=1 C=1 CF=-Wsparse-error KCFLAGS=-Werror \
+CHECKED = W=1 C=1 CF=-Wsparse-error KCFLAGS="-Werror -g0" \
 	CONFIG_DEBUG_INFO_BTF_MODULES=
 guest_kernel = $(CACHE)/kernel/$(ARCH)-$1
 
