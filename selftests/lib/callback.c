@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "expect.h"
+#include "faults.h"
 #include "selftests/common/guest.h"
 
 #define PAGES 1000
@@ -20,14 +21,7 @@ extern const char __start_touching[], __stop_touching[];
 
 static __attribute__((noinline, section("touching"))) void touch_pages(void)
 {
-	size_t page = getpagesize();
-	volatile char *memory = mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE,
-				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	madvise((void *)memory, PAGES * page, MADV_NOHUGEPAGE);
-	for (size_t i = 0; i < PAGES; i++)
-		memory[i * page] = 1;
-	munmap((void *)memory, PAGES * page);
+	fault_pages(PAGES);
 }
 
 static void note(struct perfctr_set *set, unsigned int event, void *pc,

@@ -9,6 +9,7 @@
 #include <sys/time.h>
 
 #include "expect.h"
+#include "faults.h"
 #include "selftests/common/guest.h"
 #include "selftests/common/loop.h"
 
@@ -17,18 +18,6 @@
 static void execute(uint64_t count)
 {
 	loop_instructions(count);
-}
-
-static void fault(uint64_t count)
-{
-	size_t page = getpagesize();
-	volatile char *memory = mmap(NULL, count * page, PROT_READ | PROT_WRITE,
-				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	madvise((void *)memory, count * page, MADV_NOHUGEPAGE);
-	for (uint64_t i = 0; i < count; i++)
-		memory[i * page] = 1;
-	munmap((void *)memory, count * page);
 }
 
 FIXTURE(way)
@@ -53,7 +42,7 @@ FIXTURE_VARIANT_ADD(way, kernel){ THREE, true, 0, execute, MILLION };
 FIXTURE_VARIANT_ADD(way, multiplexed){ THREE, false, PERFCTR_SET_MULTIPLEX,
 				       execute, MILLION };
 FIXTURE_VARIANT_ADD(way, software){ "faults,minor-faults,faults", false, 0,
-				    fault, 1000 };
+				    fault_pages, 1000 };
 
 FIXTURE_SETUP(way)
 {
@@ -313,7 +302,7 @@ TEST(set_with_a_software_event_is_right_but_not_fast)
 	EXPECT_EQ(2, perfctr_set_size(set));
 	EXPECT_EQ(0, perfctr_set_is_fast(set));
 	ASSERT_EQ(0, perfctr_set_reset(set));
-	fault(1000);
+	fault_pages(1000);
 	ASSERT_EQ(0, perfctr_set_read(set, values));
 	EXPECT_BETWEEN(1000, values[1], 1020);
 	perfctr_set_close(set);
