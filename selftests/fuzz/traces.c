@@ -140,7 +140,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(trace && !perfctr_trace_read(trace));
 	assert(calls_under(&trace->root) == tasks);
 	out = fopen("/dev/null", "w");
-	assert(out && !perfctr_trace_print_table(trace, &table, out));
+	/* Not each time: looking up the metrics' events is slow. */
+	assert(out &&
+	       (size % 7 || !perfctr_trace_print_table(trace, &table, out)));
 	fclose(out);
 	perfctr_trace_free(trace);
 	return 0;

@@ -39,6 +39,7 @@ def test_many_names_are_reported():
 
 
 def test_many_sizes_are_reported():
+    not_under_asan()
     trace(*capped(16), NATIVE, "sizes", 300000, options=["--memory"])
     assert run(*capped(64), "perfctr", "report", "--sizes").stdout.count(" all\n") == 300000
 

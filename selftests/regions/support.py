@@ -17,6 +17,8 @@ NATIVE, ITT, SCOPE = (BUILD / "tests/regions" / name for name in ("native", "itt
 TRACE = Path("perfctr.trace")
 FORMATS = "chrome", "btf", "dgml", "dot", "qt", "csv"
 SANITIZED = b"libasan" in NATIVE.read_bytes()
+# GCC 12's leak checker misjudges the TLS of a library that came from dlopen(), and crashes.
+os.environ.setdefault("ASAN_OPTIONS", "intercept_tls_get_addr=0")
 
 
 def run(*command, status=0, stdin=b"", **variables):
@@ -34,13 +36,12 @@ def trace(*command, options=(), **rest):
 
 def not_under_asan():
     if SANITIZED:
-        raise Skip("ASan has an allocator and an address space of its own")
+        raise Skip("ASan has an allocator of its own, and must be loaded first")
 
 
 def capped(megabytes):
     """Goes in front of a command."""
-    not_under_asan()
-    return "prlimit", f"--data={megabytes << 20}", "--cpu=20"
+    return ("prlimit",) if SANITIZED else ("prlimit", f"--data={megabytes << 20}", "--cpu=20")
 
 
 def read_csv(text):

@@ -84,10 +84,13 @@ static bool split_strings(const char *next, const char *end,
 			  const char **strings, int count)
 {
 	for (int i = 0; i < count; i++) {
-		strings[i] = next;
-		next = next < end ? memchr(next, 0, end - next) : NULL;
-		if (!next++)
+		const char *nul = next < end ? memchr(next, 0, end - next) :
+					       NULL;
+
+		if (!nul)
 			return false;
+		strings[i] = next;
+		next = nul + 1;
 	}
 	return true;
 }

@@ -14,7 +14,7 @@
 #define TRACE_MAX_DEPTH 1024
 #define TRACE_MAX_STACK 100
 #define TRACE_MAX_TEXT 4096 /* with its NUL */
-#define TRACE_MAX_RECORD (4 * TRACE_MAX_TEXT) /* in a thread's file */
+#define TRACE_MAX_RECORD (4 * TRACE_MAX_TEXT)
 #define TRACE_NAME_SIZE 128
 
 /* Ticks are the TSC or CNTVCT_EL0; @ticks was @ns on CLOCK_MONOTONIC. */

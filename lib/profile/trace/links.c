@@ -257,9 +257,9 @@ void trace_close_links(struct decoder *decoder)
 		(*slot)->task.item.open = true;
 		end_span(decoder, slot, NULL, (*slot)->key.process->last_ns);
 	}
-	for (size_t i = 0; decoder->recent_ids && i < MAX_RECENT_IDS; i++)
-		if (decoder->recent_ids[i])
-			forget_id(decoder, decoder->recent_ids[i]);
+	for (size_t i = 0; i < decoder->nr_ids && i < MAX_RECENT_IDS; i++)
+		forget_id(decoder, decoder->recent_ids[i]);
 	free(decoder->recent_ids);
 	decoder->recent_ids = NULL;
+	decoder->nr_ids = 0;
 }

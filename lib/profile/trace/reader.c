@@ -385,8 +385,7 @@ static void read_definitions(struct trace_process *process, const char *path,
 			     uint64_t offset)
 {
 	struct decoder *decoder = process->decoder;
-	union trace_head *record =
-		trace_allocate(decoder, UINT16_MAX * sizeof(*record));
+	union trace_head *record = trace_allocate(decoder, TRACE_MAX_RECORD);
 	FILE *file = fopen(path, "re");
 	size_t got;
 
@@ -396,6 +395,7 @@ static void read_definitions(struct trace_process *process, const char *path,
 	}
 	while ((got = fread(record, 1, sizeof(*record), file))) {
 		if (got < sizeof(*record) || record->words < 2 ||
+		    record->words * sizeof(*record) > TRACE_MAX_RECORD ||
 		    !fread(record + 1, (record->words - 1) * sizeof(*record), 1,
 			   file) ||
 		    !trace_define(process, record)) {
