@@ -193,9 +193,11 @@ SCENE(busy_fork)
 	in_threads(3, fork_or_work);
 }
 
+static _Atomic bool is_working;
+
 static void *work_for_ever(void *unused)
 {
-	for (;;)
+	for (;; is_working = true)
 		grow_tree(unused);
 	return unused;
 }
@@ -206,7 +208,7 @@ SCENE(exit_while_busy)
 
 	leaf();
 	MUST(!pthread_create(&thread, NULL, work_for_ever, NULL));
-	usleep(20000);
+	MUST(EVENTUALLY(is_working));
 }
 
 SCENE(killed)
