@@ -58,6 +58,7 @@ struct hotspots {
 	size_t nr_labels;
 	struct pair_table threads; /* their labels */
 	struct pair_table nodes; /* by parent and label */
+	struct pair_table stacks; /* by thread and hash */
 	struct pair_table symbols; /* by module, to close them */
 };
 

@@ -7,6 +7,7 @@
 #include "subcommand.h"
 
 #define PROGRESS_STEP 4096
+#define HASH_PRIME 0x100000001b3
 
 void *allocated(void *pointer)
 {
@@ -32,30 +33,87 @@ static struct node *child_of(struct hotspots *hotspots, struct node *parent,
 	return node;
 }
 
-static void add_sample(struct hotspots *hotspots,
-		       const struct perfctr_sample *sample)
-{
-	struct event_tree *tree = &hotspots->trees[sample->event];
-	struct node *node = child_of(hotspots, &tree->root,
-				     label_of_thread(hotspots, sample));
+/* A short cut to a node: walking down would miss the cache at every frame. */
+struct stack {
+	struct node *end;
+	unsigned int depth;
+	struct label *labels[];
+};
 
-	tree->samples++;
-	tree->root.total += sample->period;
-	node->total += sample->period;
-	for (unsigned int i = sample->nr_frames; i--;) {
+/* Labels the frames on the way. */
+static uint64_t hash_frames(struct hotspots *hotspots,
+			    const struct perfctr_sample *sample)
+{
+	uint64_t hash = 0;
+
+	for (unsigned int i = 0; i < sample->nr_frames; i++) {
 		struct perfctr_place *place = sample->frames[i];
 
 		if (!place->user)
 			place->user = label_of_place(hotspots, place);
-		if (hotspots->grouping == BY_MODULE &&
-		    place->user == node->label)
-			continue;
-		node = child_of(hotspots, node, place->user);
-		node->total += sample->period;
+		hash = (hash ^ hash >> 32 ^ (uintptr_t)place->user) *
+		       HASH_PRIME;
 	}
-	node->self += sample->period;
-	node->samples++;
-	hotspots->has_callers |= sample->nr_frames > 1;
+	return hash;
+}
+
+static bool is_stack_of(const struct stack *stack,
+			const struct perfctr_sample *sample)
+{
+	bool same = stack->depth == sample->nr_frames;
+
+	for (unsigned int i = 0; same && i < stack->depth; i++)
+		same = stack->labels[i] == sample->frames[i]->user;
+	return same;
+}
+
+static struct stack *new_stack(struct hotspots *hotspots, struct node *node,
+			       const struct perfctr_sample *sample)
+{
+	struct stack *stack = allocated(malloc(
+		sizeof(*stack) + sample->nr_frames * sizeof(*stack->labels)));
+
+	stack->depth = sample->nr_frames;
+	for (unsigned int i = stack->depth; i--;) {
+		stack->labels[i] = sample->frames[i]->user;
+		if (hotspots->grouping != BY_MODULE ||
+		    stack->labels[i] != node->label)
+			node = child_of(hotspots, node, stack->labels[i]);
+	}
+	stack->end = node;
+	hotspots->has_callers |= stack->depth > 1;
+	return stack;
+}
+
+static void add_sample(struct hotspots *hotspots,
+		       const struct perfctr_sample *sample)
+{
+	struct event_tree *tree = &hotspots->trees[sample->event];
+	struct node *thread = child_of(hotspots, &tree->root,
+				       label_of_thread(hotspots, sample));
+	uint64_t hash = hash_frames(hotspots, sample);
+	struct stack *stack;
+
+	while ((stack = pair_table_get(&hotspots->stacks, (uintptr_t)thread,
+				       hash)) &&
+	       !is_stack_of(stack, sample))
+		hash++;
+	if (!stack)
+		stack = allocated(pair_table_put(
+			&hotspots->stacks, (uintptr_t)thread, hash,
+			new_stack(hotspots, thread, sample)));
+	tree->samples++;
+	stack->end->self += sample->period;
+	stack->end->samples++;
+}
+
+/* Afterwards, so that a sample touches no node but its last. */
+static uint64_t sum_totals(struct node *parent)
+{
+	parent->total = parent->self;
+	for (struct node *node = parent->children; node; node = node->sibling)
+		parent->total += sum_totals(node);
+	return parent->total;
 }
 
 int hotspots_load(struct hotspots *hotspots)
@@ -80,6 +138,8 @@ int hotspots_load(struct hotspots *hotspots)
 			progress_update(done);
 	}
 	progress_clear();
+	for (unsigned int i = 0; i < info->nr_events; i++)
+		sum_totals(&hotspots->trees[i].root);
 	return ret ? fail_library() : 0;
 }
 
@@ -91,6 +151,7 @@ static void close_symbols(void *symbols)
 void hotspots_free(struct hotspots *hotspots)
 {
 	pair_table_free(&hotspots->symbols, close_symbols);
+	pair_table_free(&hotspots->stacks, free);
 	pair_table_free(&hotspots->nodes, free);
 	pair_table_free(&hotspots->threads, NULL);
 	tdestroy(hotspots->labels, free);
