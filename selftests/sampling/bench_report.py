@@ -33,12 +33,12 @@ def records(program, count, depth):
 
 
 def measure(*command):
-    """Returns seconds and peak megabytes. GNU time's small parent keeps ours out of the peak."""
-    subprocess.run(["time", "-o", "cost", "-f", "%e %M", *command], check=True,
+    """Returns CPU seconds and peak megabytes. GNU time's small parent keeps ours out of the peak."""
+    subprocess.run(["time", "-o", "cost", "-f", "%U %S %M", *command], check=True,
                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     with open("cost") as cost:
-        seconds, kilobytes = map(float, cost.read().split())
-    return seconds, kilobytes / 1024
+        user, system, kilobytes = map(float, cost.read().split())
+    return user + system, kilobytes / 1024
 
 
 def main():
@@ -47,7 +47,7 @@ def main():
     build = os.path.abspath(sys.argv[1])
     count = int(sys.argv[2]) if len(sys.argv) > 2 else 10_000_000
     program = Program(build + "/bin/perfctr")
-    print(f"{'On this machine':46} {'Seconds':>8} {'MB':>5}  {'perf report':>11} {'MB':>5}  Ratio  Target")
+    print(f"{'On this machine':46} {'CPU s':>8} {'MB':>5}  {'perf report':>11} {'MB':>5}  Ratio  Target")
     with tempfile.TemporaryDirectory(dir=build) as directory:
         os.chdir(directory)
         for samples, depth in (count // 10, 8), (count, 8), (count, 1):
