@@ -78,7 +78,9 @@ static inline struct cursor cursor_part(struct cursor *cursor, uint64_t size)
 {
 	const char *start = cursor_skip(cursor, size);
 
-	return (struct cursor){ start, start ? start + size : NULL, !start };
+	if (!start)
+		return (struct cursor){ cursor->end, cursor->end, true };
+	return (struct cursor){ start, start + size, false };
 }
 
 /* The string at the cursor, which stays where it is. */
@@ -93,8 +95,9 @@ static inline const char *cursor_string(struct cursor *cursor)
 
 static inline struct cursor cursor_on(const struct perf_feature *feature)
 {
-	return (struct cursor){ feature->data, feature->data + feature->size,
-				false };
+	const char *data = feature->data ?: "";
+
+	return (struct cursor){ data, data + feature->size, false };
 }
 
 int perfctr_reader_no_memory(const struct perfctr_recording *recording);
