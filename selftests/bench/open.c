@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Opening two counters for user-mode reads. Closing is not included. */
+#include <fcntl.h>
+
 #include "peers.h"
 
 #define TIMES 50
@@ -15,14 +17,30 @@ static double open_perf(void)
 	return cost;
 }
 
-static double open_set(void)
+static double open_set(bool fast)
 {
 	double cost = -bench_now();
-	struct perfctr_set *set = bench_set_open(PAIR, true);
+	struct perfctr_set *set = bench_set_open(PAIR, fast);
 
 	cost += bench_now();
 	perfctr_set_close(set);
 	return cost;
+}
+
+static double open_mapped(void)
+{
+	return open_set(true);
+}
+
+static double open_unmapped(void)
+{
+	return open_set(false);
+}
+
+static double open_device(void)
+{
+	return BENCH_COST(1, if (close(open("/dev/perfctr", O_RDONLY)))
+				     err(1, "/dev/perfctr"));
 }
 
 static int compare(const void *a, const void *b)
@@ -44,10 +62,18 @@ static double median(double (*measure)(void))
 
 int main(void)
 {
-	if (bench_peers_turn())
+	double cost;
+
+	if (bench_peers_turn()) {
 		bench_peer("perf open and mmap, twice", median(open_perf));
-	else
-		bench_row("Opening a set of two events", median(open_set),
-			  "perf open and mmap, twice", 1);
+		return 0;
+	}
+	cost = median(open_mapped);
+	bench_row("Opening a set of two events", cost,
+		  "perf open and mmap, twice", 1);
+	bench_figure("  of which the fast read's page",
+		     cost - median(open_unmapped), BENCH_NO_TARGET);
+	bench_figure("  of which opening and closing the device",
+		     median(open_device), BENCH_NO_TARGET);
 	return 0;
 }
