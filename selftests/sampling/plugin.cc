@@ -16,4 +16,5 @@ extern "C" __attribute__((visibility("default"))) void run_plugin(long steps)
 	plugin::box<long>::churn(steps);
 }
 
-extern "C" void old_run_plugin(long steps) __attribute__((alias("run_plugin")));
+extern "C" void old_run_plugin(long steps)
+	__attribute__((alias("run_plugin"), visibility("default")));
