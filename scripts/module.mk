@@ -29,20 +29,11 @@ $(call guest_kernel,%)/vmlinuz:
 $(call guest_kernel,debug)/vmlinuz: FORCE
 	@selftests/debug/build-kernel $(ARCH)
 
-# Coverage needs the notes that a build leaves, so this one is never shared.
-$(OUT)/linux-debug/perfctr.ko: $(MODULE_SOURCES) $(call guest_kernel,debug)/vmlinuz
-	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,debug)/build,\
-		Kbuild codec kmod include,GCOV_PROFILE=y)
-
-# Checkouts with the same sources share one build.
-shared = $(call guest_kernel,$*)/perfctr-$(shell cat $(sort $(MODULE_SOURCES)) | \
-	sha1sum | cut -c-16).ko
+$(OUT)/linux-debug/perfctr.ko: CHECKED = GCOV_PROFILE=y
 
 $(OUT)/linux-%/perfctr.ko: $(MODULE_SOURCES) $(call guest_kernel,%)/vmlinuz
-	+$(call step,KBUILD) exec 9>$(shared).lock && flock 9 && \
-	if [ -e $(shared) ]; then install -Dm 644 $(shared) $@; else \
-		rm -f $@ && $(call kbuild,$(call guest_kernel,$*)/build,\
-			Kbuild codec kmod include,$(CHECKED)) && cp $@ $(shared); fi
+	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,$*)/build,\
+		Kbuild codec kmod include,$(CHECKED))
 
 $(OUT)/pmusim-%/pmusim.ko: $(PMUSIM_SOURCES) $(call guest_kernel,%)/vmlinuz
 	+$(call step,KBUILD) $(call kbuild,$(call guest_kernel,$*)/build,\
