@@ -16,6 +16,7 @@
 #define NEED_EXACT() NEED(guest_is_exact(), "the exact guest")
 #define NEED_SIM() NEED(sim_is_present(), "pmusim")
 #define NEED_INSTRUCTIONS() NEED(work_is_instructions(), "exact instructions")
+#define NEED_SIGNALS() NEED(!guest_is_realtime(), "overflow signals")
 #define NEED_TWO_CPUS() NEED(guest_nr_cpus() > 1, "two CPUs")
 
 #define EXPECT_ERRNO(error, call)                       \

@@ -200,6 +200,7 @@ TEST(unknown_or_clashing_settings_are_refused)
 	struct perfctr_set_config sample = sampler(SOFTWARE(PAGE_FAULTS), 1000);
 	struct perfctr_set_config signal = sample;
 
+	NEED_SIGNALS();
 	signal.ring_kb = 0;
 	signal.signo = SIGURG;
 	EXPECT_ALLOWED(&count);

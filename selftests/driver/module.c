@@ -79,7 +79,8 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 	} while (0)
 	EXPECT_BOTH(0x05020501, classic, abi_version);
 	EXPECT_BOTH(native_cpu_type(), classic, cpu_type);
-	EXPECT_BOTH(pmu ? 7 : PERFCTR_FEATURE_RDTSC, classic, cpu_features);
+	EXPECT_BOTH(pmu ? (guest_is_realtime() ? 3 : 7) : PERFCTR_FEATURE_RDTSC,
+		    classic, cpu_features);
 	EXPECT_BOTH(arm ? 62500 : classic.cpu_khz, classic, cpu_khz);
 	EXPECT_BOTH(pmu + sim_is_hybrid(), counters, nr_core_pmus);
 	EXPECT_BOTH(nr_counters(), counters, nr_counters);
@@ -93,6 +94,18 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 		     file_text(SYSFS "cpu_name"));
 	strcpy(online, file_text("/sys/devices/system/cpu/online"));
 	EXPECT_STREQ(online, file_text(SYSFS "cpus_online"));
+}
+
+TEST(signals_are_refused_by_name_on_preempt_rt_alone)
+{
+	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 1);
+
+	config.events[0].period = 1000;
+	config.signo = SIGURG;
+	if (guest_is_realtime())
+		EXPECT_REFUSED(EOPNOTSUPP, NO_SIGNALS, &config);
+	else
+		EXPECT_ALLOWED(&config);
 }
 
 TEST(perf_event_open_cannot_use_the_modules_own_pmu)

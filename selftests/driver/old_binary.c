@@ -305,6 +305,7 @@ TEST_F(old, overflow_signal_has_its_mask_at_the_old_offset)
 				    .sa_flags = SA_SIGINFO };
 
 	NEED_SIM();
+	NEED_SIGNALS();
 	sigaction(SIGPROF, &action, NULL);
 	ASSERT_EQ(0, ioctl(self->fd, CONTROL,
 			   STREAM(TAG(9, 0), SIGPROF, INSTRUCTIONS, TAG(34, 0),

@@ -254,6 +254,7 @@ TEST(cap_perfmon_cannot_have_another_users_process_signalled)
 	int fd;
 
 	NEED_PMU();
+	NEED_SIGNALS();
 	worker_fork(&child);
 	become_user_with(USER_ID, CAP_PERFMON);
 	fd = classic_start_on(child.tid, &control);

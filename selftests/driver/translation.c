@@ -75,6 +75,7 @@ TEST_F(type, evntsel_becomes_a_raw_config_and_exclude_bits)
 {
 	struct vperfctr_control control = control_of(2);
 
+	NEED_SIGNALS();
 	/* Counter mask 5, invert, enable, edge and user mode. */
 	control.cpu_control.evntsel[0] = 0x05c5412e;
 	/* Enable, interrupt and kernel mode. */

@@ -23,13 +23,14 @@ if [ "$1" = exact ]; then
 	check self_reads_in_user_mode prints '/no system call/' self
 	check classic_counts_its_loop \
 		prints '$1 == "instructions" && $2 > 1000000 && $2 % 1000000 < 100' classic
-	check signal_comes_once_a_period \
+	[ -e /sys/kernel/realtime ] || check signal_comes_once_a_period \
 		prints '$1 == 100 && int($4 / 1000000) == 100' signal
 	check threads_count_their_own_loops \
 		prints 'NR == 1 { one = int($5 / 1000000) } NR == 3 && one && int($5 / 1000000) == 3 * one' threads
 else
 	check self_counts_ticks prints '$6 > 0' self tsc
-	check signal_takes_a_timer prints '$1 >= 100 && $4 >= 100000000' signal cpu-clock
+	[ -e /sys/kernel/realtime ] || check signal_takes_a_timer \
+		prints '$1 >= 100 && $4 >= 100000000' signal cpu-clock
 	check threads_count_ticks prints 'NR == 3 && $5 > 0' threads tsc task-clock
 fi
 finish
