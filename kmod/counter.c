@@ -178,13 +178,20 @@ static void read_parts(struct counter *counter, struct perfctr_count *count)
 	count->time_running = min(count->time_running, count->time_enabled);
 }
 
+/* The thread's time on the other core types is a gap that is known of. */
+static bool lacks_a_core_type(struct counter *counter)
+{
+	return counter->set->target != PERFCTR_TARGET_CPUS &&
+	       counter_event(counter)->kind == EVENT_CORE &&
+	       counter->nr_parts < pmu_count();
+}
+
 static bool has_gap(struct counter *counter, struct perfctr_count *count)
 {
-	/* The time on the other core types is a gap that is known of. */
 	return count->time_running < count->time_enabled &&
 	       !cset_is_pinned(counter->set) &&
 	       !(atomic_read(&counter->status) & PERFCTR_STATUS_PARTIAL &&
-		 counter->nr_parts < pmu_count());
+		 lacks_a_core_type(counter));
 }
 
 /* Everything so far, with the base. */

@@ -51,7 +51,7 @@ static void end_locked(struct cset *set)
 	WRITE_ONCE(set->live, false);
 	for (i = 0; i < set->nr_targets; i++)
 		target_stop(set->targets[i]);
-	if (set->pages)
+	if (set->pages && set->announced)
 		pages_withdraw(set->pages);
 	if (set->announced)
 		netlink_announce(set, PERFCTR_CMD_ENDED);
@@ -105,7 +105,8 @@ static bool has_only_heirs(const struct cset *set)
 	unsigned int i;
 
 	for (i = 0; i < set->nr_targets; i++)
-		if (!READ_ONCE(set->targets[i]->gone))
+		if (set->targets[i]->started &&
+		    !READ_ONCE(set->targets[i]->gone))
 			return false;
 	return !set->ended;
 }

@@ -28,6 +28,8 @@ struct cset {
 	struct ring *ring;
 	/* Set once every counter exists, cleared before the first goes. */
 	bool live;
+	/* From now on, each new thread of the process must be an heir. */
+	bool expects_heirs;
 	/* A perf_event_read_value() is under way; see pages_publish(). */
 	bool reading;
 	/* A counted thread gained privilege, and the set must end. */

@@ -285,10 +285,14 @@ static int add_threads(struct cset *set,
 /* A child born between two of a target's events has inherited only one. */
 static bool forked_meanwhile(struct target *target)
 {
-	struct counter *first = target->counters;
+	unsigned int i, count = target->set->nr_counters;
 
-	return (target->set->nr_counters > 1 || first->nr_parts > 1) &&
-	       counter_has_heirs(first);
+	if (count == 1 && target->counters[0].nr_parts == 1)
+		return false;
+	for (i = 0; i < count; i++)
+		if (counter_has_heirs(&target->counters[i]))
+			return true;
+	return false;
 }
 
 static int start_targets(struct cset *set, const struct perfctr_count *initial,
@@ -330,8 +334,11 @@ static int start(struct cset *set, const struct perfctr_set_config *config,
 	error = error ?: start_targets(set, extras->initial, &raced, why);
 	if (error)
 		return error;
-	if (set->target == PERFCTR_TARGET_PROCESS && cset_inherits(set))
+	if (set->target == PERFCTR_TARGET_PROCESS && cset_inherits(set)) {
+		/* Pairs with check_heir(): one of the two sees a new thread. */
+		smp_store_mb(set->expects_heirs, true);
 		raced |= gained_threads(set, task);
+	}
 	if (raced && !last_try)
 		return -EAGAIN;
 	if (raced)

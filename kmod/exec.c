@@ -95,9 +95,11 @@ static void check_heir(struct counter *counter, struct perf_event *part,
 	struct cset *set = counter->set;
 	struct search search = { set };
 
-	/* Pairs with cset_publish(). */
-	if (!smp_load_acquire(&set->live) || counter->event ||
-	    set->target != PERFCTR_TARGET_PROCESS || !cset_inherits(set))
+	if (counter->event)
+		return;
+	/* Pairs with start() in cset_open.c. The child is listed by now. */
+	smp_mb();
+	if (!READ_ONCE(set->expects_heirs))
 		return;
 	counter_visit(child, match_set, &search);
 	if (!search.found)

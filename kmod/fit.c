@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fit.h"
+#include "policy.h"
 #include "target.h"
 
 /* Pins the events on the caller for a moment, as many as fit. */
@@ -92,6 +93,8 @@ static void weigh(struct counter *counter, struct perf_event *part, void *data)
 	struct load *load = data;
 	u64 period = part->attr.sample_period;
 
+	if (counter->set->privileged)
+		return;
 	load->parts++;
 	/* perf has turned a timer's frequency into a period. */
 	if (period && event_is_timer(&counter_event(counter)->spec)) {
@@ -107,10 +110,12 @@ int fit_thread(struct task_struct *task, struct perfctr_set_reply *why)
 	struct load load = {};
 
 	counter_visit(task, weigh, &load);
-	if (load.parts > max_parts)
+	/* A user must not be able to keep an administrator out. */
+	if (load.parts > max_parts && !policy_is_privileged())
 		return refuse_with(why, PERFCTR_REASON_MAX_THREAD_EVENTS,
 				   max_parts);
-	if (load.timers > 1 && load.timer_rate > max_rate)
+	if (load.timers > 1 && load.timer_rate > max_rate &&
+	    !policy_is_privileged())
 		return refuse_with(why, PERFCTR_REASON_MAX_SAMPLE_RATE,
 				   max_rate);
 	return 0;

@@ -11,8 +11,8 @@
 #include "support.h"
 
 #define NAMESPACES                                                  \
-	(CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | \
-	 CLONE_NEWUTS | CLONE_NEWCGROUP)
+	(CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWUTS | \
+	 CLONE_NEWCGROUP)
 
 /* There is no /proc and no /sys afterwards. */
 static void keep_only_the_device(void)

@@ -64,7 +64,8 @@ TEST(loop_is_exact_while_a_rival_preempts_and_takes_the_counter)
 	EXPECT_WITHIN(LOOP, READER_COST, after[0] - before[0]);
 	EXPECT_WITHIN(LOOP, READER_COST, after[1] - before[1]);
 	EXPECT_LT(switches + 5, preemptions());
-	EXPECT_NE(index, page_of(set)->slots[0].index);
+	/* The rival may be between two turns. */
+	EXPECT_TRUE(EVENTUALLY(index != page_of(set)->slots[0].index));
 	EXPECT_EQ(1, perfctr_set_is_fast(set));
 	stop(rival);
 }

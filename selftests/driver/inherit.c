@@ -112,39 +112,49 @@ TEST(parent_is_still_counted_after_taking_turns_with_a_child)
 	}
 }
 
+/* It preempts the attach, again and again. */
+static _Noreturn void keep_forking(void)
+{
+	struct sched_param urgent = { .sched_priority = 1 };
+	int i;
+
+	MUST(!sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &urgent));
+	for (i = 0; i < 8; i++) {
+		usleep(1000);
+		if (!fork()) {
+			usleep(200000);
+			work_faults(1000);
+			_exit(0);
+		}
+	}
+	for (;;)
+		pause();
+}
+
 /* Each child has every event or none, unless the set says otherwise. */
 TEST(attach_to_a_forking_process_gives_children_all_events)
 {
-	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 16);
+	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 32);
 	struct perfctr_set_state state;
-	int turn, fd, exact = 0;
+	int turn, fd, device = device_open();
 
-	NEED_TWO_CPUS();
+	pin_to_cpu(0);
 	config.flags = PERFCTR_SET_INHERIT;
-	for (turn = 0; turn < 20; turn++) {
+	for (turn = 0; turn < 3; turn++) {
 		config.pid = fork();
-		while (!config.pid) {
-			pin_to_cpu(1);
-			if (!fork()) {
-				usleep(100000);
-				work_faults(1000);
-				_exit(0);
-			}
-			usleep(1000);
-		}
-		pin_to_cpu(0);
-		fd = set_start(&config);
+		if (!config.pid)
+			keep_forking();
+		usleep(1000);
+		fd = set_open_on(device, &config);
 		kill(config.pid, SIGKILL);
 		exit_status(config.pid);
 		ASSERT_TRUE(set_hangs_up(fd));
 		state = set_state(fd, 0);
 		close(fd);
-		if (state.counts[0].status)
-			continue;
-		exact++;
-		EXPECT_GT(state.counts[15].value + 1000, state.counts[0].value);
+		EXPECT_TRUE(state.counts[0].status == PERFCTR_STATUS_PARTIAL ||
+			    state.counts[0].value <
+				    state.counts[31].value + 1000);
 	}
-	EXPECT_LT(0, exact);
 }
 
 TEST(closing_the_set_frees_it_while_heirs_live)

@@ -107,6 +107,8 @@ TEST_F(limit, max_thread_events_includes_inherited_ones)
 	SET_LIMIT("max_thread_events", 5);
 	config.flags = PERFCTR_SET_INHERIT;
 	set_start(&config);
+	EXPECT_ALLOWED(&config);
+	become_user(USER_ID);
 	EXPECT_LIMIT(EDQUOT, MAX_THREAD_EVENTS, 5, &config);
 	IN_CHILD({
 		EXPECT_LIMIT(EDQUOT, MAX_THREAD_EVENTS, 5, &config);
@@ -121,6 +123,7 @@ TEST_F(limit, timers_of_a_thread_share_max_sample_rate)
 		sampler(SOFTWARE(TASK_CLOCK), 20000000);
 
 	SET_LIMIT("max_sample_rate", 100);
+	become_user(USER_ID);
 	set_start(&config);
 	set_start(&config);
 	EXPECT_LIMIT(ERANGE, MAX_SAMPLE_RATE, 100, &config);
