@@ -164,7 +164,10 @@ TEST_F(old, version_and_info_fit_the_old_library)
 	EXPECT_EQ(32, reply.wrsize);
 	EXPECT_TRUE(has_only_tags(&reply, TAGS(0, 8)));
 	EXPECT_EQ(version, item(&reply, TAG(0, 0)));
-	EXPECT_EQ(sim_is_present() ? 7 : 2, item(&reply, TAG(3, 0)));
+	EXPECT_EQ(!sim_is_present()   ? 2 :
+		  guest_is_realtime() ? 3 :
+					7,
+		  item(&reply, TAG(3, 0)));
 	EXPECT_EQ(1, item(&reply, TAG(5, 0)));
 	reply = (struct buffer){ .rdsize = 77, .wrsize = 3 };
 	EXPECT_ERRNO(EOVERFLOW, ioctl(self->device, INFO, &reply));

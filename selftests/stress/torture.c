@@ -136,22 +136,29 @@ static void run_cycle(double end)
 	plug(true);
 }
 
+static bool all_took_part(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_DEEDS; i++)
+		if (!stage->deeds[i] &&
+		    !(i == DEED_SIGNAL && guest_is_realtime()))
+			return false;
+	return nr_hotplugs;
+}
+
 static void report(unsigned int cycles)
 {
 	static const char *const names[NR_DEEDS] = {
 		"opens",   "controls", "reads", "fast reads", "mappings",
 		"signals", "rings",    "forks", "execs",      "kills",
 	};
-	bool has_signals = !guest_is_realtime(), all_done = nr_hotplugs;
 	unsigned int i;
 
-	for (i = 0; i < NR_DEEDS; i++) {
+	for (i = 0; i < NR_DEEDS; i++)
 		ksft_print_msg("%lu %s\n", stage->deeds[i], names[i]);
-		all_done &= stage->deeds[i] ||
-			    (i == DEED_SIGNAL && !has_signals);
-	}
 	ksft_print_msg("%lu hotplugs, %u load cycles\n", nr_hotplugs, cycles);
-	ksft_test_result(all_done, "every operation took part\n");
+	ksft_test_result(all_took_part(), "every operation took part\n");
 	ksft_test_result(!nr_crashes, "no total decreased, no actor crashed\n");
 	ksft_test_result(!nr_leftovers && !module_references(),
 			 "nothing is left\n");
@@ -173,6 +180,9 @@ int main(int argc, char **argv)
 	cycles = atoi(argv[2]);
 	for (cycle = 1; cycle <= cycles; cycle++)
 		run_cycle(start + atof(argv[1]) * cycle / cycles);
-	report(cycles);
+	/* A slow machine gets more time. */
+	for (cycle = 0; cycle < 10 && !all_took_part(); cycle++)
+		run_cycle(now() + 10);
+	report(cycles + cycle);
 	ksft_finished();
 }
