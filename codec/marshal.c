@@ -2,6 +2,7 @@
 #include "marshal.h"
 
 #ifdef __KERNEL__
+#include <linux/build_bug.h>
 #include <linux/nospec.h>
 #else
 #define array_index_nospec(index, size) (index)
