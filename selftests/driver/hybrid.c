@@ -139,7 +139,8 @@ TEST_F(hybrid, counter_that_the_other_type_lacks_is_not_shown)
 
 	pin_to_cpu(0);
 	set = open_names("instructions");
-	for (i = 1; i <= PMUSIM_COUNTERS; i++) {
+	/* A context switch puts it back on the first counter. */
+	for (i = 1; i <= 1000 && !hidden; i++) {
 		sim_move();
 		sim_count(PMUSIM_INSTRUCTIONS, 1);
 		EXPECT_GE(nr_counters(), page_of(set)->slots[0].index);
