@@ -272,7 +272,7 @@ TEST(kernel_mode_is_counted_apart_from_user_mode)
 		getppid();
 	ASSERT_EQ(0, ioctl(fd, PERFCTR_SET_VALUES, values));
 	EXPECT_WORK(20, values[0]);
-	EXPECT_WITHIN(100000, 10 * work_unit(), values[1]);
+	EXPECT_WITHIN(100000, 19 * work_unit(), values[1]);
 	EXPECT_LE(20 * work_unit() + 100000, values[2]);
 }
 

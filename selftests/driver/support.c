@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -229,10 +228,9 @@ const volatile struct perfctr_cpu_state *classic_page(int fd)
 
 void become_user(uid_t uid)
 {
-	struct stat device;
+	const struct group *group = getgrnam("perfctr");
 
-	MUST(!stat(DEVICE, &device));
-	MUST(!setgroups(1, &device.st_gid));
+	MUST(group && !setgroups(1, &group->gr_gid));
 	MUST(!setresgid(uid, uid, uid) && !setresuid(uid, uid, uid));
 	/* A change of ids clears this; a login would have run an exec since. */
 	MUST(!prctl(PR_SET_DUMPABLE, 1));

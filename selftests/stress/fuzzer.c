@@ -132,7 +132,9 @@ static void twist_stream(uint32_t *stream)
 
 static bool is_unblockable(int signo)
 {
-	return signo == SIGKILL || signo == SIGSTOP;
+	/* libc keeps those below SIGRTMIN to itself. */
+	return signo == SIGKILL || signo == SIGSTOP ||
+	       (signo > SIGSYS && signo < SIGRTMIN);
 }
 
 /* Decodes the request as the module will. A signal must not end the test. */
@@ -309,18 +311,19 @@ static bool went_deep(void)
 
 static int supervise(unsigned long total, uint64_t seed)
 {
-	unsigned int turn, crashes = 0;
+	unsigned int turn;
+	int status = 0;
 	pid_t child;
 
-	for (turn = 0; tally->calls < total && !crashes; turn++) {
+	for (turn = 0; tally->calls < total && !status; turn++) {
 		child = fork();
 		if (!child) {
 			run_process(seed << 32 | turn, turn % 2);
 			_exit(0);
 		}
-		crashes += !!exit_status(child);
+		status = exit_status(child);
 	}
-	return crashes;
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -328,6 +331,7 @@ int main(int argc, char **argv)
 	size_t size = BUFFER_WORDS * sizeof(*buffer);
 	sigset_t all;
 	pid_t child;
+	int status;
 
 	if (argc < 2)
 		ksft_exit_fail_msg("usage: fuzzer CALLS [SEED]\n");
@@ -347,7 +351,8 @@ int main(int argc, char **argv)
 	child = fork();
 	if (!child)
 		_exit(supervise(atol(argv[1]), argc > 2 ? atoi(argv[2]) : 1));
-	ksft_test_result(!exit_status(child), "the callers survived\n");
+	status = exit_status(child);
+	ksft_test_result(!status, "the callers ended with status %d\n", status);
 	ksft_test_result(went_deep(), "each call was accepted and refused\n");
 	ksft_test_result(!tally->breaches, "a user got no privilege\n");
 	ksft_test_result(EVENTUALLY(!module_references()), "nothing is left\n");
