@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -226,11 +227,20 @@ const volatile struct perfctr_cpu_state *classic_page(int fd)
 	return page;
 }
 
+static gid_t device_group;
+
+/* Later the device may be away, or the root directory another. */
+static __attribute__((constructor)) void find_device_group(void)
+{
+	struct stat device;
+
+	if (!stat(DEVICE, &device))
+		device_group = device.st_gid;
+}
+
 void become_user(uid_t uid)
 {
-	const struct group *group = getgrnam("perfctr");
-
-	MUST(group && !setgroups(1, &group->gr_gid));
+	MUST(!setgroups(1, &device_group));
 	MUST(!setresgid(uid, uid, uid) && !setresuid(uid, uid, uid));
 	/* A change of ids clears this; a login would have run an exec since. */
 	MUST(!prctl(PR_SET_DUMPABLE, 1));
