@@ -134,7 +134,7 @@ static uint32_t parse_domains(const char *letters)
 			flags |= PERFCTR_EVENT_KERNEL;
 		else if (lower(*letters) == 'h')
 			flags |= PERFCTR_EVENT_HYPERVISOR;
-		else if (!strchr(PERFCTR_SPACES, *letters))
+		else if (!perfctr_is_space(*letters))
 			return 0;
 	}
 	return flags;
@@ -145,10 +145,10 @@ int perfctr_event_parse(const char *name, struct perfctr_set_event *event)
 	const char *colon;
 	size_t length;
 
-	name += strspn(name, PERFCTR_SPACES);
+	name += perfctr_count_spaces(name);
 	colon = strchrnul(name, ':');
 	length = colon - name;
-	while (length && strchr(PERFCTR_SPACES, name[length - 1]))
+	while (length && perfctr_is_space(name[length - 1]))
 		length--;
 
 	*event = (struct perfctr_set_event){ 0 };
@@ -188,19 +188,19 @@ void perfctr_event_describe(const struct perfctr_set_event *event, char *name,
 /* Moves *@text past the number and the spaces around it. */
 static bool parse_cpu(const char **text, unsigned long *cpu)
 {
-	const char *digits = *text + strspn(*text, PERFCTR_SPACES);
+	const char *digits = *text + perfctr_count_spaces(*text);
 	char *end;
 
 	if (!strspn(digits, DIGITS))
 		return false;
 	*cpu = strtoul(digits, &end, 10);
-	*text = end + strspn(end, PERFCTR_SPACES);
+	*text = end + perfctr_count_spaces(end);
 	return *cpu < PERFCTR_CPU_WORDS * 32;
 }
 
 int perfctr_cpu_list_parse(const char *list, uint32_t mask[PERFCTR_CPU_WORDS])
 {
-	const char *text = list + strspn(list, PERFCTR_SPACES);
+	const char *text = list + perfctr_count_spaces(list);
 	unsigned long cpu, last;
 
 	memset(mask, 0, PERFCTR_CPU_WORDS * sizeof(*mask));

@@ -205,13 +205,13 @@ struct perfctr_set *perfctr_set_open(const char *list,
 		perfctr_error_set(ENOMEM, "cannot open a set: out of memory");
 		return NULL;
 	}
-	if (!copy[strspn(copy, PERFCTR_SPACES)])
+	if (!copy[perfctr_count_spaces(copy)])
 		rest = NULL;
 	for (count = 0; rest && count < ARRAY_SIZE(events); count++) {
 		char *name = strsep(&rest, ","), *end = strchr(name, '\0');
 
-		name += strspn(name, PERFCTR_SPACES);
-		while (end > name && strchr(PERFCTR_SPACES, end[-1]))
+		name += perfctr_count_spaces(name);
+		while (end > name && perfctr_is_space(end[-1]))
 			*--end = '\0';
 		if (!*name) {
 			perfctr_error_set(

@@ -4,7 +4,7 @@
 
 #include "peers.h"
 
-#define TIMES 50
+#define TIMES 200
 
 static double open_perf(void)
 {
@@ -49,13 +49,25 @@ static int compare(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-/* A machine's first event waits for a grace period, which is not a cost. */
+/*
+ * A machine's first event waits for a grace period, which is not a cost. And
+ * mmap() costs half as much again whenever it splits a node of the kernel's tree
+ * of mappings, so each trial has one more mapping around it than the last.
+ */
 static double median(double (*measure)(void))
 {
 	double costs[TIMES];
+	void *fillers[TIMES];
 
-	for (int i = 0; i < TIMES; i++)
+	for (int i = 0; i < TIMES; i++) {
 		costs[i] = measure();
+		fillers[i] = mmap(NULL, getpagesize(), PROT_NONE,
+				  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+		if (fillers[i] == MAP_FAILED)
+			err(1, "cannot map a page");
+	}
+	for (int i = 0; i < TIMES; i++)
+		munmap(fillers[i], getpagesize());
 	qsort(costs, TIMES, sizeof(*costs), compare);
 	return costs[TIMES / 2];
 }
