@@ -89,24 +89,27 @@ bool pmu_allows_user_read(void)
 }
 
 /* For a PMU that the CPU does not describe: how many events fit on @cpu? */
-static unsigned int count_by_trial(int cpu)
+static int count_by_trial(struct core_pmu *pmu, int cpu)
 {
 	struct perf_event_attr attr =
 		user_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
 	struct perf_event *events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int made, fitted = 0;
+	int error = 0;
 
 	attr.pinned = 1;
 	for (made = 0; made == fitted && made < ARRAY_SIZE(events); made++) {
 		events[made] = perf_event_create_kernel_counter(
 			&attr, cpu, NULL, NULL, NULL);
-		if (IS_ERR(events[made]))
+		error = PTR_ERR_OR_ZERO(events[made]);
+		if (error)
 			break;
 		fitted += events[made]->state == PERF_EVENT_STATE_ACTIVE;
 	}
 	while (made--)
 		perf_event_release_kernel(events[made]);
-	return fitted;
+	pmu->nr_counters = fitted;
+	return error;
 }
 
 static void describe_here(void *driver)
@@ -114,7 +117,7 @@ static void describe_here(void *driver)
 	arch_describe_pmu(&core_pmus[nr_core_pmus], driver);
 }
 
-static void add_core_pmu(struct pmu *driver, int cpu)
+static int add_core_pmu(struct pmu *driver, int cpu)
 {
 	struct core_pmu *pmu = &core_pmus[nr_core_pmus];
 
@@ -126,22 +129,23 @@ static void add_core_pmu(struct pmu *driver, int cpu)
 				       PERF_PMU_CAP_EXTENDED_HW_TYPE,
 	};
 	if (smp_call_function_single(cpu, describe_here, driver, true))
-		return;
-	if (!pmu->nr_counters)
-		pmu->nr_counters = count_by_trial(cpu);
+		return 0;
+	if (!pmu->nr_counters && count_by_trial(pmu, cpu) == -ENOMEM)
+		return -ENOMEM;
 	if (nr_core_pmus)
 		WRITE_ONCE(pmu_common_counters,
 			   min3(pmu_common_counters, (u32)pmu->nr_counters,
 				(u32)core_pmus[0].nr_counters));
 	/* Pairs with pmu_count(). */
 	smp_store_release(&nr_core_pmus, nr_core_pmus + 1);
+	return 0;
 }
 
 /* No list of core PMUs is exported, so ask which one takes each CPU. */
 int pmu_discover(void)
 {
 	struct perf_event *event;
-	int cpu;
+	int cpu, error = 0;
 
 	for_each_online_cpu(cpu) {
 		event = create_idle(PERF_TYPE_HARDWARE,
@@ -152,10 +156,12 @@ int pmu_discover(void)
 			continue;
 		if (!pmu_find_core(event->pmu->type) &&
 		    nr_core_pmus < MAX_CORE_PMUS)
-			add_core_pmu(event->pmu, cpu);
+			error = add_core_pmu(event->pmu, cpu);
 		perf_event_release_kernel(event);
+		if (error)
+			break;
 	}
-	return 0;
+	return error;
 }
 
 struct name_search {

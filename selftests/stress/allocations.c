@@ -200,6 +200,46 @@ TEST_F_TIMEOUT(faults, list_and_subscribe, SLOW)
 		  check_and_close(_metadata, result));
 }
 
+/* Spares the loader, whose own allocations are many and not ours to test. */
+static void fail_only_below(const char *function)
+{
+	static const char *const kinds[] = { "failslab", "fail_page_alloc" };
+	FILE *symbols = fopen("/proc/kallsyms", "r");
+	char start[24] = "0x0", end[24] = "0xffffffffffffffff";
+	char name[256] = "", path[80];
+	unsigned int i;
+
+	MUST(symbols);
+	while (function && strcmp(name, function))
+		MUST(fscanf(symbols, "%16s %*c %255s", start + 2, name) == 2);
+	MUST(!function || fscanf(symbols, "%16s", end + 2) == 1);
+	fclose(symbols);
+	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
+		sprintf(path, INJECTION "%s/require-start", kinds[i]);
+		MUST(!file_write(path, start));
+		sprintf(path, INJECTION "%s/require-end", kinds[i]);
+		MUST(!file_write(path, end));
+	}
+}
+
+/* A load that does without a hook must still count right. */
+TEST_F_TIMEOUT(faults, load_the_module, SLOW)
+{
+	unsigned int counters = machine().nr_counters;
+
+	close(self->device);
+	module_unload();
+	fail_only_below("do_one_initcall");
+	FAIL_EACH(
+		module_load(""), if (!result) {
+			EXPECT_EQ(counters, machine().nr_counters);
+			check_and_close(_metadata, set_start_work(0, 0));
+			module_unload();
+		});
+	fail_only_below(NULL);
+	module_reload("");
+}
+
 TEST(nothing_is_left)
 {
 	EXPECT_TRUE(EVENTUALLY(!module_references()));
