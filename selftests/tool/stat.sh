@@ -89,6 +89,7 @@ an_interrupted_repeat_keeps_the_whole_runs()
 	exits 130 perfctr stat -j -o - -r 9 -e instructions sh -c \
 		'[ -e second ] || { : >second; exec work 10; }; kill -INT $PPID; exec sleep 9'
 	holds '.runs == 1 and (.events[0].value / 1e6 | floor) == 10'
+	exits 130 perfctr stat -r 9 -e instructions sh -c 'trap "" INT; kill -INT $PPID'
 }
 
 intervals_add_up_to_the_whole()

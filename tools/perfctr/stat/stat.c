@@ -180,6 +180,10 @@ static int run_all(struct session *session)
 		progress_update(++run);
 	} while (!status && run < options->runs && !launch_interrupted());
 	progress_clear();
+	/* A series that was cut short is no success, whatever its last run says. */
+	if (launch_interrupted() && options->runs > 1 &&
+	    !session->results.exit_status)
+		session->results.exit_status = 128 + launch_interrupted();
 	if (session->results.user.runs && print_results(session))
 		return EXIT_FAILURE;
 	return status ?: session->results.exit_status;
