@@ -6,6 +6,7 @@
 #	make check		the linters and every test
 #	make check-debug	the tests, torture and fuzzing, on a debug kernel
 #	make check-rt		the tests on Debian's PREEMPT_RT kernel
+#	make check-sanitized	the tests of user space, under ASan and UBSan
 #	make check-hardware	the tests on this machine's own loaded module
 #	make bench		costs, beside perf's and PAPI's
 #	make format		clang-format every C file
@@ -48,7 +49,7 @@ SYSROOT_READY := sysroot
 endif
 
 .PHONY: all user guest install deps sysroot demo check check-debug check-rt \
-	check-hardware bench format lint lint-user clean FORCE
+	check-sanitized check-hardware bench format lint lint-user clean FORCE
 
 all: user $(if $(wildcard $(KDIR)),module)
 ifeq ($(wildcard $(KDIR)),)
@@ -112,6 +113,11 @@ check-debug: deps
 
 check-rt: deps
 	@selftests/run --kernel 6.12-rt
+
+check-sanitized: deps
+	@SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' \
+		PERFCTR_OUT=$(CURDIR)/build/sanitized selftests/run \
+		-g host -g '*-6.12' fuzz lib regions sampling tool
 
 check-hardware:
 	@selftests/run -g hardware

@@ -50,6 +50,10 @@ is_libc_only()
 		! readelf -d "$1" | grep NEEDED | grep -v 'libc\.so\|ld-linux'
 }
 
+if [ -n "${SANITIZE-}" ]; then
+	skip headers "the sanitized library needs more than libc"
+	finish
+fi
 arm=aarch64-linux-gnu
 check old_program_builds_as_c89 old_program_runs cc -ansi
 check old_program_builds_as_cxx98 old_program_runs c++ -std=c++98 -x c++

@@ -14,6 +14,8 @@
 #include "selftests/common/loop.h"
 
 #define MILLION 1000000
+/* The library's own instructions, in a pause, a resume and a read. */
+#define OVERHEAD (*(getenv("SANITIZE") ?: "") ? 5000 : 500)
 
 static void execute(uint64_t count)
 {
@@ -187,7 +189,7 @@ TEST(sets_of_every_size_pause_resume_and_read)
 		ASSERT_EQ(0, status);
 		for (unsigned int i = 0; i < size; i++)
 			EXPECT_BETWEEN(2 * MILLION, values[i],
-				       2 * MILLION + 500);
+				       2 * MILLION + OVERHEAD);
 		EXPECT_EQ(0, values[size]);
 		perfctr_set_close(set);
 		strcat(events, ",instructions");
@@ -212,7 +214,10 @@ static void read_in_handler(int number)
 
 TEST(handler_reads_rightly_in_the_middle_of_pause_and_resume)
 {
-	const struct itimerval often = { { 0, 37 }, { 0, 37 } }, never = { 0 };
+	/* A debug kernel needs the longer time to deliver a signal. */
+	const long period = access("/sys/module/kmemleak", F_OK) ? 37 : 373;
+	const struct itimerval often = { { 0, period }, { 0, period } };
+	const struct itimerval never = { 0 };
 	uint64_t value;
 	int status;
 

@@ -6,12 +6,16 @@
 PATH=$PWD:$PATH
 cd "$(mktemp -d)" || exit
 
+# A sanitizer's checks are counted too.
+loose=${SANITIZE:+10}
+
 # each ROWS AWK-CONDITION: the last trace has so many rows, and each meets it.
 # The program has "name", and "total" and "own" for the first event of one call.
 each()
 {
-	perfctr report -f csv --threads | awk -F, -v rows="$1" '
+	perfctr report -f csv --threads | awk -F, -v rows="$1" -v loose="${loose:-1}" '
 	function near(value, wanted, slack) {
+		slack *= loose
 		return value != "" && value >= wanted - slack && value <= wanted + slack
 	}
 	function as_named(slack) {
@@ -45,8 +49,8 @@ counts_pass_32_bits()
 
 summary_is_exact()
 {
-	PERFCTR_SUMMARY=1 native nested 64 2>&1 | awk '{ print }
-	function near(sum, each) { return sum >= 64 * (each - 50) && sum <= 64 * (each + 50) }
+	PERFCTR_SUMMARY=1 native nested 64 2>&1 | awk -v slack=$((50 * ${loose:-1})) '{ print }
+	function near(sum, each) { return sum >= 64 * (each - slack) && sum <= 64 * (each + slack) }
 	$1 == 64 && near($6, $(NF - 1)) && near($7, $NF) { good++ }
 	END { exit good != 4 }'
 }
@@ -55,7 +59,7 @@ summary_is_exact()
 cost_of_every_call_is_subtracted()
 {
 	perfctr trace --domains default -- native turns 5000 && each 8 '
-		name == "empty" ? total < 20 :
+		name == "empty" ? total < 20 * loose :
 		name == "allocations" || near(total / 5000, 102, 20)'
 }
 
@@ -100,6 +104,7 @@ threads_leave_the_program_its_descriptors()
 
 program_may_close_our_descriptors()
 {
+	export LSAN_OPTIONS=detect_leaks=0
 	perfctr trace -e page-faults -- native daemon_child && each 4 'as_named(3)' &&
 		perfctr trace -e page-faults -- native robbed &&
 		each 3 'name == "robbed" ? $12 == "lost" && total == "" : as_named(3)'
@@ -131,6 +136,10 @@ else
 		program_may_close_our_descriptors full_disk_stops_the_recording_alone"
 fi
 for test in $tests; do
-	check "$test" "$test"
+	if [ -n "$loose" ] && [ "$test" = cost_of_the_shim_is_subtracted ]; then
+		skip "$test" "ASan has an allocator of its own"
+	else
+		check "$test" "$test"
+	fi
 done
 finish

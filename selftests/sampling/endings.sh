@@ -71,7 +71,7 @@ refusal_changes_no_file_and_runs_nothing()
 each_limit_holds_in_little_memory_and_time()
 {
 	# shellcheck disable=SC3045
-	ulimit -t 5 && ulimit -v 200000
+	[ -n "$SANITIZE" ] || { ulimit -t 5 && ulimit -v 200000; }
 	faults=$(yes page-faults | head -n 32 | xargs | tr ' ' ,)
 	perfctr record -e "$faults" --ring-kb 65536 true
 	fails_with 1 '32 events at most' perfctr record -e "$faults,cycles" true

@@ -6,11 +6,13 @@
 
 three_to_one_over_threads_and_a_child()
 {
+	# The leak check is one more thread.
+	export LSAN_OPTIONS=detect_leaks=0
 	perfctr record "$rate" -g -- "$work" family "$steps"
 	heavy=$(share heavy) light=$(share light)
 	[ "$(perf_share heavy)" = "$heavy" ]
 	[ "$(perf_share light)" = "$light" ]
-	if $exact; then
+	if $exact && [ -z "$SANITIZE" ]; then
 		between 73 "$heavy" 77
 		between 23 "$light" 27
 	else # time under emulation depends on what else the host does

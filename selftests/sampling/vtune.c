@@ -119,12 +119,12 @@ TEST_F(vtune, classic_events_sample_and_count)
 		return;
 	}
 	ASSERT_EQ(0, VTStartSampling(&self->params));
-	heavy(4000000);
+	heavy(12000000);
 	ASSERT_EQ(0, VTStopSampling(0));
 	EXPECT_EQ(VTAPI_EVENT_SAMPLED, events[0].status & events[1].status);
 	cycles = number_from(
 		"awk '$1 == \"cycles\" { print $2 }' perf.data.txt");
-	EXPECT_GT(cycles, 4000000);
+	EXPECT_GT(cycles, 12000000);
 	/* The total includes the start itself, which is not sampled. */
 	samples = number_from("perf script -F event | grep -c cycles");
 	EXPECT_LE(samples, cycles / 100000);

@@ -2,12 +2,12 @@
 # shellcheck shell=bash disable=SC2154
 # Makes a guest's initramfs. Part of "run", whose variables it uses.
 
-# The sysroot's file; a native build may also have used the host's libraries.
+# The sysroot's file; a build may also have used the host's or the compiler's.
 find_library()
 {
 	local triplet=${arch/arm64/aarch64}-linux-gnu directory
 
-	for directory in {"$sysroot",}/usr/lib/"$triplet"; do
+	for directory in {"$sysroot",}/usr/lib/"$triplet" /usr/"$triplet"/lib; do
 		if [ -e "$directory/$1" ]; then
 			echo "$directory/$1"
 			return
@@ -94,6 +94,7 @@ make_image()
 
 	{
 		echo "kernel=$kernel user=$user pmusim=$pmusim collect=${collect:+1}"
+		echo "export SANITIZE=${SANITIZE:+1}"
 		printf 'set --'
 		printf " '%s'" "${@//\'/\'\\\'\'}"
 	} >"$root/etc/command"

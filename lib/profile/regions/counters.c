@@ -73,7 +73,7 @@ void counters_close(struct recorder_thread *thread)
 {
 	struct perfctr_set_state state;
 
-	/* If the set does not answer, the number may be one of the program's. */
+	/* Leak a set that does not answer: its number may be the program's. */
 	if (thread->set && !perfctr_set_state(thread->set, 0, &state))
 		perfctr_set_close(thread->set);
 }
