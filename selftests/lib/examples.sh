@@ -22,7 +22,7 @@ if [ "$1" = exact ]; then
 	check self_counts_its_sort prints '$6 > 1500000 && $6 < 150000000' self
 	check self_reads_in_user_mode prints '/no system call/' self
 	check classic_counts_its_loop \
-		prints '$1 == "instructions" && $2 > 1000000 && $2 % 1000000 < 100' classic
+		prints '$1 == "instructions" && $2 > 1000000 && $2 % 1000000 < 100'"${SANITIZE:+0}" classic
 	[ -e /sys/kernel/realtime ] || check signal_comes_once_a_period \
 		prints '$1 == 100 && int($4 / 1000000) == 100' signal
 	check threads_count_their_own_loops \

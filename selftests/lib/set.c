@@ -14,8 +14,8 @@
 #include "selftests/common/loop.h"
 
 #define MILLION 1000000
-/* The library's own instructions, in a pause, a resume and a read. */
-#define OVERHEAD (*(getenv("SANITIZE") ?: "") ? 5000 : 500)
+/* A sanitizer's own instructions and faults are counted too. */
+#define MARGIN(usual) ((usual) * (*(getenv("SANITIZE") ?: "") ? 6 : 1))
 
 static void execute(uint64_t count)
 {
@@ -65,7 +65,7 @@ FIXTURE_TEARDOWN(way)
 /* The margin is for the test's own code, and for faults after a fork. */
 #define EXPECT_UNITS(units, value)                   \
 	EXPECT_BETWEEN((units)*variant->unit, value, \
-		       (units)*variant->unit + variant->unit / 10)
+		       (units)*variant->unit + MARGIN(variant->unit / 10))
 
 #define EXPECT_READS(units)                                         \
 	do {                                                        \
@@ -189,7 +189,7 @@ TEST(sets_of_every_size_pause_resume_and_read)
 		ASSERT_EQ(0, status);
 		for (unsigned int i = 0; i < size; i++)
 			EXPECT_BETWEEN(2 * MILLION, values[i],
-				       2 * MILLION + OVERHEAD);
+				       2 * MILLION + MARGIN(500));
 		EXPECT_EQ(0, values[size]);
 		perfctr_set_close(set);
 		strcat(events, ",instructions");
