@@ -31,7 +31,7 @@ sets_shows_owner_target_events_and_totals()
 	holds ".sets | length == 1 and (.[0] | .uid == 1000 and .inherited and
 		.target == \"thread\" and .target_id == $(cat pid))"
 	holds '.sets[0].events | map(.name) == ["instructions", "r11"] and
-		(.[0].value / 1e7 | floor) == 3'
+		(.[0].value / 1e7 | floor == 3 or (. > 3 and env.SANITIZE == "1"))'
 	exits 0 $quietly -a -e cycles:k perfctr sets
 	grep -q '^set .* user root) on CPU 0$' out
 	grep -q '[0-9]  cycles:k$' out
