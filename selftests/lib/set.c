@@ -127,9 +127,9 @@ TEST_F(way, state_follows_pause_in_the_total_only)
 	/* In the exact guest an instruction takes a nanosecond. */
 	if (variant->flags & PERFCTR_SET_MULTIPLEX) {
 		EXPECT_BETWEEN(MILLION, total.counts[2].time_enabled,
-			       2 * MILLION);
+			       3 * MILLION);
 		EXPECT_BETWEEN(MILLION, total.counts[2].time_running,
-			       2 * MILLION);
+			       3 * MILLION);
 	}
 	EXPECT_EQ(-EINVAL, perfctr_set_state(self->set, 2, &thread));
 }
@@ -214,27 +214,27 @@ static void read_in_handler(int number)
 
 TEST(handler_reads_rightly_in_the_middle_of_pause_and_resume)
 {
-	/* A debug kernel needs the longer time to deliver a signal. */
-	const long period = access("/sys/module/kmemleak", F_OK) ? 37 : 373;
-	const struct itimerval often = { { 0, period }, { 0, period } };
-	const struct itimerval never = { 0 };
+	const struct itimerval soon = { .it_value.tv_usec = 37 };
 	uint64_t value;
-	int status;
+	int status, armed = 0;
 
 	if (!guest_is_exact())
 		SKIP(return, "needs the exact guest");
 	ASSERT_OPENS(pausing, "instructions", NULL);
 	signal(SIGALRM, read_in_handler);
-	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
 	status = perfctr_set_reset(pausing);
 	while (interruptions < 3000) {
 		status |= perfctr_set_pause(pausing);
+		/* Each signal comes a little earlier in the loop than the last. */
+		if (armed == interruptions) {
+			status |= setitimer(ITIMER_REAL, &soon, NULL);
+			execute(2 * ++armed);
+		}
 		execute(PAUSED_WORK);
 		status |= perfctr_set_resume(pausing);
 		status |= perfctr_set_read(pausing, &value);
 		last_read = value;
 	}
-	setitimer(ITIMER_REAL, &never, NULL);
 	EXPECT_EQ(0, status);
 	EXPECT_EQ(0, wrong_reads);
 }

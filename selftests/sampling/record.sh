@@ -31,7 +31,7 @@ short_lived_programs_resolve_across_exec()
 {
 	# shellcheck disable=SC2016
 	perfctr record "$rate" -- sh -c \
-		'for i in 1 2 3; do "$0" brief 500000; done; exec "$0" pausing 500000' "$work"
+		'for i in 1 2 3; do "$0" brief 500000; done; exec "$0" pausing 370000' "$work"
 	between 1 "$(share heavy)" 100
 	between 1 "$(share light)" 100
 	[ "$(share '[unknown]' -s module)" = 0 ]

@@ -203,7 +203,8 @@ TEST_F_TIMEOUT(faults, list_and_subscribe, SLOW)
 /* Spares the loader, whose own allocations are many and not ours to test. */
 static void fail_only_below(const char *function)
 {
-	static const char *const kinds[] = { "failslab", "fail_page_alloc" };
+	static const char *const kinds[] = { "failslab", "fail_page_alloc",
+					     "fail_usercopy" };
 	FILE *symbols = fopen("/proc/kallsyms", "r");
 	char start[24] = "0x0", end[24] = "0xffffffffffffffff";
 	char name[256] = "", path[80];
