@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <errno.h>
 #include <linux/perfctr_ring.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -283,8 +284,9 @@ static void start_child(struct actor *actor)
 	if (one_in(2)) {
 		copy = malloc(sizeof(*copy));
 		*copy = child;
-		MUST(!pthread_create(&thread, NULL, play_in_thread, copy));
-		pthread_detach(thread);
+		errno = pthread_create(&thread, NULL, play_in_thread, copy);
+		/* The kernel refuses while another thread is in an exec. */
+		MUST(errno == EAGAIN || (!errno && !pthread_detach(thread)));
 	} else if (!fork()) {
 		memcpy(child.holdings, actor->holdings, sizeof(child.holdings));
 		play(&child);

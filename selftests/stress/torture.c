@@ -103,14 +103,30 @@ static void attach_sampling_hooks(void)
 	close(set_start(&config));
 }
 
-static void run_cycle(double end)
+/* Returns when the next may come: the actors get most of a slow machine too. */
+static double upset(bool *online)
+{
+	double start = now();
+
+	if (one_in(*online ? 40 : 4)) {
+		plug(*online = !*online);
+		nr_hotplugs++;
+	}
+	if (!syscall(SYS_delete_module, "perfctr", O_NONBLOCK))
+		MUST(!module_load(""));
+	return now() + 4 * (now() - start);
+}
+
+static void run_cycle(double seconds)
 {
 	pid_t actors[NR_ACTORS] = {}, group, ended;
+	double end, next_upset = 0;
 	bool online = true;
 	unsigned int i;
 
 	attach_sampling_hooks();
 	group = spawn(0);
+	end = now() + seconds;
 	do {
 		for (i = 0; i < NR_ACTORS; i++)
 			actors[i] = actors[i] ?: spawn(group);
@@ -118,12 +134,8 @@ static void run_cycle(double end)
 		while ((ended = reap(WNOHANG)) > 0)
 			for (i = 0; i < NR_ACTORS; i++)
 				actors[i] = actors[i] == ended ? 0 : actors[i];
-		if (one_in(online ? 40 : 4)) {
-			plug(online = !online);
-			nr_hotplugs++;
-		}
-		if (!syscall(SYS_delete_module, "perfctr", O_NONBLOCK))
-			MUST(!module_load(""));
+		if (now() >= next_upset)
+			next_upset = upset(&online);
 	} while (now() < end);
 	kill(-group, SIGKILL);
 	module_unload();
@@ -167,7 +179,6 @@ static void report(unsigned int cycles)
 int main(int argc, char **argv)
 {
 	unsigned int cycle, cycles;
-	double start = now();
 
 	if (argc < 3)
 		ksft_exit_fail_msg("usage: torture SECONDS CYCLES [SEED]\n");
@@ -179,10 +190,10 @@ int main(int argc, char **argv)
 	hold_software_events();
 	cycles = atoi(argv[2]);
 	for (cycle = 1; cycle <= cycles; cycle++)
-		run_cycle(start + atof(argv[1]) * cycle / cycles);
+		run_cycle(atof(argv[1]) / cycles);
 	/* A slow machine gets more time. */
 	for (cycle = 0; cycle < 10 && !all_took_part(); cycle++)
-		run_cycle(now() + 10);
+		run_cycle(10);
 	report(cycles + cycle);
 	ksft_finished();
 }
