@@ -307,7 +307,9 @@ TEST(unprivileged_sample_never_holds_a_kernel_address)
 	start(&config);
 	skid_into_the_kernel(200, 10000);
 	drain();
-	EXPECT_WITHIN(200, 5, nr_samples + set_count(fd).missed);
+	/* perf throttles a debug kernel, whose interrupts are slow. */
+	if (!set_count(fd).throttled)
+		EXPECT_WITHIN(200, 5, nr_samples + set_count(fd).missed);
 	EXPECT_LE(100, nr_samples);
 	for (i = 0; i < nr_samples; i++) {
 		ASSERT_FALSE(is_kernel(samples[i].ip));
