@@ -68,7 +68,8 @@ TEST_F(vtune, interval_is_in_milliseconds)
 	ASSERT_EQ(0, VTStartSampling(&self->params));
 	work_for(heavy, 100);
 	ASSERT_EQ(0, VTStopSampling(0));
-	EXPECT_GE(samples_in(NULL), 190);
+	/* Time in the kernel, of which a debug one has more, is not sampled. */
+	EXPECT_GE(samples_in(NULL), 170);
 	EXPECT_LE(samples_in(NULL), 205);
 }
 
