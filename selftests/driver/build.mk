@@ -6,7 +6,7 @@ driver_test = $(call program,tests/driver/$1,\
 	selftests/driver/$1.c $(DRIVER_SUPPORT),-lperfctr $2)
 
 $(foreach test,attach capacity classic container counting global inherit \
-	lifetime limits module overflow policy readers ring setid validation,\
+	lifetime limits full_limits module overflow policy readers ring setid validation,\
 	$(call driver_test,$(test)))
 $(call driver_test,netlink,-lnl-genl-3 -lnl-3)
 
