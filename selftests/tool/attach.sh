@@ -98,6 +98,8 @@ refusals_name_their_cause()
 {
 	refused 1 "another user's" $as_user $stat -p 1 true
 	refused 1 "no such thread or process" $as_user $stat -p 99999 true
+	# It has no Yama.
+	! on_debug_kernel || return 0
 	start $as_user
 	scope=/proc/sys/kernel/yama/ptrace_scope
 	old_scope=$(cat $scope)

@@ -102,7 +102,7 @@ the_watchdog_is_noticed()
 	echo 1 >nmi_watchdog
 	in_private 'mount -o bind . /proc/sys/kernel'
 	# Debian builds the buddy detector for arm64, and perf's for x86.
-	if [ "$(uname -m)" = aarch64 ]; then
+	if [ "$(uname -m)" = aarch64 ] && ! on_debug_kernel; then
 		finds "NMI watchdog" ok "on, but"
 	else
 		finds "NMI watchdog" note nmi_watchdog=0

@@ -41,6 +41,11 @@ run_tests()
 	finish
 }
 
+on_debug_kernel()
+{
+	[ -e /sys/module/kmemleak ]
+}
+
 # A command prefix.
 # shellcheck disable=SC2034
 as_user="/bin/setpriv --reuid user --regid user --init-groups"

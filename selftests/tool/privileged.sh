@@ -15,6 +15,8 @@ stat_agrees_with_perf_on_a_forking_threaded_program()
 		counts -e $event family 3 3 40
 		peer=$(awk -F, '/instructions/ { print $1 }' peer)
 		holds "(.events[0].value / $peer - 1 | fabs) < 0.001"
+		# Its own work differs from run to run.
+		! on_debug_kernel || break
 	done
 }
 

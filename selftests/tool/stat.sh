@@ -61,9 +61,12 @@ an_interrupt_prints_what_was_counted()
 
 too_many_events_are_multiplexed_and_labelled()
 {
-	counts -e "$(repeat 12 instructions)" work 200
+	# The exec must be a small part of the run.
+	millions=200
+	! on_debug_kernel || millions=800
+	counts -e "$(repeat 12 instructions)" work $millions
 	holds 'all(.events[]; .status == "estimated" and .raw < .value and
-		.time_running < .time_enabled and (.value / 2e8 - 1 | fabs) < 0.05)'
+		.time_running < .time_enabled and (.value / '$millions'e6 - 1 | fabs) < 0.05)'
 	exits 0 perfctr stat -e "$(repeat 12 instructions)" work 20
 	grep -q '^estimated: .*multiplexed' err
 }
