@@ -95,6 +95,11 @@ bool guest_is_exact(void)
 #endif
 }
 
+bool guest_is_debug(void)
+{
+	return !access("/sys/module/kmemleak", F_OK);
+}
+
 bool guest_is_realtime(void)
 {
 	return !access("/sys/kernel/realtime", F_OK);

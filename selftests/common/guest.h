@@ -27,6 +27,7 @@ bool guest_is_real(void);
 /* One emulated arm64 CPU, where instructions are counted without noise. */
 bool guest_is_exact(void);
 bool guest_is_realtime(void);
+bool guest_is_debug(void);
 /* The perf type of a named PMU, or -1. */
 int guest_pmu_type(const char *name);
 void guest_set_online(int cpu, bool online);

@@ -308,7 +308,7 @@ TEST(unprivileged_sample_never_holds_a_kernel_address)
 	skid_into_the_kernel(200, 10000);
 	drain();
 	/* perf throttles a debug kernel, whose interrupts are slow. */
-	if (!set_count(fd).throttled)
+	if (!guest_is_debug() || !set_count(fd).throttled)
 		EXPECT_WITHIN(200, 5, nr_samples + set_count(fd).missed);
 	EXPECT_LE(100, nr_samples);
 	for (i = 0; i < nr_samples; i++) {

@@ -126,10 +126,10 @@ TEST_F(way, state_follows_pause_in_the_total_only)
 	EXPECT_UNITS(3, thread.counts[2].value);
 	/* In the exact guest an instruction takes a nanosecond. */
 	if (variant->flags & PERFCTR_SET_MULTIPLEX) {
-		EXPECT_BETWEEN(MILLION, total.counts[2].time_enabled,
-			       3 * MILLION);
-		EXPECT_BETWEEN(MILLION, total.counts[2].time_running,
-			       3 * MILLION);
+		uint64_t longest = (guest_is_debug() ? 3 : 2) * MILLION;
+
+		EXPECT_BETWEEN(MILLION, total.counts[2].time_enabled, longest);
+		EXPECT_BETWEEN(MILLION, total.counts[2].time_running, longest);
 	}
 	EXPECT_EQ(-EINVAL, perfctr_set_state(self->set, 2, &thread));
 }

@@ -69,7 +69,7 @@ TEST_F(vtune, interval_is_in_milliseconds)
 	work_for(heavy, 100);
 	ASSERT_EQ(0, VTStopSampling(0));
 	/* Time in the kernel, of which a debug one has more, is not sampled. */
-	EXPECT_GE(samples_in(NULL), 170);
+	EXPECT_GE(samples_in(NULL), guest_is_debug() ? 170 : 190);
 	EXPECT_LE(samples_in(NULL), 205);
 }
 
