@@ -17,8 +17,13 @@
 
 #define NR_ACTORS 4
 
+static const char *const deed_names[NR_DEEDS] = {
+	"opens",   "controls", "reads", "fast reads", "mappings",
+	"signals", "rings",    "forks", "execs",      "kills",
+};
+
 static struct stage *stage;
-static unsigned long nr_crashes, nr_leftovers, nr_hotplugs;
+static unsigned long nr_crashes, nr_leftovers, nr_hotplugs, nr_calm_cycles;
 
 static double now(void)
 {
@@ -103,30 +108,50 @@ static void attach_sampling_hooks(void)
 	close(set_start(&config));
 }
 
-/* Returns when the next may come: the actors get most of a slow machine too. */
-static double upset(bool *online)
+static double up_to(double seconds)
+{
+	return seconds * below(1000) / 1000;
+}
+
+/* A rest after an upset, so that the actors get most of a slow machine too. */
+static double rested_from(double start)
+{
+	return now() + 4 * (now() - start);
+}
+
+/* Each upset returns when the next of its kind is due. */
+static double reload_if_unused(void)
 {
 	double start = now();
 
-	if (one_in(*online ? 40 : 4)) {
-		plug(*online = !*online);
-		nr_hotplugs++;
-	}
 	if (!syscall(SYS_delete_module, "perfctr", O_NONBLOCK))
 		MUST(!module_load(""));
-	return now() + 4 * (now() - start);
+	return rested_from(start);
+}
+
+static double hotplug(bool online)
+{
+	double start = now();
+
+	plug(online);
+	nr_hotplugs++;
+	return rested_from(start) + up_to(online ? 1.5 : 0.15);
 }
 
 static void run_cycle(double seconds)
 {
 	pid_t actors[NR_ACTORS] = {}, group, ended;
-	double end, next_upset = 0;
+	double time, end, next_hotplug, next_reload = 0;
+	unsigned long earlier_hotplugs = nr_hotplugs;
 	bool online = true;
 	unsigned int i;
 
 	attach_sampling_hooks();
 	group = spawn(0);
-	end = now() + seconds;
+	time = now();
+	end = time + seconds;
+	/* Before the end, so that no cycle goes without one. */
+	next_hotplug = time + up_to(seconds / 2);
 	do {
 		for (i = 0; i < NR_ACTORS; i++)
 			actors[i] = actors[i] ?: spawn(group);
@@ -134,9 +159,13 @@ static void run_cycle(double seconds)
 		while ((ended = reap(WNOHANG)) > 0)
 			for (i = 0; i < NR_ACTORS; i++)
 				actors[i] = actors[i] == ended ? 0 : actors[i];
-		if (now() >= next_upset)
-			next_upset = upset(&online);
-	} while (now() < end);
+		time = now();
+		if (time >= next_hotplug)
+			next_hotplug = hotplug(online = !online);
+		if (time >= next_reload)
+			next_reload = reload_if_unused();
+	} while (time < end);
+	nr_calm_cycles += nr_hotplugs == earlier_hotplugs;
 	kill(-group, SIGKILL);
 	module_unload();
 	while (reap(0) > 0)
@@ -148,29 +177,27 @@ static void run_cycle(double seconds)
 	plug(true);
 }
 
-static bool all_took_part(void)
+/* Returns the name of a deed that no actor has done, or NULL. */
+static const char *missing_deed(void)
 {
 	unsigned int i;
 
 	for (i = 0; i < NR_DEEDS; i++)
 		if (!stage->deeds[i] &&
 		    !(i == DEED_SIGNAL && guest_is_realtime()))
-			return false;
-	return nr_hotplugs;
+			return deed_names[i];
+	return NULL;
 }
 
 static void report(unsigned int cycles)
 {
-	static const char *const names[NR_DEEDS] = {
-		"opens",   "controls", "reads", "fast reads", "mappings",
-		"signals", "rings",    "forks", "execs",      "kills",
-	};
 	unsigned int i;
 
 	for (i = 0; i < NR_DEEDS; i++)
-		ksft_print_msg("%lu %s\n", stage->deeds[i], names[i]);
+		ksft_print_msg("%lu %s\n", stage->deeds[i], deed_names[i]);
 	ksft_print_msg("%lu hotplugs, %u load cycles\n", nr_hotplugs, cycles);
-	ksft_test_result(all_took_part(), "every operation took part\n");
+	ksft_test_result(!missing_deed(), "every operation took part\n");
+	ksft_test_result(!nr_calm_cycles, "a CPU left in every cycle\n");
 	ksft_test_result(!nr_crashes, "no total decreased, no actor crashed\n");
 	ksft_test_result(!nr_leftovers && !module_references(),
 			 "nothing is left\n");
@@ -183,7 +210,7 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		ksft_exit_fail_msg("usage: torture SECONDS CYCLES [SEED]\n");
 	ksft_print_header();
-	ksft_set_plan(3);
+	ksft_set_plan(4);
 	chance_seed(argc > 3 ? atoi(argv[3]) : 1);
 	stage = shared_memory(sizeof(*stage));
 	MUST(!prctl(PR_SET_CHILD_SUBREAPER, 1));
@@ -192,8 +219,10 @@ int main(int argc, char **argv)
 	for (cycle = 1; cycle <= cycles; cycle++)
 		run_cycle(atof(argv[1]) / cycles);
 	/* A slow machine gets more time. */
-	for (cycle = 0; cycle < 10 && !all_took_part(); cycle++)
+	for (cycle = 0; cycle < 10 && missing_deed(); cycle++) {
+		ksft_print_msg("no %s yet: one more cycle\n", missing_deed());
 		run_cycle(10);
+	}
 	report(cycles + cycle);
 	ksft_finished();
 }
