@@ -98,8 +98,10 @@ refusals_name_their_cause()
 {
 	refused 1 "another user's" $as_user $stat -p 1 true
 	refused 1 "no such thread or process" $as_user $stat -p 99999 true
-	# It has no Yama.
-	! on_debug_kernel || return 0
+}
+
+yama_is_named_as_a_cause()
+{
 	start $as_user
 	scope=/proc/sys/kernel/yama/ptrace_scope
 	old_scope=$(cat $scope)
@@ -108,10 +110,18 @@ refusals_name_their_cause()
 	refused 1 "ptrace_scope is 1" $as_user $stat -p $pid true
 }
 
+reason_to_skip()
+{
+	if [ "$1" = yama_is_named_as_a_cause ] && on_debug_kernel; then
+		echo "the debug kernel has no Yama"
+	fi
+}
+
 run_tests \
 	a_user_attaches_to_their_process_without_disturbing_it \
 	no_inherit_leaves_out_new_children \
 	threads_are_counted_alone_or_each \
 	counting_ends_with_the_process_or_thread \
 	an_interrupt_ends_counting_and_spares_the_process \
-	refusals_name_their_cause
+	refusals_name_their_cause \
+	yama_is_named_as_a_cause

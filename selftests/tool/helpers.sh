@@ -28,6 +28,12 @@ clean_up()
 	:
 }
 
+# A script redefines this to print why the test that is named cannot run here.
+reason_to_skip()
+{
+	:
+}
+
 # A shell ignores "set -e" inside a condition, so each test gets its own shell.
 run_tests()
 {
@@ -36,7 +42,12 @@ run_tests()
 		exit
 	fi
 	for name in $(printf '%s\n' "$@" | grep -F "$chosen"); do
-		check "$name" env ONE_TEST="$name" sh "$0"
+		reason=$(reason_to_skip "$name")
+		if [ -n "$reason" ]; then
+			skip "$name" "$reason"
+		else
+			check "$name" env ONE_TEST="$name" sh "$0"
+		fi
 	done
 	finish
 }
