@@ -16,7 +16,7 @@ BUILD = Path(os.environ["BUILD"])
 NATIVE, ITT, SCOPE = (BUILD / "tests/regions" / name for name in ("native", "itt", "scope"))
 TRACE = Path("perfctr.trace")
 FORMATS = "chrome", "btf", "dgml", "dot", "qt", "csv"
-SANITIZED = b"libasan" in NATIVE.read_bytes()
+SANITIZED = bool(os.environ.get("SANITIZE"))
 # GCC 12's leak checker misjudges the TLS of a library that came from dlopen(), and crashes.
 os.environ.setdefault("ASAN_OPTIONS", "intercept_tls_get_addr=0")
 

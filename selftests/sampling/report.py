@@ -254,7 +254,7 @@ def test_deepest_stack_is_reported_in_every_format():
 
 
 def test_memory_does_not_grow_with_the_samples():
-    if b"libasan" in Path(WORK.path).read_bytes():
+    if os.environ.get("SANITIZE"):
         raise Skip("ASan reserves more than the limit")
     # The samples alone take 176 MB.
     write("perf.data", START + [b"".join(SPLIT_RECORDS[2:]) * 500] * 100)

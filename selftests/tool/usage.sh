@@ -83,7 +83,7 @@ each_limit_holds_in_little_memory_and_time()
 	ulimit -t 2
 	# ASan reserves terabytes.
 	# shellcheck disable=SC3045
-	ldd "$(command -v perfctr)" | grep -q libasan || ulimit -v 65536
+	[ -n "${SANITIZE-}" ] || ulimit -v 65536
 	limit -e "$(repeat 32 cs)" "32 events at most" \
 		"$(repeat 33 cs)" "$(repeat 40000 cs)"
 	limit -e "cs:$(copies 504 u)" "the limit is 507" \
