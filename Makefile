@@ -34,7 +34,7 @@ ifeq ($(ARCH),$(HOST_ARCH))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # libperfctr and perfex need libc alone, so they are built whatever is missing.
 MISSING := $(shell for library in pfm dw elf nl-genl-3 ncursesw; do \
-	$(CC) -print-file-name=lib$$library.so | grep -q / || \
+	$(CC) -print-file-name=lib$$library.so 2>/dev/null | grep -q / || \
 	echo lib$$library; done)
 UNAVAILABLE := $(if $(MISSING),-lperfctr-profile -lVtuneApi $(MISSING:lib%=-l%))
 else
