@@ -57,7 +57,7 @@ ifeq ($(wildcard $(KDIR)),)
 		"Install linux-headers-$$(uname -r), or set KDIR."
 endif
 
-include scripts/rules.mk scripts/module.mk
+include scripts/rules.mk scripts/module.mk lib/util/build.mk
 include $(sort $(shell find * -name build -prune -o -name build.mk -print))
 
 TOOLS := $(filter $(OUT)/bin/%,$(PROGRAMS))

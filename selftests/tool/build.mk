@@ -6,7 +6,7 @@ $(foreach name,names metrics,$(call program,tests/tool/$(name),\
 	$(tool_tests)/$(name).c,-lperfctr-profile -lperfctr -lpfm -lm))
 $(call program,tests/tool/sysfs,$(tool_tests)/sysfs.c selftests/common/guest.c,\
 	-lperfctr-profile -lperfctr)
-$(call program,tests/tool/quote,$(tool_tests)/quote.c lib/profile/text/quote.c,)
+$(call program,tests/tool/quote,$(tool_tests)/quote.c lib/util/quote.c,)
 $(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
 	$(addprefix tools/perfctr/,compare/change.c tally.c selection.c subcommand.c),\
 	-lperfctr-profile -lperfctr -lm)

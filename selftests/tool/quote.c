@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Expected forms are those of RFC 8259, RFC 4180 and XML 1.0. */
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 
 #include "kselftest_harness.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 
 /* Of the CSV and JSON formats. Adding a key or a last column keeps it. */
 #define LISTING_VERSION 1

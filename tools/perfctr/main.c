@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/profile/text/suggest.h"
+#include "lib/util/suggest.h"
 #include "subcommand.h"
 
 /* The linker gathers what SUBCOMMAND() defines. */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../text/suggest.h"
+#include "lib/util/suggest.h"
 #include "internal.h"
 
 int event_fail(const struct named_event *named, int error, const char *format,

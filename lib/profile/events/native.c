@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../text/suggest.h"
+#include "lib/util/suggest.h"
 #include "internal.h"
 
 /* Arm's events below this number mean the same on every core. */

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../text/number.h"
-#include "../text/suggest.h"
+#include "lib/util/number.h"
+#include "lib/util/suggest.h"
 
 #define PMU_ROOT "/sys/bus/event_source/devices"
 

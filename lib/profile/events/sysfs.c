@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../text/suggest.h"
+#include "lib/util/suggest.h"
 #include "pmu.h"
 
 static void aim_at(const struct pmu *pmu, struct named_event *named)

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../text/number.h"
+#include "lib/util/number.h"
 #include "internal.h"
 
 #define MAX_DEPTH 32

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "../events/internal.h"
-#include "../text/suggest.h"
+#include "lib/util/suggest.h"
 #include "internal.h"
 
 static char *trim(char *text)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 #include "trace.h"
 
 #define COUNT_WIDTH 14

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 #include "trace_input.h"
 
 struct export

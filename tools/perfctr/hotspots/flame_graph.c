@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 
 #define ROW_HEIGHT 18
 #define TOP_MARGIN 56

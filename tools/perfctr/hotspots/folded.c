@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 
 struct frame {
 	const struct frame *caller;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "lib/profile/text/quote.h"
+#include "lib/util/quote.h"
 
 #define FORMAT_VERSION 1
 #define MAX_COLUMN_WIDTH 28

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#ifndef PROFILE_TEXT_NUMBER_H
-#define PROFILE_TEXT_NUMBER_H
+#ifndef UTIL_NUMBER_H
+#define UTIL_NUMBER_H
 
 /* strtod(), with a point for decimals whatever the program's locale. */
 double number_parse(const char *text, char **end);

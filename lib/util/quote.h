@@ -4,8 +4,8 @@
  * both libperfctr-profile and the tool, and exported by neither. Bytes that
  * are not UTF-8 become U+FFFD.
  */
-#ifndef PROFILE_TEXT_QUOTE_H
-#define PROFILE_TEXT_QUOTE_H
+#ifndef UTIL_QUOTE_H
+#define UTIL_QUOTE_H
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the name that was probably meant. */
-#ifndef PROFILE_TEXT_SUGGEST_H
-#define PROFILE_TEXT_SUGGEST_H
+#ifndef UTIL_SUGGEST_H
+#define UTIL_SUGGEST_H
 
 #define SUGGESTION_SIZE 160
 
