@@ -46,11 +46,28 @@ static void quote(FILE *out, const char *text,
 	}
 }
 
+static bool is_control(unsigned int code)
+{
+	return code < ' ' || (code >= 0x7f && code < 0xa0);
+}
+
+static bool escape_terminal(FILE *out, unsigned int code)
+{
+	if (is_control(code))
+		fputc('?', out);
+	return is_control(code);
+}
+
+void quote_terminal(FILE *out, const char *text)
+{
+	quote(out, text, escape_terminal);
+}
+
 static bool escape_json(FILE *out, unsigned int code)
 {
 	if (code == '"' || code == '\\')
 		fprintf(out, "\\%c", code);
-	else if (code < ' ' || code == 0x7f)
+	else if (is_control(code))
 		fprintf(out, "\\u%04x", code);
 	else
 		return false;
@@ -71,7 +88,13 @@ static bool escape_csv(FILE *out, unsigned int code)
 	return code == '"';
 }
 
-void quote_csv(FILE *out, const char *text)
+static bool escape_csv_for_terminal(FILE *out, unsigned int code)
+{
+	return escape_terminal(out, code) || escape_csv(out, code);
+}
+
+static void quote_field(FILE *out, const char *text,
+			bool (*escape)(FILE *out, unsigned int code))
 {
 	bool formula = *text && strchr("=+-@\t\r", *text);
 	bool quoted = formula || strpbrk(text, ",;\"\r\n");
@@ -80,9 +103,19 @@ void quote_csv(FILE *out, const char *text)
 		fputc('"', out);
 	if (formula)
 		fputc('\'', out);
-	quote(out, text, escape_csv);
+	quote(out, text, escape);
 	if (quoted)
 		fputc('"', out);
+}
+
+void quote_csv(FILE *out, const char *text)
+{
+	quote_field(out, text, escape_csv);
+}
+
+void quote_csv_for_terminal(FILE *out, const char *text)
+{
+	quote_field(out, text, escape_csv_for_terminal);
 }
 
 static bool escape_xml(FILE *out, unsigned int code)
@@ -105,18 +138,4 @@ static bool escape_xml(FILE *out, unsigned int code)
 void quote_xml(FILE *out, const char *text)
 {
 	quote(out, text, escape_xml);
-}
-
-static bool escape_terminal(FILE *out, unsigned int code)
-{
-	bool control = code < ' ' || (code >= 0x7f && code < 0xa0);
-
-	if (control)
-		fputc('?', out);
-	return control;
-}
-
-void quote_terminal(FILE *out, const char *text)
-{
-	quote(out, text, escape_terminal);
 }

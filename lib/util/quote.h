@@ -15,6 +15,9 @@ void quote_json(FILE *out, const char *text);
 /* A CSV field: in quotes if need be, and never a spreadsheet formula. */
 void quote_csv(FILE *out, const char *text);
 
+/* The same, with ? for each control character. */
+void quote_csv_for_terminal(FILE *out, const char *text);
+
 /* XML character data, or an attribute's value without its quotes. */
 void quote_xml(FILE *out, const char *text);
 

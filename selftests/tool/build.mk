@@ -7,6 +7,7 @@ $(foreach name,names metrics,$(call program,tests/tool/$(name),\
 $(call program,tests/tool/sysfs,$(tool_tests)/sysfs.c selftests/common/guest.c,\
 	-lperfctr-profile -lperfctr)
 $(call program,tests/tool/quote,$(tool_tests)/quote.c lib/util/quote.c,)
+$(call program,tests/tool/result,$(tool_tests)/result.c $(util_sources),-lperfctr)
 $(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
 	$(addprefix tools/perfctr/,compare/change.c tally.c selection.c subcommand.c),\
 	-lperfctr-profile -lperfctr -lm)
