@@ -1,0 +1,587 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "output_path.h"
+
+#define WALK_DESCRIPTORS 4
+#define GROUP_AND_OTHERS (S_IRWXG | S_IRWXO)
+
+/* A script is text too, but is nobody's earlier result. */
+static bool is_text(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char start[4096];
+	ssize_t size;
+
+	if (fd < 0)
+		return false;
+	size = read(fd, start, sizeof(start));
+	close(fd);
+	return size >= 0 && !memchr(start, '\0', size) &&
+	       (size < 2 || memcmp(start, "#!", 2));
+}
+
+const struct output_kind output_text = {
+	.name = "a result in text",
+	.matches = is_text,
+};
+
+const struct output_kind output_private_text = {
+	.name = "a result in text",
+	.matches = is_text,
+	.private = true,
+};
+
+static int __attribute__((format(printf, 3, 4)))
+refuse(struct output *output, int error, const char *format, ...)
+{
+	va_list arguments;
+
+	errno = error;
+	va_start(arguments, format);
+	vsnprintf(output->message, sizeof(output->message), format, arguments);
+	va_end(arguments);
+	errno = error;
+	return -1;
+}
+
+static int cannot_write(struct output *output)
+{
+	return refuse(output, errno, "cannot write %s: %m; name another output",
+		      output->name);
+}
+
+static mode_t file_mode(const struct output *output)
+{
+	return output->kind->private ? 0600 : 0666;
+}
+
+static bool is_empty(const char *path, const struct stat *status)
+{
+	struct dirent *entry;
+	DIR *directory;
+
+	if (!S_ISDIR(status->st_mode))
+		return !status->st_size;
+	directory = opendir(path);
+	if (!directory)
+		return false;
+	do
+		entry = readdir(directory);
+	while (entry &&
+	       (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")));
+	closedir(directory);
+	return !entry;
+}
+
+static bool is_of_kind(const struct output_kind *kind, const char *path,
+		       const struct stat *status)
+{
+	if ((status->st_mode & S_IFMT) != (kind->directory ? S_IFDIR : S_IFREG))
+		return false;
+	return is_empty(path, status) || kind->matches(path);
+}
+
+static bool is_input(const struct stat *status, char *const inputs[])
+{
+	struct stat input;
+
+	for (; inputs && *inputs; inputs++)
+		if (!stat(*inputs, &input) && is_same_file(&input, status))
+			return true;
+	return !fstat(STDIN_FILENO, &input) && is_same_file(&input, status);
+}
+
+static bool has_old_to_keep(const struct output *output)
+{
+	return output->kind->keeps_old && output->found.st_nlink &&
+	       !is_empty(output->path, &output->found);
+}
+
+static bool may_replace_old(const struct output *output, char old[PATH_MAX])
+{
+	struct stat status;
+
+	return !output_path_format(old, "%s.old", output->path) &&
+	       (lstat(old, &status) || is_of_kind(output->kind, old, &status));
+}
+
+/* Looks at what the result would replace. */
+static int inspect(struct output *output, char *const inputs[])
+{
+	const char *name = output->name, *kind = output->kind->name;
+	char old[PATH_MAX];
+
+	if (lstat(output->path, &output->found)) {
+		output->found.st_nlink = 0;
+		return errno == ENOENT ? 0 : cannot_write(output);
+	}
+	if (is_input(&output->found, inputs))
+		return refuse(
+			output, EEXIST,
+			"%s is an input of this run too; name another output",
+			name);
+	if (faccessat(AT_FDCWD, output->path, R_OK | W_OK, AT_EACCESS))
+		return cannot_write(output);
+	if (!is_of_kind(output->kind, output->path, &output->found))
+		return refuse(
+			output, EEXIST,
+			"%s exists and is not %s; name another output, or remove it",
+			name, kind);
+	if (has_old_to_keep(output) && !may_replace_old(output, old))
+		return refuse(
+			output, EEXIST,
+			"cannot keep the last result as %s, which is not %s; move that, or name another output",
+			old, kind);
+	return 0;
+}
+
+/* Moves on to a numbered name. Returns the descriptor of its @draft, or -1. */
+static int divert(struct output *output, char draft[PATH_MAX])
+{
+	char wanted[PATH_MAX], path[PATH_MAX];
+	unsigned int number;
+	struct stat status;
+	int fd;
+
+	fd = output_path_claim_numbered(output->path, draft, file_mode(output),
+					&number);
+	if (fd < 0)
+		return cannot_write(output);
+	strcpy(wanted, output->name);
+	output_path_format(path, "%s.%u", output->path, number);
+	strcpy(output->path, path);
+	/* A short name will do, unless it is a link or ends in a slash. */
+	if ((!lstat(wanted, &status) && S_ISLNK(status.st_mode)) ||
+	    strchr("/.", wanted[strlen(wanted) - 1]) ||
+	    output_path_format(output->name, "%s.%u", wanted, number))
+		strcpy(output->name, path);
+	snprintf(output->message, sizeof(output->message),
+		 "another run has %s, so this result is in %s", wanted,
+		 output->name);
+	output->found.st_nlink = 0;
+	output->diverted = true;
+	return fd;
+}
+
+static void drop_draft(char *draft, int fd)
+{
+	int error = errno;
+
+	if (*draft)
+		unlink(draft);
+	*draft = '\0';
+	close(fd);
+	errno = error;
+}
+
+/*
+ * Returns the descriptor of the draft, or -1. It is -1 too, with no message,
+ * if there is something to write in but no draft may be made beside it.
+ */
+static int claim(struct output *output, char *const inputs[])
+{
+	int fd = output_path_claim(output->path, output->draft,
+				   file_mode(output));
+	int error = errno;
+
+	if (fd < 0 && error == EBUSY)
+		return divert(output, output->draft);
+	if (fd < 0)
+		output->draft[0] = '\0';
+	if (inspect(output, inputs)) {
+		if (fd >= 0)
+			drop_draft(output->draft, fd);
+		return -1;
+	}
+	if (fd < 0) {
+		errno = error;
+		if (!output->found.st_nlink || has_old_to_keep(output) ||
+		    (error != EACCES && error != EROFS))
+			cannot_write(output);
+		return -1;
+	}
+	/* What is there belongs to a batch of runs that is not over yet. */
+	if (output->found.st_nlink && output_path_is_shared(output->path)) {
+		drop_draft(output->draft, fd);
+		return divert(output, output->draft);
+	}
+	return fd;
+}
+
+static int open_spool(void)
+{
+	return open(secure_getenv("TMPDIR") ?: P_tmpdir,
+		    O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+}
+
+static int open_stream(struct output *output, int fd)
+{
+	output->stream = fd < 0 ? NULL : fdopen(fd, "w");
+	if (output->stream)
+		return 0;
+	cannot_write(output);
+	if (fd >= 0)
+		drop_draft(output->draft, fd);
+	return -1;
+}
+
+/* A rename would part the file from its other names, its owner or its mount. */
+static bool must_stay(const struct output *output)
+{
+	struct statx status;
+
+	if (!output->found.st_nlink || has_old_to_keep(output))
+		return false;
+	return output->found.st_nlink > 1 ||
+	       output->found.st_uid != geteuid() ||
+	       (!statx(AT_FDCWD, output->path, 0, 0, &status) &&
+		status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
+static mode_t kept_mode(const struct output *output)
+{
+	return output->found.st_mode & ACCESSPERMS &
+	       ~(output->kind->private ? GROUP_AND_OTHERS : 0);
+}
+
+static int lock_result(struct output *output, int flags)
+{
+	output->fd = open(output->path, flags | O_CLOEXEC | O_NOFOLLOW);
+	if (output->fd < 0)
+		return cannot_write(output);
+	if (flock(output->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return refuse(output, EBUSY,
+			      "another run is writing %s; name another output",
+			      output->name);
+	return 0;
+}
+
+static int open_file(struct output *output, char *const inputs[])
+{
+	int fd = claim(output, inputs);
+
+	if (fd < 0 && *output->message)
+		return -1;
+	output->method = fd < 0 || must_stay(output) ? OUTPUT_IN_PLACE :
+						       OUTPUT_RENAMED;
+	if (open_stream(output, fd < 0 ? open_spool() : fd))
+		return -1;
+	if (fd >= 0 && output->found.st_nlink)
+		fchmod(fd, kept_mode(output));
+	if (output->method == OUTPUT_IN_PLACE)
+		return lock_result(output, O_RDWR);
+	return 0;
+}
+
+static int set_last_aside(struct output *output)
+{
+	char aside[PATH_MAX];
+
+	if (output_path_format(aside, "%s.XXXXXX", output->path) ||
+	    !mkdtemp(aside))
+		return -1;
+	if (rename(output->path, aside)) {
+		rmdir(aside);
+		return -1;
+	}
+	strcpy(output->draft, aside);
+	return 0;
+}
+
+static int open_directory(struct output *output, char *const inputs[])
+{
+	int fd = claim(output, inputs), ret = 0;
+	char claimed[PATH_MAX];
+
+	if (fd < 0 && *output->message)
+		return -1;
+	strcpy(claimed, output->draft);
+	output->draft[0] = '\0';
+	/* An empty one is used as it is: it may be a mount, or meant to be shared. */
+	if (has_old_to_keep(output))
+		ret = set_last_aside(output);
+	output->method = OUTPUT_DIRECTORY;
+	if (!ret && (*output->draft || !output->found.st_nlink))
+		ret = mkdir(output->path, output->kind->private ? 0700 : 0777);
+	ret = ret ? cannot_write(output) :
+		    lock_result(output, O_RDONLY | O_DIRECTORY);
+	if (fd >= 0)
+		drop_draft(claimed, fd);
+	return ret;
+}
+
+static int open_device(struct output *output, int fd)
+{
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status))
+		return cannot_write(output);
+	if (!output->kind->seeks ||
+	    (!S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) >= 0)) {
+		output->method = OUTPUT_DIRECT;
+		return open_stream(output, fd);
+	}
+	output->method = OUTPUT_SPOOLED;
+	output->fd = fd;
+	return open_stream(output, open_spool());
+}
+
+/* With these, the shell has decided whether to append. */
+static int standard_descriptor(const struct stat *status)
+{
+	struct stat standard;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!fstat(fd, &standard) && is_same_file(&standard, status))
+			return fd;
+	return -1;
+}
+
+static int open_duplicate(struct output *output, int fd)
+{
+	return open_device(output,
+			   fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
+static int open_by_type(struct output *output, char *const inputs[])
+{
+	const char *name = output->name;
+	int is_descriptor, standard;
+	struct stat status;
+	bool exists;
+
+	if (!output->kind->directory && !strcmp(name, "-"))
+		return open_duplicate(output, STDOUT_FILENO);
+	/* The kernel has the say on whether we may follow the links. */
+	exists = !stat(name, &status);
+	if (!exists && (errno != ENOENT || !*name))
+		return cannot_write(output);
+	is_descriptor = output_path_expand(output->path, name);
+	if (is_descriptor < 0)
+		return cannot_write(output);
+	if (output->kind->directory)
+		return open_directory(output, inputs);
+	if (exists ? S_ISDIR(status.st_mode) : name[strlen(name) - 1] == '/') {
+		errno = EISDIR;
+		return cannot_write(output);
+	}
+	standard = exists ? standard_descriptor(&status) : -1;
+	if (standard >= 0)
+		return open_duplicate(output, standard);
+	if (is_descriptor || (exists && !S_ISREG(status.st_mode)))
+		return open_device(output,
+				   open(name, O_WRONLY | O_APPEND | O_NOCTTY |
+						      O_CLOEXEC));
+	return open_file(output, inputs);
+}
+
+int output_open(struct output *output, const char *name,
+		const struct output_kind *kind, char *const inputs[])
+{
+	memset(output, 0, sizeof(*output));
+	output->kind = kind;
+	output->fd = -1;
+	if (output_path_format(output->name, "%s", name))
+		return cannot_write(output);
+	strcpy(output->path, name);
+	if (!open_by_type(output, inputs))
+		return 0;
+	output_discard(output);
+	return -1;
+}
+
+/* The measured program, say, may have written at our path meanwhile. */
+static bool is_as_found(const struct output *output)
+{
+	const struct stat *found = &output->found;
+	struct stat now;
+
+	if (lstat(output->path, &now))
+		return true;
+	return found->st_nlink && is_same_file(&now, found) &&
+	       now.st_size == found->st_size &&
+	       !memcmp(&now.st_mtim, &found->st_mtim, sizeof(now.st_mtim));
+}
+
+static int rename_draft(struct output *output)
+{
+	char old[PATH_MAX], claimed[PATH_MAX];
+	bool keep = has_old_to_keep(output);
+	int fd = -1, ret = 0;
+
+	if (!is_as_found(output) || (keep && !may_replace_old(output, old))) {
+		fd = divert(output, claimed);
+		if (fd < 0)
+			return -1;
+	} else if (keep && rename(output->path, old) && errno != ENOENT) {
+		return cannot_write(output);
+	}
+	if (rename(output->draft, output->path))
+		ret = cannot_write(output);
+	else
+		output->draft[0] = '\0';
+	if (fd >= 0)
+		drop_draft(claimed, fd);
+	return ret;
+}
+
+static int copy_draft(struct output *output)
+{
+	ssize_t size, written;
+	char buffer[BUFSIZ];
+
+	for (off_t offset = 0;; offset += written) {
+		size = pread(fileno(output->stream), buffer, sizeof(buffer),
+			     offset);
+		if (size <= 0)
+			return size;
+		written = TEMP_FAILURE_RETRY(write(output->fd, buffer, size));
+		if (written < 0)
+			return -1;
+	}
+}
+
+static int replace_contents(struct output *output)
+{
+	fchmod(output->fd, kept_mode(output));
+	if (ftruncate(output->fd, 0) || copy_draft(output))
+		return cannot_write(output);
+	if (*output->draft)
+		unlink(output->draft);
+	output->draft[0] = '\0';
+	if (dup3(output->fd, fileno(output->stream), O_CLOEXEC) < 0)
+		return cannot_write(output);
+	return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type,
+			struct FTW *walk)
+{
+	(void)status;
+	(void)type;
+	(void)walk;
+	return remove(path);
+}
+
+static int keep_last_directory(struct output *output)
+{
+	char old[PATH_MAX];
+
+	if (!*output->draft)
+		return 0;
+	if (may_replace_old(output, old))
+		nftw(old, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+	if (rename(output->draft, old))
+		return refuse(output, errno,
+			      "the last result is in %s, not %s: %m",
+			      output->draft, old);
+	return 0;
+}
+
+static int flush(struct output *output)
+{
+	if (!output->stream)
+		return 0;
+	if (fflush(output->stream))
+		return cannot_write(output);
+	if (!ferror(output->stream))
+		return 0;
+	/* The reason has most likely outlasted the write that failed. */
+	errno = errno ?: EIO;
+	return cannot_write(output);
+}
+
+int output_publish(struct output *output)
+{
+	int ret = flush(output);
+
+	if (ret || output->published)
+		return ret;
+	if (output->method == OUTPUT_RENAMED)
+		ret = rename_draft(output);
+	else if (output->method == OUTPUT_IN_PLACE)
+		ret = replace_contents(output);
+	else if (output->method == OUTPUT_DIRECTORY)
+		ret = keep_last_directory(output);
+	output->published = !ret || output->method == OUTPUT_DIRECTORY;
+	return ret;
+}
+
+/* A network file system reports a full disk when a descriptor is closed. */
+static int check_written(struct output *output)
+{
+	int fd;
+
+	if (flush(output))
+		return -1;
+	fd = output->stream ? dup(fileno(output->stream)) : -1;
+	return fd >= 0 && close(fd) ? cannot_write(output) : 0;
+}
+
+int output_close(struct output *output)
+{
+	int ret = check_written(output);
+
+	if (!ret)
+		ret = output_publish(output);
+	if (!ret && output->method == OUTPUT_SPOOLED && copy_draft(output))
+		ret = cannot_write(output);
+	output_discard(output);
+	return ret;
+}
+
+static void take_back(struct output *output)
+{
+	if (output->method != OUTPUT_DIRECTORY) {
+		if (*output->draft)
+			unlink(output->draft);
+	} else if (*output->draft) {
+		rename(output->draft, output->path);
+	} else if (!output->found.st_nlink) {
+		rmdir(output->path);
+	}
+}
+
+void output_discard(struct output *output)
+{
+	int error = errno;
+
+	if (output->method == OUTPUT_CLOSED)
+		return;
+	if (!output->published)
+		take_back(output);
+	/* Closing would not do: a forked child may share the lock. */
+	if (output->method == OUTPUT_RENAMED && output->stream)
+		flock(fileno(output->stream), LOCK_UN);
+	else if (output->method == OUTPUT_IN_PLACE ||
+		 output->method == OUTPUT_DIRECTORY)
+		flock(output->fd, LOCK_UN);
+	output_disown(output);
+	errno = error;
+}
+
+void output_disown(struct output *output)
+{
+	if (output->method == OUTPUT_CLOSED)
+		return;
+	if (output->stream) {
+		__fpurge(output->stream);
+		fclose(output->stream);
+	}
+	if (output->fd >= 0)
+		close(output->fd);
+	output->stream = NULL;
+	output->method = OUTPUT_CLOSED;
+}
