@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Private code that is compiled into each of its users, and exported by none.
+util_sources := $(wildcard lib/util/*.c)
