@@ -9,19 +9,27 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "subcommand.h"
+#include "witness.h"
 
 #define CHILD_STACK_SIZE (8 << 20)
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
+/* Helpers, like the far end of a pipe, often end just after the command. */
+#define ORPHANS_GRACE_NS 20000000
 
 static int signal_fd = -1;
 static int interruption;
+/* How the last command ended, as wait() tells it. */
+static int last_ending;
+/* The tool's children that are not this command's: inherited, or left earlier. */
+static struct processes strangers;
 /* The command gets the signal state that the tool was started with. */
 static sigset_t original_mask;
 static sighandler_t original_sigchld;
@@ -58,6 +66,22 @@ static int catch_signals(void)
 	return 0;
 }
 
+static bool has_reached(pid_t command, const struct signalfd_siginfo *info)
+{
+	sigset_t same;
+
+	if (getpgid(command) != getpgrp())
+		return false;
+	/* A terminal's keys go to the whole group. */
+	if (!witness_saw(info->ssi_signo))
+		return info->ssi_code == SI_KERNEL && info->ssi_signo != SIGHUP;
+	/* The sender may have signalled the tool, and then its group. */
+	sigemptyset(&same);
+	sigaddset(&same, info->ssi_signo);
+	sigtimedwait(&same, NULL, &(struct timespec){});
+	return true;
+}
+
 static void take_signals(pid_t command)
 {
 	struct signalfd_siginfo info;
@@ -66,10 +90,30 @@ static void take_signals(pid_t command)
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		interruption = info.ssi_signo;
-		/* What the terminal sends has reached the command already. */
-		if (command && info.ssi_code != SI_KERNEL)
+		if (command && !has_reached(command, &info))
 			kill(command, info.ssi_signo);
 	}
+}
+
+void launch_finish(int status)
+{
+	int number = status - 128;
+	sigset_t fatal;
+
+	witness_stop();
+	processes_free(&strangers);
+	if (number != SIGINT && number != SIGQUIT && number != SIGTERM &&
+	    number != SIGHUP)
+		return;
+	if (WIFEXITED(last_ending) && WEXITSTATUS(last_ending) == status)
+		return;
+	/* Its core would take the place of the command's. */
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(number, SIG_DFL);
+	sigemptyset(&fatal);
+	sigaddset(&fatal, number);
+	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+	raise(number);
 }
 
 int launch_interrupted(void)
@@ -84,7 +128,7 @@ static int silence(void)
 	if (unshare(CLONE_FILES))
 		return -1;
 	null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	if (null < 0 || dup2(null, STDIN_FILENO) < 0)
+	if (null < 0 || (isatty(STDIN_FILENO) && dup2(null, STDIN_FILENO) < 0))
 		return -1;
 	return dup2(null, STDOUT_FILENO) < 0 ? -1 : 0;
 }
@@ -101,11 +145,21 @@ static int become_command(void *data)
 		_exit(launch->status);
 	signal(SIGCHLD, original_sigchld);
 	sigprocmask(SIG_SETMASK, &original_mask, NULL);
+	getrusage(RUSAGE_SELF, &launch->preparation);
 	launch->started_ns = now_ns();
 	execvp(launch->argv[0], launch->argv);
 	launch->status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	fail("cannot run '%s': %m", launch->argv[0]);
 	_exit(launch->status);
+}
+
+static void note_strangers(void)
+{
+	siginfo_t any;
+
+	processes_free(&strangers);
+	if (!waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT))
+		processes_add_children(&strangers, getpid(), NULL);
 }
 
 int launch_start(struct launch *launch)
@@ -115,6 +169,8 @@ int launch_start(struct launch *launch)
 	launch->pid = 0;
 	launch->status = 0;
 	launch->signal = 0;
+	launch->usage = (struct rusage){};
+	launch->left_running[0] = '\0';
 	launch->hung_up = false;
 	launch->started_ns = now_ns();
 	if (catch_signals())
@@ -122,6 +178,9 @@ int launch_start(struct launch *launch)
 	if (!launch->argv || !launch->argv[0])
 		return 0;
 
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	note_strangers();
+	witness_start();
 	stack = mmap(NULL, CHILD_STACK_SIZE, PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
 	if (stack == MAP_FAILED)
@@ -139,22 +198,84 @@ int launch_start(struct launch *launch)
 	return launch->status;
 }
 
+static void reap(struct launch *launch)
+{
+	struct rusage usage;
+	int ending;
+	pid_t pid;
+
+	while ((pid = wait4(-1, &ending, WNOHANG, &usage)) > 0) {
+		/* If the tool is a tracer, it is told of stops too. */
+		if (WIFSTOPPED(ending))
+			continue;
+		if (pid == witness_pid())
+			witness_forget();
+		else if (pid == launch->pid || !processes_have(&strangers, pid))
+			usage_add(&launch->usage, &usage);
+		if (pid == launch->pid) {
+			launch->pid = 0;
+			last_ending = ending;
+		}
+	}
+}
+
+/* The command, while it runs, and all that descend from it. */
+static struct processes find_family(void)
+{
+	struct processes family = {};
+
+	processes_add_children(&family, getpid(), &strangers);
+	for (size_t i = 0; i < family.count; i++)
+		if (family.items[i].pid == witness_pid())
+			family.items[i] = family.items[--family.count];
+	processes_add_descendants(&family, NULL);
+	return family;
+}
+
+struct rusage launch_usage(const struct launch *launch)
+{
+	struct rusage usage = launch->usage;
+	struct processes family;
+
+	if (!launch->pid)
+		return usage;
+	family = find_family();
+	processes_add_usage(&family, &usage);
+	processes_free(&family);
+	usage_subtract(&usage, &launch->preparation);
+	return usage;
+}
+
+static void account_for_orphans(struct launch *launch)
+{
+	uint64_t deadline = now_ns() + ORPHANS_GRACE_NS;
+	struct processes orphans = find_family();
+
+	while (orphans.count && now_ns() < deadline) {
+		processes_free(&orphans);
+		usleep(1000);
+		reap(launch);
+		orphans = find_family();
+	}
+	processes_name(&orphans, launch->left_running);
+	processes_add_usage(&orphans, &launch->usage);
+	processes_free(&orphans);
+	usage_subtract(&launch->usage, &launch->preparation);
+}
+
 static bool is_done(struct launch *launch)
 {
-	int status;
-
 	take_signals(launch->pid);
 	if (!launch->pid)
 		return interruption || launch->hung_up ||
 		       (launch->argv && launch->argv[0]);
-	/* If the tool is its tracer, the command's stops are reported too. */
-	if (wait4(launch->pid, &status, WNOHANG, &launch->usage) <= 0 ||
-	    WIFSTOPPED(status))
+	reap(launch);
+	if (launch->pid)
 		return false;
-	launch->pid = 0;
-	launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	launch->signal = WIFSIGNALED(last_ending) ? WTERMSIG(last_ending) : 0;
 	launch->status = launch->signal ? 128 + launch->signal :
-					  WEXITSTATUS(status);
+					  WEXITSTATUS(last_ending);
+	account_for_orphans(launch);
 	/* Ctrl-C may have come just now, and killed it. */
 	take_signals(0);
 	return true;

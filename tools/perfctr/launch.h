@@ -13,7 +13,8 @@
  *	return launch.status;
  *
  * From the first launch_start() on, SIGINT, SIGQUIT, SIGTERM and SIGHUP no
- * longer kill the tool. They reach the command, and the tool waits for it.
+ * longer kill the tool. They reach the command once, and the tool waits for it.
+ * The tool also adopts the command's orphans, and reaps any child of its own.
  */
 #ifndef TOOL_LAUNCH_H
 #define TOOL_LAUNCH_H
@@ -22,6 +23,8 @@
 #include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
+
+#include "processes.h"
 
 /**
  * struct launch - one run of a command
@@ -33,14 +36,17 @@
  *	but must not start threads or exit. It returns 0, or prints why not and
  *	returns an exit status.
  * @data: passed to @prepare
- * @quiet: give the command /dev/null for standard input and output
+ * @quiet: give the command /dev/null for standard output, and in place of a
+ *	terminal for standard input
  * @pid: out: the command's process, or 0 once it has been reaped
  * @status: out: its exit status as a shell gives it; 0 without a command
  * @signal: out: the signal that killed it, or 0
- * @usage: out: what it and its children used
+ * @usage: out: the times and faults of it and all its descendants, from the exec
+ * @left_running: out: the descendants that outlive it, by name, or ""
  * @started_ns: out: now_ns() just before the exec
  * @ended_ns: out: now_ns() at LAUNCH_DONE
  * @hung_up: private
+ * @preparation: private
  */
 struct launch {
 	char *const *argv;
@@ -52,9 +58,11 @@ struct launch {
 	int status;
 	int signal;
 	struct rusage usage;
+	char left_running[PROCESS_NAMES_SIZE];
 	uint64_t started_ns;
 	uint64_t ended_ns;
 	bool hung_up;
+	struct rusage preparation;
 };
 
 enum launch_event {
@@ -71,6 +79,15 @@ int launch_start(struct launch *launch);
  * that has hung up while the command still runs is reported once.
  */
 enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
+
+/* What @usage would be if the command ended now. */
+struct rusage launch_usage(const struct launch *launch);
+
+/*
+ * Call it last, with the tool's exit status. If that stands for one of the four
+ * signals, the tool dies of it: a shell ends its loop only for such a death.
+ */
+void launch_finish(int status);
 
 /* Returns the signal with which the user asked the tool to stop, or 0. */
 int launch_interrupted(void);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "launch.h"
 #include "lib/util/suggest.h"
 #include "subcommand.h"
 
@@ -86,6 +87,7 @@ int main(int argc, char **argv)
 	else
 		status = dispatch(argc - 1, argv + 1);
 	if (fflush(stdout) || ferror(stdout))
-		return fail("cannot write to standard output: %m");
+		status = fail("cannot write to standard output: %m");
+	launch_finish(status);
 	return status;
 }

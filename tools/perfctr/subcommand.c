@@ -8,14 +8,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util/quote.h"
+
+/* Names of files, programs and events may hold anything. */
 static void say(const char *prefix, const char *format, va_list arguments)
 {
+	char *text, *line = NULL;
 	int error = errno;
+	size_t size;
+	FILE *out;
 
-	fprintf(stderr, "perfctr: %s", prefix);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	out = open_memstream(&line, &size);
+	if (out) {
+		quote_terminal(out, text ?: format);
+		fclose(out);
+	}
+	fprintf(stderr, "perfctr: %s%s\n", prefix, line ?: format);
+	free(line);
+	free(text);
 	errno = error;
-	vfprintf(stderr, format, arguments);
-	fputc('\n', stderr);
 }
 
 int fail(const char *format, ...)
@@ -54,6 +67,15 @@ void warn_user(const char *format, ...)
 	va_end(arguments);
 }
 
+void tell_user(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	say("", format, arguments);
+	va_end(arguments);
+}
+
 static const char *skip_spaces(const char *text)
 {
 	while (isspace((unsigned char)*text))
@@ -82,6 +104,7 @@ unsigned int option_choice(const char *option, const char *text,
 			   const char *const *choices)
 {
 	const char *word = skip_spaces(text);
+	char list[256] = "";
 	unsigned int i;
 
 	for (i = 0; choices[i]; i++) {
@@ -91,10 +114,9 @@ unsigned int option_choice(const char *option, const char *text,
 		    !*skip_spaces(word + length))
 			return i;
 	}
-	fprintf(stderr, "perfctr: %s takes ", option);
 	for (i = 0; choices[i]; i++)
-		fprintf(stderr, "%s%s", choices[i],
-			choices[i + 1] && !choices[i + 2] ? " or " : ", ");
-	fprintf(stderr, "not '%s'\n", text);
-	exit(fail_usage(NULL));
+		snprintf(list + strlen(list), sizeof(list) - strlen(list),
+			 "%s%s", choices[i],
+			 choices[i + 1] && !choices[i + 2] ? " or " : ", ");
+	exit(fail_usage("%s takes %snot '%s'", option, list, text));
 }

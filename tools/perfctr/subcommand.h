@@ -27,7 +27,10 @@ struct subcommand {
 #name, summary, function                                \
 	}
 
-/* Prints "perfctr: " and one line on standard error. Returns 1. */
+/*
+ * Prints "perfctr: " and one line on standard error, with a question mark for
+ * each control character. Returns 1.
+ */
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same, with perfctr_error_message(). */
@@ -38,6 +41,9 @@ int fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints a warning in the same way. */
 void warn_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints news that is neither. */
+void tell_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Returns an option's decimal value, or exits with EXIT_USAGE and says why. */
 unsigned long long option_number(const char *option, const char *text,

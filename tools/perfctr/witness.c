@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "witness.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DISGUISE_AFTER_US 50000
+/* timeout(1) and systemd signal the tool first, and the rest just after. */
+#define PATIENCE_MS 20
+
+static pid_t tool, witness;
+
+/*
+ * Signals stay pending in it, for /proc to show. It starts on the tool's memory,
+ * which costs a short run next to nothing. Then it becomes a cat that reads an
+ * empty pipe, or else a "kill $(pidof perfctr)" would reach it.
+ */
+static int stand_by(void *unused)
+{
+	static char *const argv[] = { "cat", NULL };
+	int ends[2];
+
+	(void)unused;
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != tool ||
+	    close_range(0, ~0U, 0) || pipe(ends))
+		_exit(1);
+	usleep(DISGUISE_AFTER_US);
+	execve("/bin/cat", argv, argv + 1);
+	_exit(1);
+}
+
+void witness_start(void)
+{
+	static _Alignas(16) char stack[64 << 10];
+
+	if (witness)
+		return;
+	tool = getpid();
+	witness = clone(stand_by, stack + sizeof(stack), CLONE_VM | SIGCHLD,
+			NULL);
+	if (witness < 0)
+		witness = 0;
+}
+
+void witness_stop(void)
+{
+	if (!witness)
+		return;
+	kill(witness, SIGKILL);
+	waitpid(witness, NULL, 0);
+	witness = 0;
+}
+
+static bool is_pending(int signal)
+{
+	unsigned long long pending = 0;
+	char path[32], line[128];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", witness);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	while (fgets(line, sizeof(line), file) &&
+	       sscanf(line, "ShdPnd: %llx", &pending) != 1)
+		;
+	fclose(file);
+	return pending >> (signal - 1) & 1;
+}
+
+bool witness_saw(int signal)
+{
+	for (int waited = 0; witness && waited < PATIENCE_MS; waited++) {
+		if (is_pending(signal)) {
+			witness_stop();
+			witness_start();
+			return true;
+		}
+		usleep(1000);
+	}
+	return false;
+}
+
+pid_t witness_pid(void)
+{
+	return witness;
+}
+
+void witness_forget(void)
+{
+	witness = 0;
+}
