@@ -89,6 +89,8 @@ int perfctr_metric_bind(struct perfctr_metric *metric,
 #define PERFCTR_METRIC_NOT_COUNTED 0x10000
 /* The expression divided by zero, or overflowed. */
 #define PERFCTR_METRIC_UNDEFINED 0x20000
+/* A built-in rate, ghz, has a count in user mode over the time in all modes. */
+#define PERFCTR_METRIC_ONE_MODE 0x40000
 
 /**
  * perfctr_metric_evaluate() - compute a metric
@@ -98,7 +100,8 @@ int perfctr_metric_bind(struct perfctr_metric *metric,
  * @value: the result; NaN if an input was lost or not counted, or if undefined
  *
  * Return: 0 if @value is exact; otherwise the inputs' PERFCTR_STATUS_* bits,
- * PERFCTR_METRIC_NOT_COUNTED and PERFCTR_METRIC_UNDEFINED.
+ * PERFCTR_METRIC_NOT_COUNTED, PERFCTR_METRIC_UNDEFINED and
+ * PERFCTR_METRIC_ONE_MODE.
  */
 unsigned int perfctr_metric_evaluate(const struct perfctr_metric *metric,
 				     const struct perfctr_count *counts,

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "number.h"
+#include "result_tree.h"
 
 /* A smaller share would read as 0.0%. */
 #define LEAST_PERCENT 0.05
@@ -49,16 +50,32 @@ double coverage_percent(const struct coverage *coverage)
 	return percent_of(coverage, ns);
 }
 
+static const char *key(struct result_row *row, const char *prefix,
+		       const char *name)
+{
+	return row && *prefix ? result_keep(row->result, "%s%s", prefix, name) :
+				name;
+}
+
+void result_coverage_as(struct result_row *row, const char *prefix,
+			const struct coverage *coverage)
+{
+	result_string(row, key(row, prefix, "modes"),
+		      coverage_modes_name(coverage->modes));
+	result_fixed(row, key(row, prefix, "cpu_seconds"),
+		     coverage->cpu_ns > 0 ? coverage->cpu_ns / 1e9 : NAN, 9);
+	result_fixed(row, key(row, prefix, "covered_percent"),
+		     coverage_percent(coverage), 2);
+	for (int gap = 0; gap < NR_GAPS; gap++)
+		result_fixed(row, key(row, prefix, gaps[gap].field),
+			     percent_of(coverage, coverage->missed_ns[gap]), 2);
+	result_string(row, key(row, prefix, "left_out"),
+		      coverage->left_out ?: "");
+}
+
 void result_coverage(struct result_row *row, const struct coverage *coverage)
 {
-	result_string(row, "modes", coverage_modes_name(coverage->modes));
-	result_fixed(row, "cpu_seconds",
-		     coverage->cpu_ns > 0 ? coverage->cpu_ns / 1e9 : NAN, 9);
-	result_fixed(row, "covered_percent", coverage_percent(coverage), 2);
-	for (int gap = 0; gap < NR_GAPS; gap++)
-		result_fixed(row, gaps[gap].field,
-			     percent_of(coverage, coverage->missed_ns[gap]), 2);
-	result_string(row, "left_out", coverage->left_out ?: "");
+	result_coverage_as(row, "", coverage);
 }
 
 static RESULT_PRINTF(2) void append(struct coverage_text *words,

@@ -49,6 +49,10 @@ double coverage_percent(const struct coverage *coverage);
 /* Gives the row the fields, for CSV and JSON. */
 void result_coverage(struct result_row *row, const struct coverage *coverage);
 
+/* The same with @prefix before each name, for a row about several runs. */
+void result_coverage_as(struct result_row *row, const char *prefix,
+			const struct coverage *coverage);
+
 /*
  * The same in words, for result_line() or a format of another kind: "Counted
  * in user mode: 4.5% of 234.10 ms of CPU time; 95.5% was in the kernel."

@@ -9,9 +9,11 @@ $(call program,tests/tool/sysfs,$(tool_tests)/sysfs.c selftests/common/guest.c,\
 $(call program,tests/tool/quote,$(tool_tests)/quote.c lib/util/quote.c,)
 $(call program,tests/tool/result,$(tool_tests)/result.c $(util_sources),-lperfctr)
 $(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
-	$(addprefix tools/perfctr/,compare/change.c tally.c selection.c subcommand.c) lib/util/quote.c,\
+	$(addprefix tools/perfctr/,compare/change.c account.c tally.c selection.c \
+	subcommand.c) $(util_sources),\
 	-lperfctr-profile -lperfctr -lm)
-$(call program,tests/tool/family,$(tool_tests)/family.c $(tool_work),-pthread)
+$(foreach name,family load,$(call program,tests/tool/$(name),\
+	$(tool_tests)/$(name).c $(tool_work),-pthread))
 $(OBJ)/$(tool_tests)/statistics.o: COMPILE += -Itools/perfctr
 
 # Guests have no locales or terminfo, and tmux needs both. Turkish has a decimal

@@ -27,7 +27,7 @@ the_gate_fails_above_its_limit()
 {
 	refused 1 "instructions grew by more than 9%" \
 		$compare --fail-above 9 --format csv 'work 20' 'work 22'
-	grep -q '^instructions,.*,3,event,fail,1$' out
+	grep -q '^instructions,.*,3,event,fail,1,' out
 	exits 0 $compare --fail-above 11% 'work 20' 'work 22'
 	exits 0 $compare --fail-above 0 'work 2' 'work 1'
 }

@@ -17,12 +17,14 @@ json_keeps_the_users_text()
 csv_has_a_header_and_fixed_columns()
 {
 	header=name,value,unit,status,time_enabled,time_running,raw,stddev,runs
-	header=$header,kind,cpu,thread,time,version
+	header=$header,kind,cpu,thread,time,version,modes,cpu_seconds,covered_percent
+	header=$header,missed_kernel_percent,missed_user_percent,missed_children_percent
+	header=$header,missed_outside_percent,missed_paused_percent,missed_lost_percent,left_out
 	for options in '' '-r 2' '-I 1'; do
 		exits 0 perfctr stat --format CSV $options work 3
 		[ "$(head -n 1 err)" = $header ]
 		[ "$(grep -c ^name err)" = 1 ]
-		awk -F, 'NF != 14 { exit 1 }' err
+		awk -F, 'NF != 24 { exit 1 }' err
 	done
 	exits 0 perfctr stat --format csv -e cpu/event=8,long=0/ --metric x=1/0 work 3
 	grep -q '^"cpu/event=8,long=0/",3[0-9]\{6\},,exact,' err
@@ -58,7 +60,7 @@ a_file_is_replaced_only_by_results()
 
 a_file_that_cannot_be_written_is_an_error()
 {
-	refused 1 "cannot write to /no/file" perfctr stat -o /no/file touch ran
+	refused 1 "cannot write /no/file" perfctr stat -o /no/file touch ran
 	[ ! -e ran ]
 	refused 1 "No space left" perfctr stat -o /dev/full true
 }

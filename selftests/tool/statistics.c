@@ -65,14 +65,15 @@ TEST(many_runs_follow_the_table_too)
 	EXPECT_NEAR(2.086, change_between(&a, &b).difference_margin);
 }
 
-TEST(the_gate_fails_only_beyond_the_margin)
+TEST(the_gate_decides_only_beyond_the_margin)
 {
 	struct tally a = TALLY(100, 104, 98, 101, 97);
 	struct tally b = TALLY(110, 118, 105, 112, 115);
 
 	EXPECT_EQ(VERDICT_FAIL, verdict_of(a, b, 5));
 	EXPECT_EQ(VERDICT_UNSURE, verdict_of(a, b, 6));
-	EXPECT_EQ(VERDICT_PASS, verdict_of(a, b, 13));
+	EXPECT_EQ(VERDICT_UNSURE, verdict_of(a, b, 13));
+	EXPECT_EQ(VERDICT_PASS, verdict_of(a, b, 19));
 	EXPECT_EQ(VERDICT_PASS, verdict_of(b, a, 0));
 	EXPECT_EQ(VERDICT_NONE, verdict_of(a, b, NAN));
 	EXPECT_EQ(VERDICT_PASS,

@@ -3,7 +3,6 @@
 #include <glob.h>
 #include <libperfctr.h>
 #include <perfctr/set.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "listing.h"
@@ -16,32 +15,34 @@ static const char help[] =
 	"\n"
 	"      --format FORMAT  text, csv or json\n";
 
-static void put(enum listing_format format, const char *key, bool is_number,
-		const char *pattern, ...) __attribute__((format(printf, 4, 5)));
+/* JSON has a key for each fact, where text and CSV have a row. */
+struct facts {
+	struct result *result;
+	struct result_table *table;
+};
 
-static void put(enum listing_format format, const char *key, bool is_number,
-		const char *pattern, ...)
+static struct result_row *add_fact(const struct facts *facts, const char *name)
 {
-	va_list arguments;
-	char value[4096];
+	struct result_row *row = result_row(facts->table);
 
-	va_start(arguments, pattern);
-	vsnprintf(value, sizeof(value), pattern, arguments);
-	va_end(arguments);
-	if (format == LISTING_TEXT) {
-		printf("%-18s %s\n", key, value);
-	} else if (format == LISTING_CSV) {
-		fputs(key, stdout);
-		listing_csv_string(stdout, value);
-		printf(",%d\n", LISTING_VERSION);
-	} else if (is_number) {
-		printf(", \"%s\": %s", key, value);
-	} else {
-		listing_json_string(stdout, key, value);
-	}
+	result_string(row, "name", name);
+	return row;
 }
 
-static void put_driver(enum listing_format format,
+static void put_string(const struct facts *facts, const char *name,
+		       const char *text)
+{
+	result_string(result_top(facts->result), name, text);
+	result_string(add_fact(facts, name), "value", text);
+}
+
+static void put_number(const struct facts *facts, const char *name, long value)
+{
+	result_number(result_top(facts->result), name, value);
+	result_number(add_fact(facts, name), "value", value);
+}
+
+static void put_driver(const struct facts *facts,
 		       const struct perfctr_info *info)
 {
 	char features[32], cpus[4096];
@@ -51,27 +52,28 @@ static void put_driver(enum listing_format format,
 		 info->cpu_features & PERFCTR_FEATURE_RDTSC ? " rdtsc" : "",
 		 info->cpu_features & PERFCTR_FEATURE_PCINT ? " pcint" : "");
 	sysfile_line("/sys/devices/system/cpu/online", cpus, sizeof(cpus));
-	put(format, "driver_version", false, "%.31s", info->driver_version);
-	put(format, "abi_version", false, "0x%08x", info->abi_version);
-	put(format, "cpu_name", false, "%s", perfctr_info_cpu_name(info));
-	put(format, "cpu_type", true, "%u", info->cpu_type);
-	put(format, "cpu_features", false, "%s", features + !!*features);
-	put(format, "cpu_khz", true, "%u", info->cpu_khz);
-	put(format, "cpus_online", false, "%s", cpus);
+	put_string(facts, "driver_version",
+		   result_keep(facts->result, "%.31s", info->driver_version));
+	put_string(facts, "abi_version",
+		   result_keep(facts->result, "0x%08x", info->abi_version));
+	put_string(facts, "cpu_name", perfctr_info_cpu_name(info));
+	put_number(facts, "cpu_type", info->cpu_type);
+	put_string(facts, "cpu_features", features + !!*features);
+	put_number(facts, "cpu_khz", info->cpu_khz);
+	put_string(facts, "cpus_online", cpus);
 }
 
-static void put_counters(enum listing_format format,
+static void put_counters(const struct facts *facts,
 			 const struct perfctr_machine *machine)
 {
-	put(format, "nr_core_pmus", true, "%u", machine->nr_core_pmus);
-	put(format, "nr_counters", true, "%u", machine->nr_counters);
-	put(format, "nr_fixed_counters", true, "%u",
-	    machine->nr_fixed_counters);
-	put(format, "counter_width", true, "%u", machine->counter_width);
-	put(format, "fast_read", true, "%u", machine->fast_read);
+	put_number(facts, "nr_core_pmus", machine->nr_core_pmus);
+	put_number(facts, "nr_counters", machine->nr_counters);
+	put_number(facts, "nr_fixed_counters", machine->nr_fixed_counters);
+	put_number(facts, "counter_width", machine->counter_width);
+	put_number(facts, "fast_read", machine->fast_read);
 }
 
-static void put_limits(enum listing_format format)
+static void put_limits(const struct facts *facts)
 {
 	glob_t paths;
 	size_t i;
@@ -79,28 +81,34 @@ static void put_limits(enum listing_format format)
 	if (glob("/sys/module/perfctr/parameters/m[ai][xn]_*", 0, NULL, &paths))
 		return;
 	for (i = 0; i < paths.gl_pathc; i++)
-		put(format, basename(paths.gl_pathv[i]), true, "%ld",
-		    sysfile_number(paths.gl_pathv[i], 0));
+		put_number(facts,
+			   result_keep(facts->result, "%s",
+				       basename(paths.gl_pathv[i])),
+			   sysfile_number(paths.gl_pathv[i], 0));
 	globfree(&paths);
 }
 
 static int info_main(int argc, char **argv)
 {
-	enum listing_format format = listing_only_option(argc, argv, help);
+	static const struct result_column columns[] = {
+		{ .name = "name", .width = 18 },
+		{ .name = "value", .gap = 1 },
+		{}
+	};
+	enum result_format format = listing_only_option(argc, argv, help);
 	struct perfctr_machine machine;
 	struct perfctr_info info;
+	struct facts facts;
 
 	if (perfctr_get_machine(&machine) || perfctr_get_info(&info))
 		return fail_library();
-	if (format == LISTING_JSON)
-		printf("{\"version\": %d", LISTING_VERSION);
-	if (format == LISTING_CSV)
-		puts("name,value,version");
-	put_driver(format, &info);
-	put_counters(format, &machine);
-	put_limits(format);
-	if (format == LISTING_JSON)
-		puts("}");
-	return 0;
+	facts.result = result_new();
+	facts.table = result_table(result_top(facts.result), NULL);
+	result_text_columns(facts.table, columns);
+	result_csv_columns(facts.result, "name,value,version");
+	put_driver(&facts, &info);
+	put_counters(&facts, &machine);
+	put_limits(&facts);
+	return listing_show(facts.result, format, 0);
 }
 SUBCOMMAND(info, "describe the driver and the counters", info_main);

@@ -55,11 +55,13 @@ static const struct kind {
 
 struct lister {
 	char **patterns;
-	enum listing_format format;
+	enum result_format format;
 	bool all;
 	bool names_only;
 	const struct kind *kind;
 	const struct kind *titled;
+	struct result *result;
+	struct result_table *table;
 	unsigned int nr_shown;
 	unsigned int nr_hidden;
 };
@@ -153,39 +155,40 @@ static bool matches(const struct lister *lister, const char *name)
 	return !*lister->patterns;
 }
 
-static void print_text(struct lister *lister, const char *name,
-		       const char *status, const char *description)
+/* Text has a table for each kind. */
+static void start_kind(struct lister *lister)
 {
-	if (lister->titled != lister->kind)
-		printf("%s%s:\n", lister->titled ? "\n" : "",
-		       lister->kind->title);
+	static const struct result_column columns[] = {
+		{ .name = "name", .width = NAME_WIDTH, .gap = 2 },
+		{ .name = "status", .width = 13, .gap = 1 },
+		{ .name = "description" },
+		{}
+	};
+	struct result_row *top = result_top(lister->result);
+
+	result_line(top, lister->titled ? "\n%s:" : "%s:", lister->kind->title);
 	lister->titled = lister->kind;
-	printf("  %-*s %-13s  ", NAME_WIDTH, name, status);
-	quote_terminal(stdout, description);
-	putchar('\n');
+	lister->table = result_table(top, NULL);
+	result_text_columns(lister->table, columns);
 }
 
-static void print_entry(struct lister *lister, const char *name,
-			const char *status, const char *description)
+static void add_entry(struct lister *lister, const char *name,
+		      const char *status, const char *description)
 {
-	if (lister->names_only) {
-		puts(name);
-	} else if (lister->format == LISTING_JSON) {
-		printf("%s\n  {\"name\": ", lister->nr_shown ? "," : "");
-		quote_json(stdout, name);
-		listing_json_string(stdout, "kind", lister->kind->name);
-		listing_json_string(stdout, "status", status);
-		listing_json_string(stdout, "description", description);
-		putchar('}');
-	} else if (lister->format == LISTING_CSV) {
-		quote_csv(stdout, name);
-		printf(",%s,%s", lister->kind->name, status);
-		listing_csv_string(stdout, description);
-		printf(",%d\n", LISTING_VERSION);
-	} else {
-		print_text(lister, name, status, description);
-	}
+	struct result_row *row;
+
 	lister->nr_shown++;
+	if (lister->names_only) {
+		result_line(result_top(lister->result), "%s", name);
+		return;
+	}
+	if (lister->format == RESULT_TEXT && lister->titled != lister->kind)
+		start_kind(lister);
+	row = result_row(lister->table);
+	result_string(row, "name", name);
+	result_string(row, "kind", lister->kind->name);
+	result_string(row, "status", status);
+	result_string(row, "description", description);
 }
 
 static int visit(const char *name, const char *description, unsigned int source,
@@ -201,8 +204,8 @@ static int visit(const char *name, const char *description, unsigned int source,
 		return fail_library();
 	if (lister->all || availability <= PARTIAL ||
 	    (availability == SYSTEM_WIDE && !lister->names_only))
-		print_entry(lister, name, availabilities[availability],
-			    description);
+		add_entry(lister, name, availabilities[availability],
+			  description);
 	else
 		lister->nr_hidden++;
 	return 0;
@@ -233,29 +236,31 @@ static int list_all(struct lister *lister)
 {
 	int status = 0;
 
-	if (lister->format == LISTING_JSON)
-		printf("{\"version\": %d, \"names\": [", LISTING_VERSION);
-	if (lister->format == LISTING_CSV)
-		puts("name,kind,status,description,version");
+	lister->result = result_new();
+	lister->table = result_table(result_top(lister->result), "names");
+	result_csv_columns(lister->result,
+			   "name,kind,status,description,version");
 	for (lister->kind = kinds; !status && lister->kind->name;
 	     lister->kind++)
 		status = lister->kind->source == NAMES_METRICS ?
 				 visit_metrics(lister) :
 				 perfctr_event_for_each(lister->kind->source,
 							visit, lister);
-	if (lister->format == LISTING_JSON)
-		puts("]}");
-	if (status)
+	if (lister->nr_hidden && !lister->names_only)
+		result_line(
+			result_top(lister->result),
+			"\n%u more cannot be counted here; --all shows them.",
+			lister->nr_hidden);
+	if (status) {
+		result_free(lister->result);
 		return status;
+	}
+	status = listing_show(lister->result, lister->format, 0);
 	if (!lister->nr_shown && !lister->nr_hidden)
 		return fail(
 			"no event or metric matches '%s'; try less of the name",
 			*lister->patterns);
-	if (lister->nr_hidden && lister->format == LISTING_TEXT &&
-	    !lister->names_only)
-		printf("\n%u more cannot be counted here; --all shows them.\n",
-		       lister->nr_hidden);
-	return 0;
+	return status;
 }
 
 static int list_main(int argc, char **argv)
@@ -284,7 +289,7 @@ static int list_main(int argc, char **argv)
 		else
 			return fail_usage(NULL);
 	}
-	if (lister.names_only && lister.format != LISTING_TEXT)
+	if (lister.names_only && lister.format != RESULT_TEXT)
 		return fail_usage("choose one of --raw-dump and --format");
 	lister.patterns = argv + optind;
 	if (*lister.patterns && !lister.names_only)

@@ -1,34 +1,30 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "listing.h"
 
-#include <ctype.h>
+#include <fcntl.h>
 #include <getopt.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "subcommand.h"
+#include "sysfile.h"
 
-/* Any count is below this, and is printed in full. */
-#define LARGEST_COUNT 0x1p64L
-
-enum listing_format listing_format(const char *name)
+enum result_format listing_format(const char *name)
 {
 	static const char *const names[] = { "text", "csv", "json", NULL };
 
 	return option_choice("--format", name, names);
 }
 
-enum listing_format listing_only_option(int argc, char **argv, const char *help)
+unsigned int listing_only_option(int argc, char **argv, const char *help)
 {
 	static const struct option long_options[] = {
 		{ "format", required_argument, NULL, 'f' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	enum listing_format format = LISTING_TEXT;
+	enum result_format format = RESULT_TEXT;
 	int option;
 
 	while ((option = getopt_long(argc, argv, "h", long_options, NULL)) !=
@@ -44,103 +40,120 @@ enum listing_format listing_only_option(int argc, char **argv, const char *help)
 	return format;
 }
 
-FILE *listing_open(const char *path)
+static int deliver(struct result *result, enum result_format format,
+		   unsigned int flags, FILE *out, const char *name)
 {
-	FILE *out = strcmp(path, "-") ? fopen(path, "ae") : stdout;
+	int error = result_write(result, format, flags, out);
 
-	if (!out)
-		fail("cannot write to %s: %m", path);
-	return out;
+	result_free(result);
+	clearerr(out);
+	return error ? fail("cannot write to %s: %s", name, strerror(-error)) :
+		       0;
 }
 
-void listing_truncate(FILE *out)
+int listing_show(struct result *result, enum result_format format,
+		 unsigned int flags)
 {
-	struct stat file, standard;
-	int fd;
-
-	if (fstat(fileno(out), &file) || !S_ISREG(file.st_mode))
-		return;
-	/* With -o /dev/stdout, the shell has decided whether to append. */
-	for (fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (!fstat(fd, &standard) && standard.st_dev == file.st_dev &&
-		    standard.st_ino == file.st_ino)
-			return;
-	if (ftruncate(fileno(out), 0))
-		warn_user("cannot empty the output file: %m");
+	return deliver(result, format, flags, stdout, "standard output");
 }
 
-int listing_close(FILE *out, const char *path)
+/* Whatever may be replaced may be added to, and runs need not keep apart. */
+static int open_to_append(struct listing *listing)
 {
-	/* main() checks standard output. */
-	if (out == stdout || out == stderr)
+	const char *path = listing->path;
+	struct stat status;
+
+	if (!stat(path, &status) && S_ISREG(status.st_mode) && status.st_size &&
+	    !access(path, R_OK) && !output_text.matches(path))
+		return fail(
+			"%s exists and is not %s; name another output, or remove it",
+			path, output_text.name);
+	listing->stream = fopen(path, "ae");
+	return listing->stream ?
+		       0 :
+		       fail("cannot write %s: %m; name another output", path);
+}
+
+int listing_open(struct listing *listing, char *const inputs[])
+{
+	if (!listing->path) {
+		listing->stream = stderr;
 		return 0;
-	if (ferror(out) | fclose(out))
-		return fail("cannot write to %s: %m", path);
+	}
+	if (listing->append && strcmp(listing->path, "-"))
+		return open_to_append(listing);
+	if (output_open(&listing->output, listing->path, &output_text, inputs))
+		return fail("%s", listing->output.message);
+	listing->stream = listing->output.stream;
 	return 0;
 }
 
-void listing_number(FILE *out, enum listing_format format, long double value)
+/* Two runs that find the file empty must not both give it a header. */
+static void lock(FILE *stream, short type)
 {
-	if (!isfinite(value))
-		fputs(format == LISTING_JSON ? "null" : "", out);
-	else if (value == truncl(value) && fabsl(value) < LARGEST_COUNT)
-		fprintf(out, "%.0Lf", value + 0);
-	else
-		fprintf(out, "%.15Lg", value);
+	fcntl(fileno(stream), F_OFD_SETLKW, &(struct flock){ .l_type = type });
 }
 
-void listing_json_number(FILE *out, const char *key, long double value)
+/* A file that an earlier release began has fewer columns, and keeps to them. */
+static const char *columns_in_file(FILE *stream, struct result *result,
+				   const char *columns)
 {
-	fprintf(out, ", \"%s\": ", key);
-	listing_number(out, LISTING_JSON, value);
+	char path[32], header[1024];
+	size_t length;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(stream));
+	sysfile_line(path, header, sizeof(header));
+	length = strlen(header);
+	if (!strstr(header, ",version") || strncmp(header, columns, length) ||
+	    columns[length] != ',')
+		return columns;
+	return result_keep(result, "%s", header);
 }
 
-void listing_json_string(FILE *out, const char *key, const char *text)
+int listing_write(struct listing *listing, struct result *result,
+		  const char *columns)
 {
-	fprintf(out, ", \"%s\": ", key);
-	quote_json(out, text);
-}
+	unsigned int flags = listing->has_written ? RESULT_CONTINUED : 0;
+	struct output *output = &listing->output;
+	FILE *stream = listing->stream;
+	struct stat status;
 
-void listing_csv_number(FILE *out, long double value)
-{
-	fputc(',', out);
-	listing_number(out, LISTING_CSV, value);
-}
-
-void listing_csv_string(FILE *out, const char *text)
-{
-	fputc(',', out);
-	quote_csv(out, text);
-}
-
-struct grouped listing_grouped(long double value, int decimals)
-{
-	struct grouped grouped = {};
-	char plain[32], *from, *to = grouped.text;
-	const char *point;
-
-	if (!(fabsl(value) < LARGEST_COUNT)) {
-		snprintf(grouped.text, sizeof(grouped.text), "%.4Lg", value);
-		return grouped;
+	if (listing->append || listing->grows)
+		flags |= RESULT_ONE_LINE;
+	if (listing->append) {
+		lock(stream, F_WRLCK);
+		if (!fstat(fileno(stream), &status) &&
+		    S_ISREG(status.st_mode) && status.st_size) {
+			flags |= RESULT_CONTINUED;
+			columns = columns_in_file(stream, result, columns);
+		}
 	}
-	snprintf(plain, sizeof(plain), "%.*Lf", decimals, value);
-	point = strchrnul(plain, '.');
-	for (from = plain; *from; from++) {
-		*to++ = *from;
-		if (isdigit(*from) && point - from > 1 &&
-		    (point - from) % 3 == 1)
-			*to++ = ',';
-	}
-	return grouped;
+	result_csv_columns(result, columns);
+	listing->has_failed |= deliver(result, listing->format, flags, stream,
+				       listing->path ?: "standard error");
+	listing->has_written = true;
+	if (listing->append)
+		lock(stream, F_UNLCK);
+	if (!listing->has_failed && listing->grows && output->stream &&
+	    output_publish(output))
+		listing->has_failed = fail("%s", output->message);
+	return listing->has_failed;
 }
 
-struct grouped listing_rounded(long double value)
+int listing_close(struct listing *listing)
 {
-	long double size = fabsl(value);
-	struct grouped grouped;
+	struct output *output = &listing->output;
 
-	if (size >= 0.01 || !size)
-		return listing_grouped(value, size >= 1000 ? 0 : 3);
-	snprintf(grouped.text, sizeof(grouped.text), "%.3Lg", value);
-	return grouped;
+	if (!output->stream) {
+		if (listing->path && listing->stream &&
+		    fclose(listing->stream) && !listing->has_failed)
+			return fail("cannot write to %s: %m", listing->path);
+	} else if (listing->has_failed || !listing->has_written) {
+		output_discard(output);
+	} else if (output_close(output)) {
+		return fail("%s", output->message);
+	} else if (output->diverted) {
+		warn_user("%s", output->message);
+	}
+	return listing->has_failed;
 }

@@ -175,7 +175,8 @@ int selection_complete(struct selection *selection)
 
 	if (make_list(selection))
 		return EXIT_FAILURE;
-	if (!selection->nr_metrics)
+	selection->has_default_metrics = !selection->nr_metrics;
+	if (selection->has_default_metrics)
 		return add_possible_metrics(selection);
 	for (i = 0; i < selection->nr_metrics; i++) {
 		struct perfctr_metric *metric = selection->metrics[i];
@@ -226,6 +227,27 @@ const char *selection_unit(const struct selection *selection, unsigned int item)
 		return metric_of(selection, item)->unit;
 	perfctr_event_list_scale(selection->events, item, &unit);
 	return unit;
+}
+
+struct number_text selection_show(const struct selection *selection,
+				  unsigned int item, long double value,
+				  int decimals)
+{
+	const char *unit = selection_unit(selection, item);
+
+	if (!strcmp(unit, "ns"))
+		return number_grouped(value / 1e6, 3);
+	if (*unit || item >= selection_nr_events(selection))
+		return number_rounded(value);
+	return number_grouped(value, decimals);
+}
+
+const char *selection_shown_unit(const struct selection *selection,
+				 unsigned int item)
+{
+	const char *unit = selection_unit(selection, item);
+
+	return strcmp(unit, "ns") ? unit : "ms";
 }
 
 int selection_width(const struct selection *selection)

@@ -6,6 +6,8 @@
 #include <perfctr/metrics.h>
 #include <stdbool.h>
 
+#include "lib/util/number.h"
+
 #define SELECTION_MAX_METRICS 64
 
 /* Start from zero. Calls return 0, or say why not and return an exit status. */
@@ -13,6 +15,7 @@ struct selection {
 	struct perfctr_event_list *events;
 	struct perfctr_metric *metrics[SELECTION_MAX_METRICS];
 	unsigned int nr_metrics;
+	bool has_default_metrics;
 	bool lacks_pmu; /* so the default events are software ones */
 };
 
@@ -41,6 +44,12 @@ const char *selection_name(const struct selection *selection,
 			   unsigned int item);
 const char *selection_unit(const struct selection *selection,
 			   unsigned int item);
+/* A value and its unit as people read them. @decimals is for a plain count. */
+struct number_text selection_show(const struct selection *selection,
+				  unsigned int item, long double value,
+				  int decimals);
+const char *selection_shown_unit(const struct selection *selection,
+				 unsigned int item);
 /* The width of the longest name. */
 int selection_width(const struct selection *selection);
 

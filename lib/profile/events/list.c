@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "modes.h"
 
 struct perfctr_event_list {
 	unsigned int size;
@@ -172,6 +173,19 @@ double perfctr_event_list_scale(const struct perfctr_event_list *list,
 	if (unit)
 		*unit = list->named[index]->unit;
 	return list->named[index]->scale;
+}
+
+enum event_modes perfctr_event_list_modes(const struct perfctr_event_list *list,
+					  unsigned int index)
+{
+	const struct named_event *named = list->named[index];
+
+	if (event_ignores_domains(named))
+		return MODES_NONE;
+	return named->names_domains || (named->event.flags & EVENT_DOMAINS) !=
+					       PERFCTR_EVENT_USER ?
+		       MODES_NAMED :
+		       MODES_IMPLIED;
 }
 
 struct perfctr_set *

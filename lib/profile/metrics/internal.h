@@ -25,6 +25,7 @@ struct step {
 struct perfctr_metric {
 	struct perfctr_metric_info info;
 	unsigned int nr_steps;
+	unsigned int status; /* that its binding gives every value */
 	struct step steps[METRIC_MAX_STEPS];
 	char text[];
 };

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "../events/internal.h"
+#include "../events/modes.h"
 #include "lib/util/suggest.h"
 #include "internal.h"
 
@@ -102,6 +103,27 @@ static int fail_binding(const struct perfctr_metric *metric, const char *event)
 			      "");
 }
 
+/* A user's formula means what it says, but a built-in one promises a rate. */
+static bool mixes_modes(const struct perfctr_metric *metric,
+			const struct perfctr_event_list *list)
+{
+	bool has_clock = false, has_user_mode = false;
+
+	for (unsigned int i = 0; i < metric->nr_steps; i++) {
+		const struct step *step = &metric->steps[i];
+
+		if (!step->event)
+			continue;
+		if (perfctr_event_list_modes(list, step->position) ==
+		    MODES_NONE)
+			has_clock = true;
+		else if (!(perfctr_event_list_events(list)[step->position].flags &
+			   PERFCTR_EVENT_KERNEL))
+			has_user_mode = true;
+	}
+	return *metric->info.description && has_clock && has_user_mode;
+}
+
 int perfctr_metric_bind(struct perfctr_metric *metric,
 			struct perfctr_event_list *list, unsigned int flags)
 {
@@ -126,6 +148,8 @@ int perfctr_metric_bind(struct perfctr_metric *metric,
 		step->number =
 			perfctr_event_list_scale(list, positions[i], NULL);
 	}
+	metric->status = mixes_modes(metric, list) ? PERFCTR_METRIC_ONE_MODE :
+						     0;
 	return 0;
 }
 
@@ -171,7 +195,7 @@ unsigned int perfctr_metric_evaluate(const struct perfctr_metric *metric,
 				     double seconds, double *value)
 {
 	double stack[METRIC_MAX_STEPS] = {};
-	unsigned int i, depth = 0, status = 0;
+	unsigned int i, depth = 0, status = metric->status;
 
 	for (i = 0; i < metric->nr_steps; i++) {
 		const struct step *step = &metric->steps[i];

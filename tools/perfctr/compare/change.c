@@ -4,6 +4,10 @@
 
 #include "compare.h"
 
+/* Two builds of one program differ by this much in what their exec costs. */
+#define LEAST_KERNEL_GROWTH_PERCENT 1
+#define LEAST_KERNEL_GROWTH_NS 250e3
+
 /* The 97.5th percentile of Student's t. */
 static long double student_t(long double freedom)
 {
@@ -52,12 +56,40 @@ struct change change_between(const struct tally *a, const struct tally *b)
 	return change;
 }
 
+/*
+ * For an event that passes in user mode. The CPU time is exact but does not say
+ * where it went, and the kernel's share is only sampled, so it takes both.
+ */
+static enum verdict verdict_on_kernel(const struct comparison *comparison)
+{
+	const struct account *a = &comparison->accounts[SIDE_A];
+	const struct account *b = &comparison->accounts[SIDE_B];
+	struct change all = change_between(&a->followed, &b->followed);
+	struct change kernel = change_between(&a->system, &b->system);
+	long double percent =
+		fmaxl(comparison->limit, LEAST_KERNEL_GROWTH_PERCENT);
+	long double allowed =
+		fmaxl(a->followed.mean * percent / 100, LEAST_KERNEL_GROWTH_NS);
+	/* Ticks can miss the kernel in every run: the rule of three. */
+	long double doubt = fmaxl(kernel.difference_margin,
+				  3 * account_tick_ns() / a->system.runs);
+
+	if (!(all.difference - all.difference_margin > allowed))
+		return VERDICT_PASS;
+	if (kernel.difference - doubt > allowed)
+		return VERDICT_BLIND;
+	/* Most of it is in user mode, where the user's event is the judge. */
+	if (kernel.difference + doubt <= fmaxl(allowed, all.difference / 2))
+		return VERDICT_PASS;
+	return VERDICT_UNSURE_OF_KERNEL;
+}
+
 enum verdict comparison_verdict(const struct comparison *comparison,
 				unsigned int item)
 {
 	const struct tally *a = &comparison->tallies[SIDE_A].items[item];
 	const struct tally *b = &comparison->tallies[SIDE_B].items[item];
-	long double factor = 1 + comparison->limit / 100, excess;
+	long double factor = 1 + comparison->limit / 100, excess, doubt;
 
 	if (isnan(factor) ||
 	    item >= selection_nr_events(&comparison->selection))
@@ -66,8 +98,14 @@ enum verdict comparison_verdict(const struct comparison *comparison,
 		return VERDICT_INCOMPLETE;
 	/* Put so, it needs no division, and holds for an A of zero. */
 	excess = 100 * (b->mean - a->mean) - comparison->limit * a->mean;
-	if (excess <= 0)
-		return VERDICT_PASS;
-	return excess > 100 * margin(a, b, factor) ? VERDICT_FAIL :
-						     VERDICT_UNSURE;
+	doubt = 100 * margin(a, b, factor);
+	if (excess > doubt)
+		return VERDICT_FAIL;
+	if (!(excess + doubt <= 0))
+		return VERDICT_UNSURE;
+	for (enum side side = 0; side < NR_SIDES; side++)
+		if (account_is_blind(&comparison->accounts[side],
+				     &comparison->selection, item))
+			return verdict_on_kernel(comparison);
+	return VERDICT_PASS;
 }

@@ -7,12 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input.h"
 #include "launch.h"
 #include "progress.h"
 #include "subcommand.h"
 
 #define MAX_RUNS 1000000
+/* A gate that is unsure doubles its runs, up to so many times those asked for. */
+#define MAX_EXTENSION 8
 #define BLANKS " \t"
+#define SHELL_SYNTAX "|&;<>()$`\\\"'*?[#~{!\n"
 
 /* As for diff: 1 is an answer, and 2 is the lack of one. */
 #define EXIT_REGRESSION 1
@@ -28,7 +32,7 @@ static const char help[] =
 	"      --exact               refuse to multiplex\n"
 	"  -r, --repeat N            runs of each command (10)\n"
 	"  -w, --warmup N            runs of each that are not counted (1)\n"
-	"      --fail-above PERCENT  exit with 1 if an event surely grew by more\n"
+	"      --fail-above PERCENT  exit with 0 only if no event grew by more\n"
 	"      --ignore-failure      go on when a command exits with an error\n"
 	"      --format FORMAT       text, csv or json\n"
 	"  -o, --output FILE         instead of standard output\n"
@@ -61,8 +65,7 @@ struct session {
 	struct comparison comparison;
 	char **words[NR_SIDES];
 	struct perfctr_set *set;
-	enum listing_format format;
-	const char *path;
+	struct listing listing;
 	unsigned int runs;
 	unsigned int warmups;
 	bool exact;
@@ -71,6 +74,7 @@ struct session {
 
 struct sample {
 	struct perfctr_set_state state;
+	struct spending spending;
 	double seconds;
 };
 
@@ -105,10 +109,10 @@ static int take_option(struct session *session, int option)
 		session->warmups = option_number("-w", optarg, 0, MAX_RUNS);
 		return 0;
 	case FORMAT:
-		session->format = listing_format(optarg);
+		session->listing.format = listing_format(optarg);
 		return 0;
 	case 'o':
-		session->path = optarg;
+		session->listing.path = optarg;
 		return 0;
 	case EXACT:
 		session->exact = true;
@@ -126,7 +130,7 @@ static int take_option(struct session *session, int option)
 static bool needs_shell(const char *command)
 {
 	command += strspn(command, BLANKS);
-	return strpbrk(command, "|&;<>()$`\\\"'*?[#~{!\n") ||
+	return strpbrk(command, SHELL_SYNTAX) ||
 	       memchr(command, '=', strcspn(command, BLANKS));
 }
 
@@ -204,6 +208,30 @@ static int open_in_command(void *data)
 	return session->set ? 0 : selection_fail_open(selection);
 }
 
+static int wait_for_end(struct launch *launch)
+{
+	int status = 0;
+
+	while (launch_wait(launch, input_watched(), -1) != LAUNCH_DONE)
+		status = input_check() ?: status;
+	return status ?: input_rewind();
+}
+
+static int take_sample(struct session *session, const struct launch *launch,
+		       struct sample *sample)
+{
+	int error = perfctr_set_state(session->set, 0, &sample->state);
+
+	if (error)
+		return fail("cannot read the counts: %s", strerror(-error));
+	sample->seconds = (launch->ended_ns - launch->started_ns) / 1e9;
+	sample->spending = (struct spending){ .usage = launch->usage };
+	strcpy(sample->spending.left_out, launch->left_running);
+	spending_amend(&sample->spending, &session->comparison.selection,
+		       sample->state.counts);
+	return 0;
+}
+
 static int run_once(struct session *session, enum side side,
 		    struct sample *sample)
 {
@@ -213,36 +241,31 @@ static int run_once(struct session *session, enum side side,
 		.data = session,
 		.quiet = true,
 	};
-	int status = launch_start(&launch);
+	int status = launch_start(&launch) ?: wait_for_end(&launch);
 
-	if (status)
-		goto out;
-	launch_wait(&launch, -1, -1);
-	sample->seconds = (launch.ended_ns - launch.started_ns) / 1e9;
-	status = perfctr_set_state(session->set, 0, &sample->state);
-	if (status)
-		fail("cannot read the counts: %s", strerror(-status));
-	else if (launch.status && !session->ignore_failure &&
-		 !launch_interrupted())
+	status = status ?: take_sample(session, &launch, sample);
+	if (!status && launch.status && !session->ignore_failure &&
+	    !launch_interrupted())
 		status = fail(
 			"'%s' exited with %d; mend it, or use --ignore-failure",
 			session->comparison.commands[side], launch.status);
-out:
 	perfctr_set_close(session->set);
 	session->set = NULL;
 	return status;
 }
 
 /* The order is A B, B A, A B..., so that a steady drift favours neither. */
-static int run_all(struct session *session)
+static int run_rounds(struct session *session, unsigned int first,
+		      unsigned int end)
 {
-	unsigned int round, turn, rounds = session->warmups + session->runs;
 	struct comparison *comparison = &session->comparison;
 	struct sample samples[NR_SIDES];
+	unsigned int round, turn;
 	enum side side;
 
-	progress_start("Comparing", rounds);
-	for (round = 0; round < rounds; round++) {
+	progress_start(first ? "Unsure, so comparing more" : "Comparing",
+		       end - first);
+	for (round = first; round < end; round++) {
 		for (turn = 0; turn < NR_SIDES; turn++) {
 			side = (round + turn) % NR_SIDES;
 			if (run_once(session, side, &samples[side]))
@@ -251,79 +274,149 @@ static int run_all(struct session *session)
 				return 0;
 		}
 		for (side = 0; round >= session->warmups && side < NR_SIDES;
-		     side++)
+		     side++) {
+			const struct sample *sample = &samples[side];
+
 			tallies_add(&comparison->tallies[side],
 				    &comparison->selection,
-				    samples[side].state.counts,
-				    samples[side].seconds);
-		progress_update(round + 1);
+				    sample->state.counts, sample->seconds);
+			account_add(&comparison->accounts[side],
+				    &comparison->selection,
+				    sample->state.counts, &sample->spending);
+		}
+		progress_update(round + 1 - first);
 	}
 	return 0;
+}
+
+static bool more_runs_would_tell(const struct comparison *comparison)
+{
+	bool is_unsure = false;
+
+	for (unsigned int i = 0;
+	     i < selection_nr_events(&comparison->selection); i++) {
+		enum verdict verdict = comparison_verdict(comparison, i);
+
+		if (verdict == VERDICT_UNSURE ||
+		    verdict == VERDICT_UNSURE_OF_KERNEL)
+			is_unsure = true;
+		else if (verdict != VERDICT_PASS)
+			return false;
+	}
+	return is_unsure;
+}
+
+/* It looks only at each doubling, since every look is a chance to err. */
+static int run_all(struct session *session)
+{
+	unsigned int runs = session->runs, done = 0;
+
+	do {
+		if (run_rounds(session, done, session->warmups + runs))
+			return -1;
+		done = session->warmups + runs;
+		runs *= 2;
+	} while (!launch_interrupted() &&
+		 runs <= MAX_EXTENSION * session->runs &&
+		 more_runs_would_tell(&session->comparison));
+	return 0;
+}
+
+static void explain_verdict(const struct comparison *comparison,
+			    const char *name, enum verdict verdict)
+{
+	const struct account *a = &comparison->accounts[SIDE_A];
+	const struct account *b = &comparison->accounts[SIDE_B];
+
+	if (verdict == VERDICT_FAIL)
+		fail("%s grew by more than %g%%", name, comparison->limit);
+	else if (verdict == VERDICT_UNSURE)
+		fail("cannot tell in %u runs whether %s grew by more than %g%%; raise -r or the limit, or choose a steadier event",
+		     a->followed.runs, name, comparison->limit);
+	else if (verdict == VERDICT_BLIND ||
+		 verdict == VERDICT_UNSURE_OF_KERNEL)
+		fail("cannot judge %s: it counts user mode, and CPU time grew from %s to %s, %s the kernel; end its name in :uk to count that, or in :u to judge user mode alone",
+		     name, number_duration(a->followed.mean).text,
+		     number_duration(b->followed.mean).text,
+		     verdict == VERDICT_BLIND ? "with more in" : "perhaps in");
+	else if (*a->left_out || *b->left_out)
+		fail("cannot judge %s: %s outlived command %c; make the command wait for its children",
+		     name, *a->left_out ? a->left_out : b->left_out,
+		     *a->left_out ? 'A' : 'B');
+	else
+		fail("cannot judge %s: its count is incomplete; leave it out, or count fewer events",
+		     name);
 }
 
 static int judge(const struct comparison *comparison)
 {
 	const struct selection *selection = &comparison->selection;
-	bool failed = false, incomplete = false;
-	unsigned int i;
+	int status = 0;
 
-	for (i = 0; i < selection_nr_events(selection); i++) {
-		const char *name = selection_name(selection, i);
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++) {
 		enum verdict verdict = comparison_verdict(comparison, i);
 
-		if (verdict == VERDICT_FAIL)
-			failed = fail("%s grew by more than %g%%", name,
-				      comparison->limit);
-		else if (verdict == VERDICT_INCOMPLETE)
-			incomplete = fail(
-				"cannot judge %s: its count is incomplete; leave it out, or count fewer events",
-				name);
-		else if (verdict == VERDICT_UNSURE)
-			warn_user(
-				"%s may have grown by more than %g%%; more runs (-r) would tell",
-				name, comparison->limit);
+		if (verdict == VERDICT_NONE || verdict == VERDICT_PASS)
+			continue;
+		explain_verdict(comparison, selection_name(selection, i),
+				verdict);
+		status = verdict == VERDICT_FAIL ? EXIT_REGRESSION :
+			 status			 ?:
+						   EXIT_TROUBLE;
 	}
-	if (failed)
-		return EXIT_REGRESSION;
-	return incomplete ? EXIT_TROUBLE : 0;
+	return status;
 }
 
-static int run_and_print(struct session *session, FILE *out)
+static int run_and_print(struct session *session)
 {
 	const struct comparison *comparison = &session->comparison;
 	int failed = run_all(session);
 
 	progress_clear();
-	if (failed)
+	if (failed || (comparison->tallies[SIDE_A].items->runs &&
+		       comparison_print(&session->listing, comparison)))
 		return EXIT_TROUBLE;
-	if (comparison->tallies[SIDE_A].items->runs) {
-		listing_truncate(out);
-		comparison_print(out, session->format, comparison);
-		fflush(out);
-	}
 	/* A gate that was cut short has not passed. */
 	return launch_interrupted() ? 128 + launch_interrupted() :
 				      judge(comparison);
+}
+
+/* Any word of either command may name a file that it reads. */
+static int open_files(struct session *session)
+{
+	const char *const *commands = session->comparison.commands;
+	char *both, **words;
+	int failed;
+
+	if (asprintf(&both, "%s %s", commands[SIDE_A], commands[SIDE_B]) < 0)
+		return fail("out of memory");
+	for (char *at = both; (at = strpbrk(at, SHELL_SYNTAX));)
+		*at = ' ';
+	words = make_words(both, false);
+	failed = words ? input_check_word(commands[SIDE_A]) ||
+				 input_check_word(commands[SIDE_B]) ||
+				 input_keep() ||
+				 listing_open(&session->listing, words) :
+			 fail("out of memory");
+	free(words);
+	free(both);
+	return failed;
 }
 
 static int compare_main(int argc, char **argv)
 {
 	struct session session = {
 		.comparison.limit = NAN,
-		.path = "-",
+		.listing.path = "-",
 		.runs = 10,
 		.warmups = 1,
 	};
 	int status = EXIT_TROUBLE;
-	FILE *out = NULL;
 
-	if (!parse_options(&session, argc, argv))
-		out = listing_open(session.path);
-	if (out) {
-		status = run_and_print(&session, out);
-		if (listing_close(out, session.path))
-			status = EXIT_TROUBLE;
-	}
+	if (!parse_options(&session, argc, argv) && !open_files(&session))
+		status = run_and_print(&session);
+	if (listing_close(&session.listing))
+		status = EXIT_TROUBLE;
 	free(session.words[SIDE_A]);
 	free(session.words[SIDE_B]);
 	selection_free(&session.comparison.selection);

@@ -2,8 +2,8 @@
 #ifndef TOOL_COMPARE_H
 #define TOOL_COMPARE_H
 
+#include "account.h"
 #include "listing.h"
-#include "tally.h"
 
 enum side {
 	SIDE_A,
@@ -15,6 +15,7 @@ struct comparison {
 	struct selection selection;
 	const char *commands[NR_SIDES];
 	struct tallies tallies[NR_SIDES];
+	struct account accounts[NR_SIDES];
 	double limit; /* of --fail-above, in percent; NaN without it */
 };
 
@@ -32,15 +33,17 @@ struct change change_between(const struct tally *a, const struct tally *b);
 enum verdict {
 	VERDICT_NONE, /* no limit applies */
 	VERDICT_PASS,
-	VERDICT_UNSURE, /* above the limit, but within the margin */
+	VERDICT_UNSURE, /* the limit is within the margin */
+	VERDICT_UNSURE_OF_KERNEL, /* it may be VERDICT_BLIND */
 	VERDICT_FAIL,
 	VERDICT_INCOMPLETE, /* a count is missing, in whole or in part */
+	VERDICT_BLIND, /* CPU time grew in the kernel, which it leaves out */
 };
 
 enum verdict comparison_verdict(const struct comparison *comparison,
 				unsigned int item);
 
-void comparison_print(FILE *out, enum listing_format format,
-		      const struct comparison *comparison);
+int comparison_print(struct listing *listing,
+		     const struct comparison *comparison);
 
 #endif

@@ -1,184 +1,204 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Prints a comparison. docs/tool.md describes the formats. */
+/* Makes a result of a comparison. docs/tool.md describes its fields. */
 #include <math.h>
-#include <string.h>
 
 #include "compare.h"
 
-struct line {
-	const char *name;
-	const char *unit;
-	const char *verdict;
-	const struct tally *a;
-	const struct tally *b;
-	struct change change;
-	unsigned int status;
-	bool is_event;
+#define VALUE_WIDTH 15
+
+#define OF_BOTH(name) ",a_" name ",b_" name
+/* clang-format off */
+#define CSV_COLUMNS \
+	"name,a,b,unit,status,change_percent,uncertainty_percent,a_stddev,b_stddev,runs,kind,verdict,version" \
+	OF_BOTH("modes") OF_BOTH("cpu_seconds") OF_BOTH("covered_percent") \
+	OF_BOTH("missed_kernel_percent") OF_BOTH("missed_user_percent") \
+	OF_BOTH("missed_children_percent") OF_BOTH("left_out")
+/* clang-format on */
+
+static const char *const prefixes[NR_SIDES] = { "a_", "b_" };
+
+struct report {
+	const struct comparison *comparison;
+	enum result_format format;
+	struct result_row *top;
+	unsigned int status; /* of all that is shown, for the notes */
+	bool lacks_rate;
 };
 
-static struct line line_of(const struct comparison *comparison,
-			   unsigned int item)
+static struct result_table *add_table(const struct report *report,
+				      const char *name, bool has_headings)
+{
+	const struct result_column columns[] = {
+		{ "name", NULL, RESULT_LEFT,
+		  selection_width(&report->comparison->selection), 0 },
+		{ "shown a", has_headings ? "A" : NULL, RESULT_RIGHT,
+		  VALUE_WIDTH, 1 },
+		{ "shown b", has_headings ? "B" : NULL, RESULT_RIGHT,
+		  VALUE_WIDTH, 1 },
+		{ "shown unit", NULL, RESULT_LEFT, 3, 1 },
+		{ "change", has_headings ? "change" : NULL, RESULT_RIGHT, 9,
+		  1 },
+		{ "remarks", NULL, RESULT_LEFT, 0, 1 },
+		{}
+	};
+	struct result_table *table;
+
+	result_line(report->top, "\n");
+	table = result_table(report->top, name);
+	result_text_columns(table, columns);
+	return table;
+}
+
+static void add_change(struct result_row *row, const struct change *change,
+		       unsigned int status)
+{
+	const char *direction = "";
+	char margin[64] = "";
+
+	result_number(row, "change_percent", change->percent);
+	result_number(row, "uncertainty_percent", change->percent_margin);
+	if (isnan(change->percent))
+		result_label(row, "change",
+			     isnan(change->difference) ? "-" : "from 0");
+	else
+		result_label(row, "change", "%+.2Lf%%", change->percent);
+	if (!isnan(change->percent_margin))
+		snprintf(margin, sizeof(margin), "+- %5.2Lf%%",
+			 change->percent_margin);
+	if (fabsl(change->difference) > change->difference_margin)
+		direction = change->difference > 0 ? "  more" : "  less";
+	result_label(row, "remarks", "%s%s%s%s", margin, direction,
+		     status ? "  " : "",
+		     status ? perfctr_metric_status_name(status) : "");
+}
+
+static void add_side(const struct report *report, struct result_row *row,
+		     unsigned int item, enum side side,
+		     const struct tally *tally)
+{
+	const struct selection *selection = &report->comparison->selection;
+	const struct account *account = &report->comparison->accounts[side];
+	struct coverage coverage = account_coverage(
+		account, account_item_modes(account, selection, item));
+	bool is_a = side == SIDE_A;
+
+	result_number(row, is_a ? "a" : "b", tally->mean);
+	result_number(row, is_a ? "a_stddev" : "b_stddev",
+		      tally_deviation(tally));
+	result_label(row, is_a ? "shown a" : "shown b", "%s",
+		     isnan(tally->mean) ?
+			     "-" :
+			     selection_show(selection, item, tally->mean,
+					    tally_decimals(tally))
+				     .text);
+	if (report->format == RESULT_CSV)
+		result_coverage_as(row, prefixes[side], &coverage);
+	else
+		result_string(row, is_a ? "a_modes" : "b_modes",
+			      coverage_modes_name(coverage.modes));
+}
+
+static void add_item(struct report *report, struct result_table *table,
+		     unsigned int item)
 {
 	static const char *const verdicts[] = {
-		[VERDICT_NONE] = "",
 		[VERDICT_PASS] = "pass",
 		[VERDICT_UNSURE] = "unsure",
+		[VERDICT_UNSURE_OF_KERNEL] = "unsure",
 		[VERDICT_FAIL] = "fail",
 		[VERDICT_INCOMPLETE] = "incomplete",
+		[VERDICT_BLIND] = "incomplete",
 	};
+	const struct comparison *comparison = report->comparison;
 	const struct selection *selection = &comparison->selection;
-	const struct tally *a = &comparison->tallies[SIDE_A].items[item];
-	const struct tally *b = &comparison->tallies[SIDE_B].items[item];
+	const struct tally *of_a = &comparison->tallies[SIDE_A].items[item];
+	const struct tally *of_b = &comparison->tallies[SIDE_B].items[item];
+	struct tally a = account_rate(&comparison->accounts[SIDE_A], of_a);
+	struct tally b = account_rate(&comparison->accounts[SIDE_B], of_b);
+	enum verdict verdict = comparison_verdict(comparison, item);
+	struct change change = change_between(&a, &b);
+	struct result_row *row;
 
-	return (struct line){
-		.name = selection_name(selection, item),
-		.unit = selection_unit(selection, item),
-		.verdict = verdicts[comparison_verdict(comparison, item)],
-		.a = a,
-		.b = b,
-		.change = change_between(a, b),
-		.status = a->status | b->status,
-		.is_event = item < selection_nr_events(selection),
-	};
-}
-
-static struct grouped shown(const struct line *line, const struct tally *tally)
-{
-	if (isnan(tally->mean))
-		return (struct grouped){ "-" };
-	if (!strcmp(line->unit, "ns"))
-		return listing_grouped(tally->mean / 1e6, 3);
-	if (line->is_event && !*line->unit)
-		return listing_grouped(tally->mean, tally_decimals(tally));
-	return listing_rounded(tally->mean);
-}
-
-static void print_text_line(FILE *out, const struct line *line, int width)
-{
-	const struct change *change = &line->change;
-
-	quote_terminal(out, line->name);
-	fprintf(out, "%*s %15s %15s %-3s", width - (int)strlen(line->name), "",
-		shown(line, line->a).text, shown(line, line->b).text,
-		strcmp(line->unit, "ns") ? line->unit : "ms");
-	if (isnan(change->percent))
-		fprintf(out, " %9s",
-			isnan(change->difference) ? "-" : "from 0");
-	else
-		fprintf(out, " %+8.2Lf%%", change->percent);
-	if (!isnan(change->percent_margin))
-		fprintf(out, " +- %5.2Lf%%", change->percent_margin);
-	if (fabsl(change->difference) > change->difference_margin)
-		fputs(change->difference > 0 ? "  more" : "  less", out);
-	if (line->status)
-		fprintf(out, "  %s", perfctr_metric_status_name(line->status));
-	fputc('\n', out);
-}
-
-static void print_text(FILE *out, const struct comparison *comparison)
-{
-	const struct selection *selection = &comparison->selection;
-	int width = selection_width(selection);
-	unsigned int i, status = 0;
-
-	for (i = 0; i < NR_SIDES; i++) {
-		fprintf(out, "%c: ", 'A' + i);
-		quote_terminal(out, comparison->commands[i]);
-		fputc('\n', out);
+	if (isnan(a.mean + b.mean) && !isnan(of_a->mean + of_b->mean)) {
+		if (report->format == RESULT_TEXT &&
+		    selection->has_default_metrics)
+			return;
+		report->lacks_rate = true;
 	}
-	fprintf(out, "\n%*s %15s %15s     %9s\n", width, "", "A", "B",
-		"change");
-	for (i = 0; i < selection_size(selection); i++) {
-		struct line line = line_of(comparison, i);
-
-		if (i == selection_nr_events(selection))
-			fputc('\n', out);
-		print_text_line(out, &line, width);
-		status |= line.status;
-	}
-	fprintf(out,
-		"\nMeans of %u runs each, with 95%% confidence intervals.\n"
-		"\"more\" and \"less\" mark the changes that lie outside theirs.\n",
-		comparison->tallies[SIDE_A].items->runs);
-	tally_print_notes(out, status);
+	report->status |= of_a->status | of_b->status;
+	row = result_row(table);
+	result_string(row, "name", selection_name(selection, item));
+	add_side(report, row, item, SIDE_A, &a);
+	add_side(report, row, item, SIDE_B, &b);
+	result_string(row, "unit", selection_unit(selection, item));
+	result_label(row, "shown unit", "%s",
+		     selection_shown_unit(selection, item));
+	result_string(row, "status",
+		      perfctr_metric_status_name(a.status | b.status));
+	add_change(row, &change, a.status | b.status);
+	result_label(row, "kind",
+		     item < selection_nr_events(selection) ? "event" :
+							     "metric");
+	if (verdict != VERDICT_NONE)
+		result_string(row, "verdict", verdicts[verdict]);
 }
 
-static void print_csv(FILE *out, const struct comparison *comparison)
+static void add_items(struct report *report)
 {
-	unsigned int i;
+	const struct selection *selection = &report->comparison->selection;
+	struct result_table *table = add_table(report, "events", true);
+	unsigned int item = 0;
 
-	fputs("name,a,b,unit,status,change_percent,uncertainty_percent,a_stddev,b_stddev,runs,kind,verdict,version\n",
-	      out);
-	for (i = 0; i < selection_size(&comparison->selection); i++) {
-		struct line line = line_of(comparison, i);
-
-		quote_csv(out, line.name);
-		listing_csv_number(out, line.a->mean);
-		listing_csv_number(out, line.b->mean);
-		listing_csv_string(out, line.unit);
-		listing_csv_string(out,
-				   perfctr_metric_status_name(line.status));
-		listing_csv_number(out, line.change.percent);
-		listing_csv_number(out, line.change.percent_margin);
-		listing_csv_number(out, tally_deviation(line.a));
-		listing_csv_number(out, tally_deviation(line.b));
-		fprintf(out, ",%u,%s,%s,%d\n", line.a->runs,
-			line.is_event ? "event" : "metric", line.verdict,
-			LISTING_VERSION);
-	}
+	while (item < selection_nr_events(selection))
+		add_item(report, table, item++);
+	table = selection->nr_metrics ? add_table(report, "metrics", false) :
+					result_table(report->top, "metrics");
+	while (item < selection_size(selection))
+		add_item(report, table, item++);
 }
 
-static void print_json_items(FILE *out, const struct comparison *comparison,
-			     unsigned int first, unsigned int end)
+static void add_coverage(const struct report *report, enum side side)
 {
-	unsigned int i;
+	const struct comparison *comparison = report->comparison;
+	const struct account *account = &comparison->accounts[side];
+	struct coverage coverage = account_coverage(
+		account, account_modes(account, &comparison->selection));
 
-	for (i = first; i < end; i++) {
-		struct line line = line_of(comparison, i);
-
-		fprintf(out, "%s\n  {\"name\": ", i > first ? "," : "");
-		quote_json(out, line.name);
-		listing_json_number(out, "a", line.a->mean);
-		listing_json_number(out, "b", line.b->mean);
-		listing_json_string(out, "unit", line.unit);
-		listing_json_string(out, "status",
-				    perfctr_metric_status_name(line.status));
-		listing_json_number(out, "change_percent", line.change.percent);
-		listing_json_number(out, "uncertainty_percent",
-				    line.change.percent_margin);
-		listing_json_number(out, "a_stddev", tally_deviation(line.a));
-		listing_json_number(out, "b_stddev", tally_deviation(line.b));
-		if (*line.verdict)
-			listing_json_string(out, "verdict", line.verdict);
-		fputc('}', out);
-	}
+	result_coverage_as(report->top, prefixes[side], &coverage);
+	result_line(report->top, "%c: %s", 'A' + side,
+		    coverage_describe(&coverage).text);
 }
 
-static void print_json(FILE *out, const struct comparison *comparison)
+int comparison_print(struct listing *listing,
+		     const struct comparison *comparison)
 {
-	const struct selection *selection = &comparison->selection;
+	unsigned int runs = comparison->tallies[SIDE_A].items->runs;
+	struct result *result = result_new();
+	struct result_row *top = result_top(result);
+	struct report report = { .comparison = comparison,
+				 .format = listing->format,
+				 .top = top };
 
-	fprintf(out, "{\"version\": %d", LISTING_VERSION);
-	listing_json_string(out, "a", comparison->commands[SIDE_A]);
-	listing_json_string(out, "b", comparison->commands[SIDE_B]);
-	listing_json_number(out, "runs",
-			    comparison->tallies[SIDE_A].items->runs);
-	listing_json_number(out, "fail_above", comparison->limit);
-	fputs(", \"events\": [", out);
-	print_json_items(out, comparison, 0, selection_nr_events(selection));
-	fputs("], \"metrics\": [", out);
-	print_json_items(out, comparison, selection_nr_events(selection),
-			 selection_size(selection));
-	fputs("]}\n", out);
-}
-
-void comparison_print(FILE *out, enum listing_format format,
-		      const struct comparison *comparison)
-{
-	if (format == LISTING_JSON)
-		print_json(out, comparison);
-	else if (format == LISTING_CSV)
-		print_csv(out, comparison);
-	else
-		print_text(out, comparison);
+	result_string(top, "a", comparison->commands[SIDE_A]);
+	result_string(top, "b", comparison->commands[SIDE_B]);
+	result_number(top, "runs", runs);
+	result_number(top, "fail_above", comparison->limit);
+	result_line(top, "A: %s", comparison->commands[SIDE_A]);
+	result_line(top, "B: %s", comparison->commands[SIDE_B]);
+	add_items(&report);
+	result_line(top, "\n");
+	add_coverage(&report, SIDE_A);
+	add_coverage(&report, SIDE_B);
+	account_explain_modes(top, &comparison->accounts[SIDE_B],
+			      &comparison->selection);
+	result_line(top,
+		    "Means of %u runs each, with 95%% confidence intervals.",
+		    runs);
+	result_line(
+		top,
+		"\"more\" and \"less\" mark the changes that lie outside theirs.");
+	if (report.lacks_rate)
+		result_line(top, RATE_NOTE);
+	tally_explain(top, report.status);
+	return listing_write(listing, result, CSV_COLUMNS);
 }

@@ -82,133 +82,97 @@ static bool inherits(const struct set_notice *notice)
 	       (PERFCTR_SET_INHERIT | PERFCTR_SET_INHERIT_THREADS);
 }
 
-static void print_headline(const struct set_notice *notice, double seconds)
+static void add_headline(struct result_row *row,
+			 const struct set_notice *notice, double seconds)
 {
 	const struct passwd *user = getpwuid(notice->owner_uid);
-	char clock[16];
+	char clock[16], when[32] = "", who[64], where[32];
 
 	if (!isnan(seconds)) {
 		strftime(clock, sizeof(clock), "%T",
 			 localtime(&(time_t){ seconds }));
-		printf("%s %-7s ", clock, NAME_OF(states, notice->command));
+		snprintf(when, sizeof(when), "%s %-7s ", clock,
+			 NAME_OF(states, notice->command));
 	}
-	printf("set %u of ", notice->id);
-	quote_terminal(stdout, notice->owner_comm);
-	printf(" (pid %u, ", notice->owner_pid);
 	if (user)
-		printf("user %s)", user->pw_name);
+		snprintf(who, sizeof(who), "user %s", user->pw_name);
 	else
-		printf("uid %u)", notice->owner_uid);
+		snprintf(who, sizeof(who), "uid %u", notice->owner_uid);
 	if (notice->target != PERFCTR_TARGET_CPUS)
-		printf(" on %s %u", NAME_OF(targets, notice->target),
-		       notice->target_id);
+		snprintf(where, sizeof(where), "%s %u",
+			 NAME_OF(targets, notice->target), notice->target_id);
 	else if (notice->nr_targets > 1)
-		printf(" on %u CPUs", notice->nr_targets);
+		snprintf(where, sizeof(where), "%u CPUs", notice->nr_targets);
 	else
-		printf(" on CPU %u", notice->target_id);
-	printf("%s%s\n", inherits(notice) ? ", inherited" : "",
-	       notice->origin == PERFCTR_ORIGIN_SET ? "" : ", classic");
+		snprintf(where, sizeof(where), "CPU %u", notice->target_id);
+	result_line(row, "%sset %u of %s (pid %u, %s) on %s%s%s", when,
+		    notice->id, notice->owner_comm, notice->owner_pid, who,
+		    where, inherits(notice) ? ", inherited" : "",
+		    notice->origin == PERFCTR_ORIGIN_SET ? "" : ", classic");
 }
 
-static void print_text(const struct set_notice *notice, double seconds)
+static void add_event(struct result_row *row,
+		      const struct perfctr_set_event *event,
+		      const struct perfctr_count *count)
 {
-	unsigned int i;
+	const char *status = perfctr_status_name(count->status);
+	struct event_name name = name_event(event);
+	char period[48] = "";
 
-	print_headline(notice, seconds);
-	for (i = 0; i < notice->nr_events; i++) {
-		const struct perfctr_set_event *event = &notice->events[i];
-		const struct perfctr_count *count = &notice->counts[i];
-		long double value = estimate_of(count);
-
-		printf("%22s  %s",
-		       isnan(value) ? "-" : listing_grouped(value, 0).text,
-		       name_event(event).text);
-		if (event->period)
-			printf(event->flags & PERFCTR_EVENT_FREQUENCY ?
-				       ", at %llu Hz" :
-				       ", period %llu",
-			       event->period);
-		if (count->status)
-			printf("  %s", perfctr_status_name(count->status));
-		putchar('\n');
-	}
+	result_string(row, "name", name.text);
+	result_number(row, "value", estimate_of(count));
+	result_string(row, "status", status);
+	result_number(row, "time_enabled", count->time_enabled);
+	result_number(row, "time_running", count->time_running);
+	result_number(row, "raw", count->value);
+	result_number(row, "period", event->period);
+	if (event->period)
+		snprintf(period, sizeof(period),
+			 event->flags & PERFCTR_EVENT_FREQUENCY ?
+				 ", at %llu Hz" :
+				 ", period %llu",
+			 event->period);
+	result_label(row, "event", "%s", name.text);
+	result_label(row, "described", "%s%s%s%s", name.text, period,
+		     count->status ? "  " : "", count->status ? status : "");
 }
 
-void notice_print_columns(void)
+struct result *notice_new_result(void)
 {
-	puts("id,state,origin,uid,pid,command,target,target_id,nr_targets,event,value,status,time_enabled,time_running,raw,time,version");
+	struct result *result = result_new();
+
+	result_csv_columns(
+		result,
+		"id,state,origin,uid,pid,command,target,target_id,nr_targets,event,value,status,time_enabled,time_running,raw,time,version");
+	return result;
 }
 
-static void print_csv(const struct set_notice *notice, double seconds)
+void notice_describe(struct result_row *row, const struct set_notice *notice,
+		     double time)
 {
-	unsigned int i;
+	static const struct result_column columns[] = {
+		{ .name = "value", .style = RESULT_GROUPED, .width = 22 },
+		{ .name = "described" },
+		{}
+	};
+	struct result_table *events;
 
-	for (i = 0; i < notice->nr_events; i++) {
-		const struct perfctr_count *count = &notice->counts[i];
-
-		printf("%u,%s,%s,%u,%u", notice->id,
-		       NAME_OF(states, notice->command),
-		       NAME_OF(origins, notice->origin), notice->owner_uid,
-		       notice->owner_pid);
-		listing_csv_string(stdout, notice->owner_comm);
-		printf(",%s,%u,%u,%s", NAME_OF(targets, notice->target),
-		       notice->target_id, notice->nr_targets,
-		       name_event(&notice->events[i]).text);
-		listing_csv_number(stdout, estimate_of(count));
-		printf(",%s,%llu,%llu,%llu", perfctr_status_name(count->status),
-		       count->time_enabled, count->time_running, count->value);
-		listing_csv_number(stdout, seconds);
-		printf(",%d\n", LISTING_VERSION);
-	}
-}
-
-static void print_json_event(const struct perfctr_set_event *event,
-			     const struct perfctr_count *count)
-{
-	printf("{\"name\": \"%s\"", name_event(event).text);
-	listing_json_number(stdout, "value", estimate_of(count));
-	listing_json_string(stdout, "status",
-			    perfctr_status_name(count->status));
-	listing_json_number(stdout, "time_enabled", count->time_enabled);
-	listing_json_number(stdout, "time_running", count->time_running);
-	listing_json_number(stdout, "raw", count->value);
-	listing_json_number(stdout, "period", event->period);
-	putchar('}');
-}
-
-static void print_json(const struct set_notice *notice, double seconds)
-{
-	unsigned int i;
-
-	printf("{\"id\": %u", notice->id);
-	if (!isnan(seconds)) {
-		listing_json_number(stdout, "version", LISTING_VERSION);
-		listing_json_number(stdout, "time", seconds);
-	}
-	listing_json_string(stdout, "state", NAME_OF(states, notice->command));
-	listing_json_string(stdout, "origin", NAME_OF(origins, notice->origin));
-	listing_json_number(stdout, "uid", notice->owner_uid);
-	listing_json_number(stdout, "pid", notice->owner_pid);
-	listing_json_string(stdout, "command", notice->owner_comm);
-	listing_json_string(stdout, "target", NAME_OF(targets, notice->target));
-	listing_json_number(stdout, "target_id", notice->target_id);
-	listing_json_number(stdout, "nr_targets", notice->nr_targets);
-	printf(", \"inherited\": %s, \"events\": [",
-	       inherits(notice) ? "true" : "false");
-	for (i = 0; i < notice->nr_events; i++) {
-		fputs(i ? ", " : "", stdout);
-		print_json_event(&notice->events[i], &notice->counts[i]);
-	}
-	fputs("]}", stdout);
-}
-
-void notice_print(const struct set_notice *notice, enum listing_format format,
-		  double time)
-{
-	if (format == LISTING_JSON)
-		print_json(notice, time);
-	else if (format == LISTING_CSV)
-		print_csv(notice, time);
-	else
-		print_text(notice, time);
+	result_number(row, "id", notice->id);
+	if (!isnan(time))
+		result_number(row, "time", time);
+	result_string(row, "state", NAME_OF(states, notice->command));
+	result_string(row, "origin", NAME_OF(origins, notice->origin));
+	result_number(row, "uid", notice->owner_uid);
+	result_number(row, "pid", notice->owner_pid);
+	result_string(row, "command", notice->owner_comm);
+	result_string(row, "target", NAME_OF(targets, notice->target));
+	result_number(row, "target_id", notice->target_id);
+	result_number(row, "nr_targets", notice->nr_targets);
+	result_flag(row, "inherited", inherits(notice));
+	add_headline(row, notice, time);
+	events = result_table(row, "events");
+	result_text_columns(events, columns);
+	for (unsigned int i = 0; i < notice->nr_events; i++)
+		add_event(result_row(events), &notice->events[i],
+			  &notice->counts[i]);
 }

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Prints what the module says of a set. */
+/* Describes a counter set in a result. */
 #ifndef TOOL_SETS_NOTICE_H
 #define TOOL_SETS_NOTICE_H
 
 #include "listing.h"
 #include "netlink.h"
 
-void notice_print_columns(void);
+/* An empty result with the columns of a set. */
+struct result *notice_new_result(void);
 
-/* In JSON, an object with no line end. @time is NaN, or seconds since 1970. */
-void notice_print(const struct set_notice *notice, enum listing_format format,
-		  double time);
+/* @time is in seconds since the epoch, or NaN for a set that is only listed. */
+void notice_describe(struct result_row *row, const struct set_notice *notice,
+		     double time);
 
 #endif

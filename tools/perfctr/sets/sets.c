@@ -13,44 +13,36 @@ static const char help[] =
 	"      --format FORMAT  text, csv or json\n";
 
 struct census {
-	enum listing_format format;
+	struct result_table *sets;
 	unsigned int count;
 };
 
-static void print_set(const struct set_notice *notice, void *data)
+static void add_set(const struct set_notice *notice, void *data)
 {
 	struct census *census = data;
 
-	if (census->format == LISTING_JSON)
-		fputs(census->count ? ",\n  " : "\n  ", stdout);
-	notice_print(notice, census->format, NAN);
+	notice_describe(result_row(census->sets), notice, NAN);
 	census->count++;
-}
-
-static int print_sets(struct channel *channel, struct census *census)
-{
-	if (census->format == LISTING_JSON)
-		printf("{\"version\": %d, \"sets\": [", LISTING_VERSION);
-	if (census->format == LISTING_CSV)
-		notice_print_columns();
-	if (channel_list(channel))
-		return 1;
-	if (census->format == LISTING_JSON)
-		puts("]}");
-	if (census->format == LISTING_TEXT && !census->count)
-		puts(geteuid() ? "No live sets that you may see." :
-				 "No live sets.");
-	return 0;
 }
 
 static int sets_main(int argc, char **argv)
 {
-	struct census census = { .format = listing_only_option(argc, argv,
-							       help) };
-	struct channel channel = { .receive = print_set, .data = &census };
-	int status = channel_open(&channel) ?: print_sets(&channel, &census);
+	enum result_format format = listing_only_option(argc, argv, help);
+	struct result *result = notice_new_result();
+	struct census census = { .sets = result_table(result_top(result),
+						      "sets") };
+	struct channel channel = { .receive = add_set, .data = &census };
+	int status = channel_open(&channel) ?: channel_list(&channel);
 
 	channel_close(&channel);
-	return status;
+	if (status) {
+		result_free(result);
+		return status;
+	}
+	if (!census.count)
+		result_line(result_top(result),
+			    geteuid() ? "No live sets that you may see." :
+					"No live sets.");
+	return listing_show(result, format, 0);
 }
 SUBCOMMAND(sets, "list the live counter sets", sets_main);

@@ -131,16 +131,16 @@ static int take_option(struct stat_options *options, int option)
 			option_number("-I", optarg, 1, MAX_INTERVAL_MS);
 		break;
 	case FORMAT:
-		options->format = listing_format(optarg);
+		options->listing.format = listing_format(optarg);
 		break;
 	case 'j':
-		options->format = LISTING_JSON;
+		options->listing.format = RESULT_JSON;
 		break;
 	case 'o':
-		options->path = optarg;
+		options->listing.path = optarg;
 		break;
 	case APPEND:
-		options->append = true;
+		options->listing.append = true;
 		break;
 	case 'd':
 		options->detailed = true;
@@ -220,6 +220,7 @@ int stat_parse_options(int argc, char **argv, struct stat_options *options)
 		if (status)
 			return status;
 	}
+	options->listing.grows = options->interval_ms;
 	options->command = optind < argc ? argv + optind : NULL;
 	return check_options(options) ?: choose_events(options);
 }

@@ -2,88 +2,80 @@
 /* perfctr stat: runs, waits, and prints. */
 #include "stat.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "input.h"
 #include "progress.h"
 #include "subcommand.h"
 
 #define NS_PER_MS 1000000ULL
+#define LEAST_UPDATE_MS 20
 
 struct session {
 	struct stat_options options;
 	struct stat_counters counters;
 	struct stat_results results;
 	struct launch launch;
-	FILE *out;
+	struct stat_usage usage;
+	struct rusage usage_before; /* this interval */
 	uint64_t started_ns;
 	uint64_t read_ns;
-	bool has_printed;
 };
 
-static int print_results(struct session *session)
+/* Turns the totals into what the interval added. */
+static void advance(struct session *session, struct spending *spending)
 {
-	const struct stat_options *options = &session->options;
-	size_t size = 0;
-	char *text;
-	/* In one write, so that the command's output does not cut into it. */
-	FILE *buffer = open_memstream(&text, &size);
+	unsigned int nr_events =
+		selection_nr_events(&session->options.selection);
+	struct stat_results *results = &session->results;
+	struct rusage total = spending->usage;
+	struct stat_row *row = results->rows;
 
-	if (!buffer)
-		return fail("out of memory");
-	if (!session->has_printed && !options->append)
-		listing_truncate(session->out);
-	if (options->format == LISTING_JSON) {
-		stat_print_json(buffer, options, &session->results);
-	} else if (options->format == LISTING_CSV) {
-		if (!session->has_printed &&
-		    !(options->append && ftell(session->out) > 0))
-			stat_print_columns(buffer);
-		stat_print_csv(buffer, options, &session->results);
-	} else {
-		if (!session->has_printed)
-			stat_print_title(buffer, options);
-		stat_print_text(buffer, options, &session->results);
+	/* Faults from the kernel's accounts can lag while a child is reaped. */
+	for (unsigned int i = 0; i < nr_events; i++)
+		if (row->counts[i].value < row->before[i].value)
+			row->counts[i].value = row->before[i].value;
+	for (; row < results->rows + results->nr_rows; row++) {
+		counts_advance(row->counts, row->before, nr_events);
+		row->tallies = (struct tallies){};
 	}
-	session->has_printed = true;
-	if (fclose(buffer))
-		return fail("out of memory");
-	fwrite(text, 1, size, session->out);
-	fflush(session->out);
-	free(text);
-	return 0;
-}
-
-static double seconds_of(struct timeval time)
-{
-	return time.tv_sec + time.tv_usec / 1e6;
+	usage_subtract(&spending->usage, &session->usage_before);
+	session->usage_before = total;
+	results->elapsed = (struct tally){};
+	results->account = (struct account){};
 }
 
 /* Adds what has been counted since the last call to the tallies. */
-static int take_counts(struct session *session, uint64_t now)
+static int take_counts(struct session *session, uint64_t now, bool has_ended)
 {
 	const struct selection *selection = &session->options.selection;
 	struct stat_results *results = &session->results;
 	double seconds = (now - session->read_ns) / 1e9;
+	struct spending spending;
 	struct stat_row *row;
 
 	if (stat_counters_read(&session->counters, results))
 		return EXIT_FAILURE;
 	session->read_ns = now;
-	for (row = results->rows; row < results->rows + results->nr_rows;
-	     row++) {
-		if (session->options.interval_ms) {
-			counts_advance(row->counts, row->before,
-				       selection_nr_events(selection));
-			row->tallies = (struct tallies){};
-		}
-		tallies_add(&row->tallies, selection, row->counts, seconds);
-	}
+	spending = stat_usage_read(&session->usage, &session->launch);
+	spending_amend(&spending, selection, results->rows->counts);
+	/* CSV has the threads' rows alone, and they must not pass for the whole. */
+	for (row = results->rows + 1; row < results->rows + results->nr_rows;
+	     row++)
+		spending_amend(&spending, selection, row->counts);
+	if (has_ended)
+		account_add(&results->whole, selection, results->rows->counts,
+			    &spending);
 	if (session->options.interval_ms) {
-		results->elapsed = (struct tally){};
+		advance(session, &spending);
 		results->time = (now - session->started_ns) / 1e9;
 	}
+	for (row = results->rows; row < results->rows + results->nr_rows; row++)
+		tallies_add(&row->tallies, selection, row->counts, seconds);
+	account_add(&results->account, selection, results->rows->counts,
+		    &spending);
 	tally_add(&results->elapsed, seconds, 0);
 	return 0;
 }
@@ -94,26 +86,50 @@ static int time_to_interval(const struct session *session)
 	uint64_t interval = session->options.interval_ms * NS_PER_MS;
 	uint64_t due, now = now_ns();
 
-	if (!interval)
-		return -1;
 	due = session->read_ns + interval -
 	      (session->read_ns - session->started_ns) % interval;
 	return due > now ? (due - now + NS_PER_MS - 1) / NS_PER_MS : 0;
 }
 
+/* A process takes its accounts with it, so look at them now and then. */
+static int time_to_wake(const struct session *session)
+{
+	if (session->options.interval_ms)
+		return time_to_interval(session);
+	if (!session->options.nr_ids)
+		return -1;
+	return fmin(LEAST_UPDATE_MS +
+			    (now_ns() - session->started_ns) / NS_PER_MS / 8,
+		    INT_MAX);
+}
+
+static int wake(struct session *session)
+{
+	if (session->options.interval_ms)
+		return take_counts(session, now_ns(), false) ?:
+			       stat_print(&session->options, &session->results);
+	stat_usage_update(&session->usage);
+	return 0;
+}
+
 static int wait_for_end(struct session *session)
 {
 	struct stat_counters *counters = &session->counters;
+	bool has_command = session->options.command;
 	enum launch_event event;
 	int status = 0;
 
 	do {
-		event = launch_wait(&session->launch, counters->ends,
-				    status ? -1 : time_to_interval(session));
+		event = launch_wait(&session->launch,
+				    has_command ? input_watched() :
+						  counters->ends,
+				    status ? -1 : time_to_wake(session));
 		if (event == LAUNCH_TIMEOUT)
-			status = take_counts(session, now_ns()) ?:
-					 print_results(session);
-		if (event == LAUNCH_READY && stat_counters_all_ended(counters))
+			status = wake(session);
+		else if (event == LAUNCH_READY && has_command)
+			status = input_check() ?: status;
+		else if (event == LAUNCH_READY &&
+			 stat_counters_all_ended(counters))
 			break;
 	} while (event != LAUNCH_DONE);
 	return status;
@@ -137,6 +153,7 @@ static int start_run(struct session *session)
 		status = launch_start(launch);
 		session->started_ns = launch->started_ns;
 	} else {
+		stat_usage_start(&session->usage);
 		status = stat_counters_open(&session->counters);
 		session->started_ns = now_ns();
 		/* Learn the threads' names while they live. */
@@ -156,21 +173,28 @@ static int run_once(struct session *session)
 	int status = start_run(session) ?: wait_for_end(session);
 
 	/* A run that was cut short would spoil the mean of the whole ones. */
-	if (!status && !(launch_interrupted() && results->user.runs)) {
-		status = take_counts(session, launch->ended_ns ?: now_ns());
-		tally_add(&results->user, seconds_of(launch->usage.ru_utime),
-			  0);
-		tally_add(&results->system, seconds_of(launch->usage.ru_stime),
-			  0);
-	}
+	if (!status && !(launch_interrupted() && results->whole.followed.runs))
+		status = take_counts(session, launch->ended_ns ?: now_ns(),
+				     true);
+	if (!status && session->options.runs > 1)
+		status = input_rewind();
 	results->exit_status = results->exit_status ?: launch->status;
 	stat_counters_close(&session->counters);
 	return status;
 }
 
+static int keep_input(char **command)
+{
+	int status = 0;
+
+	while (!status && *command)
+		status = input_check_word(*command++);
+	return status ?: input_keep();
+}
+
 static int run_all(struct session *session)
 {
-	const struct stat_options *options = &session->options;
+	struct stat_options *options = &session->options;
 	unsigned int run = 0;
 	int status;
 
@@ -184,7 +208,9 @@ static int run_all(struct session *session)
 	if (launch_interrupted() && options->runs > 1 &&
 	    !session->results.exit_status)
 		session->results.exit_status = 128 + launch_interrupted();
-	if (session->results.user.runs && print_results(session))
+	/* Runs that lacked their input are no result. */
+	if (session->results.whole.followed.runs && status != EXIT_USAGE &&
+	    stat_print(options, &session->results))
 		return EXIT_FAILURE;
 	return status ?: session->results.exit_status;
 }
@@ -193,23 +219,19 @@ static int stat_main(int argc, char **argv)
 {
 	struct session session = {
 		.counters = { .options = &session.options, .ends = -1 },
-		.results.time = NAN,
+		.usage.options = &session.options,
 	};
 	struct stat_options *options = &session.options;
 	int status = stat_parse_options(argc, argv, options);
 
-	if (status)
-		goto out;
-	session.out = options->path ? listing_open(options->path) : stderr;
-	if (!session.out) {
-		status = EXIT_FAILURE;
-		goto out;
-	}
-	status = run_all(&session);
-	if (listing_close(session.out, options->path))
+	if (!status && options->runs > 1)
+		status = keep_input(options->command);
+	status = status ?: listing_open(&options->listing, options->command);
+	status = status ?: run_all(&session);
+	if (listing_close(&options->listing))
 		status = status ?: EXIT_FAILURE;
 	free(session.results.rows);
-out:
+	stat_usage_free(&session.usage);
 	selection_free(&options->selection);
 	return status;
 }

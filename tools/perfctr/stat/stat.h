@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
+#include "account.h"
 #include "launch.h"
 #include "listing.h"
-#include "tally.h"
 
 #define STAT_MAX_IDS 256
 #define THREAD_NAME_SIZE 16
@@ -27,9 +27,7 @@ struct stat_options {
 	const char *cpus;
 	unsigned int runs;
 	unsigned int interval_ms;
-	enum listing_format format;
-	const char *path;
-	bool append;
+	struct listing listing;
 	bool detailed;
 	bool exact;
 	bool no_inherit;
@@ -51,8 +49,8 @@ struct stat_results {
 	struct stat_row *rows;
 	unsigned int nr_rows;
 	struct tally elapsed;
-	struct tally user;
-	struct tally system;
+	struct account account; /* of the same runs or interval */
+	struct account whole; /* of the runs that have ended */
 	double time; /* with -I, the end of the interval; else NaN */
 	int exit_status;
 };
@@ -67,6 +65,17 @@ struct stat_counters {
 	int ends;
 };
 
+/* For all but a command, which launch.c accounts for. */
+struct stat_usage {
+	const struct stat_options *options;
+	struct rusage at_start;
+	struct rusage latest;
+	bool has_start;
+	/* Descendants from before the count; the first @nr_busy have run since. */
+	struct processes elders;
+	size_t nr_busy;
+};
+
 /* Those that return int give 0, or say why not and give an exit status. */
 
 int stat_parse_options(int argc, char **argv, struct stat_options *options);
@@ -79,13 +88,15 @@ bool stat_counters_all_ended(struct stat_counters *counters);
 int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results);
 
-void stat_print_title(FILE *out, const struct stat_options *options);
-void stat_print_columns(FILE *out);
-void stat_print_text(FILE *out, const struct stat_options *options,
-		     const struct stat_results *results);
-void stat_print_csv(FILE *out, const struct stat_options *options,
-		    const struct stat_results *results);
-void stat_print_json(FILE *out, const struct stat_options *options,
-		     const struct stat_results *results);
+/* Call it just before the counters open. */
+void stat_usage_start(struct stat_usage *usage);
+/* Returns false if the subject is gone, and with it its accounts. */
+bool stat_usage_update(struct stat_usage *usage);
+struct spending stat_usage_read(struct stat_usage *usage,
+				const struct launch *launch);
+void stat_usage_free(struct stat_usage *usage);
+
+int stat_print(struct stat_options *options,
+	       const struct stat_results *results);
 
 #endif

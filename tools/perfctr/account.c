@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "account.h"
+
+#include <linux/perf_event.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include "lib/profile/events/modes.h"
+
+#define ALL_MODES (COVERAGE_USER | COVERAGE_KERNEL)
+/* The standard error, as a share, past which a rate is not worth giving. */
+#define MAX_RATE_ERROR 0.1
+#define FEW_TICKS 10
+
+static const struct perfctr_set_event *
+event_of(const struct selection *selection, unsigned int index)
+{
+	return &perfctr_event_list_events(selection->events)[index];
+}
+
+/* Returns what @usage has for a fault event that names no mode, or else -1. */
+static long faults_for(const struct selection *selection, unsigned int index,
+		       const struct rusage *usage)
+{
+	const struct perfctr_set_event *event = event_of(selection, index);
+
+	if (event->type != PERF_TYPE_SOFTWARE ||
+	    perfctr_event_list_modes(selection->events, index) != MODES_IMPLIED)
+		return -1;
+	switch (event->config) {
+	case PERF_COUNT_SW_PAGE_FAULTS:
+		return MAX(usage->ru_minflt + usage->ru_majflt, 0);
+	case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+		return MAX(usage->ru_minflt, 0);
+	case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
+		return MAX(usage->ru_majflt, 0);
+	}
+	return -1;
+}
+
+void spending_amend(struct spending *spending,
+		    const struct selection *selection,
+		    struct perfctr_count *counts)
+{
+	unsigned int i, nr_events = selection_nr_events(selection);
+	long faults;
+
+	for (i = 0; i < nr_events; i++) {
+		if (*spending->left_out)
+			counts[i].status |= PERFCTR_STATUS_PARTIAL;
+		if (counts[i].status & PERFCTR_STATUS_CUT &&
+		    spending->scope == SPENDING_SAME)
+			spending->scope = SPENDING_MORE;
+	}
+	spending->has_all_faults = spending->scope == SPENDING_SAME;
+	for (i = 0; spending->scope == SPENDING_SAME && i < nr_events; i++) {
+		faults = faults_for(selection, i, &spending->usage);
+		if (faults < 0)
+			continue;
+		/* A child that nobody waited for is in no one's accounts. */
+		if ((uint64_t)faults < counts[i].value)
+			spending->has_all_faults = false;
+		else
+			counts[i].value = faults;
+	}
+}
+
+static double ns_of(struct timeval time)
+{
+	return time.tv_sec * 1e9 + time.tv_usec * 1e3;
+}
+
+void account_add(struct account *account, const struct selection *selection,
+		 const struct perfctr_count *counts,
+		 const struct spending *spending)
+{
+	double user = ns_of(spending->usage.ru_utime);
+	double system = ns_of(spending->usage.ru_stime);
+	double followed = 0, unfollowed = 0;
+
+	/* An event on a task is enabled just while the task is on a CPU. */
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
+		followed = MAX(followed, counts[i].time_enabled);
+	if (spending->scope == SPENDING_CPUS)
+		followed = user + system;
+	if (spending->scope == SPENDING_MORE)
+		unfollowed = MAX(user + system - followed, 0);
+	tally_add(&account->followed, followed, 0);
+	tally_add(&account->unfollowed, unfollowed, 0);
+	tally_add(&account->user, user, 0);
+	tally_add(&account->system, system, 0);
+	account->lacks_kernel_faults |= !spending->has_all_faults;
+	if (*spending->left_out)
+		strcpy(account->left_out, spending->left_out);
+}
+
+static unsigned int event_modes(const struct account *account,
+				const struct selection *selection,
+				unsigned int index)
+{
+	unsigned int flags = event_of(selection, index)->flags;
+
+	if (perfctr_event_list_modes(selection->events, index) == MODES_NONE ||
+	    (!account->lacks_kernel_faults &&
+	     faults_for(selection, index, &(struct rusage){}) >= 0))
+		return ALL_MODES;
+	return (flags & PERFCTR_EVENT_USER ? COVERAGE_USER : 0) |
+	       (flags & PERFCTR_EVENT_KERNEL ? COVERAGE_KERNEL : 0);
+}
+
+unsigned int account_modes(const struct account *account,
+			   const struct selection *selection)
+{
+	unsigned int every = ALL_MODES, any = 0;
+
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++) {
+		every &= event_modes(account, selection, i);
+		any |= event_modes(account, selection, i);
+	}
+	return every ?: any;
+}
+
+unsigned int account_item_modes(const struct account *account,
+				const struct selection *selection,
+				unsigned int item)
+{
+	if (item < selection_nr_events(selection))
+		return event_modes(account, selection, item);
+	return account_modes(account, selection);
+}
+
+bool account_is_blind(const struct account *account,
+		      const struct selection *selection, unsigned int event)
+{
+	return !(event_modes(account, selection, event) & COVERAGE_KERNEL) &&
+	       perfctr_event_list_modes(selection->events, event) ==
+		       MODES_IMPLIED;
+}
+
+/* NaN if the kernel has charged nothing yet. */
+static double user_share(const struct account *account)
+{
+	return account->user.mean / (account->user.mean + account->system.mean);
+}
+
+struct coverage account_coverage(const struct account *account,
+				 unsigned int modes)
+{
+	double followed = account->followed.mean;
+	struct coverage coverage = {
+		.modes = modes,
+		.cpu_ns = followed + account->unfollowed.mean,
+		.missed_ns[GAP_CHILDREN] = account->unfollowed.mean,
+		.left_out = account->left_out,
+	};
+
+	if (!(modes & COVERAGE_USER))
+		coverage.missed_ns[GAP_USER] = followed * user_share(account);
+	if (!(modes & COVERAGE_KERNEL))
+		coverage.missed_ns[GAP_KERNEL] =
+			followed * (1 - user_share(account));
+	return coverage;
+}
+
+double account_tick_ns(void)
+{
+	struct timespec tick;
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return tick.tv_nsec;
+}
+
+/* Binomial, with one more tick in the kernel so that none is not certainty. */
+static double user_share_error(const struct account *account)
+{
+	double scale = account->user.runs / account_tick_ns();
+	double user = account->user.mean * scale;
+	double system = account->system.mean * scale + 1;
+
+	return sqrt(system / (user * (user + system)));
+}
+
+struct tally account_rate(const struct account *account,
+			  const struct tally *tally)
+{
+	struct tally rate = *tally;
+
+	if (!(rate.status & PERFCTR_METRIC_ONE_MODE) || isnan(rate.mean))
+		return rate;
+	rate.status &= ~PERFCTR_METRIC_ONE_MODE;
+	if (account && !account->unfollowed.mean &&
+	    user_share_error(account) <= MAX_RATE_ERROR) {
+		rate.mean /= user_share(account);
+		rate.squares /= user_share(account) * user_share(account);
+		rate.status |= PERFCTR_STATUS_MULTIPLEXED;
+	} else {
+		rate.mean = rate.squares = NAN;
+		rate.status |= PERFCTR_METRIC_UNDEFINED;
+	}
+	return rate;
+}
+
+void account_explain_modes(struct result_row *row,
+			   const struct account *account,
+			   const struct selection *selection)
+{
+	unsigned int usual = account_modes(account, selection);
+	double charged = account->followed.runs * account->followed.mean;
+	char *names = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&names, &size);
+
+	if (!out)
+		return;
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
+		if (event_modes(account, selection, i) & ~usual)
+			fprintf(out, "%s%s", ftell(out) ? ", " : "",
+				selection_name(selection, i));
+	if (!fclose(out) && size)
+		result_line(row, "Counted in both modes: %s.", names);
+	free(names);
+	if (usual != ALL_MODES && charged < FEW_TICKS * account_tick_ns())
+		result_line(
+			row,
+			"The modes' shares are rough: the kernel looks only every %g ms.",
+			account_tick_ns() / 1e6);
+}
+
+void tally_explain(struct result_row *row, unsigned int status)
+{
+	char notes[2048] = "", *rest = notes, *line;
+	FILE *out = fmemopen(notes, sizeof(notes), "w");
+
+	if (!out)
+		return;
+	tally_print_notes(out, status);
+	fclose(out);
+	while ((line = strsep(&rest, "\n")) && *line)
+		result_line(row, "%s", line);
+}

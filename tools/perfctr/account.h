@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Sets counts beside the kernel's own accounts of CPU time and faults, which any
+ * user may see, to tell how much of a run they cover.
+ */
+#ifndef TOOL_ACCOUNT_H
+#define TOOL_ACCOUNT_H
+
+#include "lib/util/coverage.h"
+#include "processes.h"
+#include "tally.h"
+
+/* Which tasks a usage is of, beside those that were counted. */
+enum spending_scope {
+	SPENDING_SAME,
+	SPENDING_MORE, /* also of tasks that were not followed */
+	SPENDING_FEWER, /* so it tells only the kernel's share */
+	SPENDING_CPUS, /* of whole CPUs, without their idle time */
+};
+
+/**
+ * struct spending - what the kernel charged to the subject of a count
+ * @usage: since counting began
+ * @scope: see above
+ * @left_out: by name, the processes that make the count partial, or ""
+ * @has_all_faults: out, from spending_amend()
+ */
+struct spending {
+	struct rusage usage;
+	enum spending_scope scope;
+	char left_out[PROCESS_NAMES_SIZE];
+	bool has_all_faults;
+};
+
+/*
+ * Marks the totals in @counts as partial if something was left out, and adds the
+ * faults in kernel mode to the fault events that name no mode.
+ */
+void spending_amend(struct spending *spending,
+		    const struct selection *selection,
+		    struct perfctr_count *counts);
+
+/* Over several runs, in nanoseconds. Start from zero. */
+struct account {
+	struct tally followed;
+	struct tally unfollowed;
+	struct tally user;
+	struct tally system;
+	bool lacks_kernel_faults;
+	char left_out[PROCESS_NAMES_SIZE];
+};
+
+void account_add(struct account *account, const struct selection *selection,
+		 const struct perfctr_count *counts,
+		 const struct spending *spending);
+
+/* The COVERAGE_* modes of an event; for a metric, those of account_modes(). */
+unsigned int account_item_modes(const struct account *account,
+				const struct selection *selection,
+				unsigned int item);
+
+/* The modes that every event counts; if there is none, those that any does. */
+unsigned int account_modes(const struct account *account,
+			   const struct selection *selection);
+
+/* Is the event blind to the kernel, though the user did not ask for that? */
+bool account_is_blind(const struct account *account,
+		      const struct selection *selection, unsigned int event);
+
+/* Of the mean run. It points into @account. */
+struct coverage account_coverage(const struct account *account,
+				 unsigned int modes);
+
+/*
+ * Returns @tally as it is, unless it is a rate of user mode's count over all the
+ * time. That becomes an estimate over user mode's own time, or has no value if
+ * that is known too roughly, or @account is NULL.
+ */
+struct tally account_rate(const struct account *account,
+			  const struct tally *tally);
+
+#define RATE_NOTE \
+	"undefined: a rate in user mode needs the time in user mode, and too little of that is known; run for longer, or count with :uk."
+
+/* Says which events count more modes than the rest, and if the shares are rough. */
+void account_explain_modes(struct result_row *row,
+			   const struct account *account,
+			   const struct selection *selection);
+
+void tally_explain(struct result_row *row, unsigned int status);
+
+/* The kernel tells the modes' times apart by where each tick finds a task. */
+double account_tick_ns(void);
+
+#endif

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Makes a result of the tallies. docs/tool.md describes its fields. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "stat.h"
+
+#define CSV_COLUMNS \
+	"name,value,unit,status,time_enabled,time_running,raw,stddev,runs,kind,cpu,thread,time,version," COVERAGE_COLUMNS
+
+#define TIME_WIDTH 10
+#define VALUE_WIDTH 18
+#define UNIT_WIDTH 4
+#define THREAD_WIDTH 24
+#define CPU_WIDTH 7
+
+struct report {
+	const struct stat_options *options;
+	const struct stat_results *results;
+	struct result *result;
+	unsigned int status; /* of all that is shown, for the notes */
+	bool lacks_rate;
+};
+
+static const char *name_subject(const struct report *report)
+{
+	const struct stat_options *options = report->options;
+	char *text = NULL;
+	const char *kept;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return "";
+	if (options->subject == STAT_COMMAND) {
+		for (char **word = options->command; *word; word++)
+			fprintf(out, "%s%s%s",
+				word == options->command ? "'" : " ", *word,
+				word[1] ? "" : "'");
+	} else if (options->subject == STAT_CPUS) {
+		fprintf(out, "%s%s", options->cpus ? "CPU " : "all CPUs",
+			options->cpus ?: "");
+	} else {
+		fputs(options->subject == STAT_THREADS ? "thread" : "process",
+		      out);
+		for (unsigned int i = 0; i < options->nr_ids; i++)
+			fprintf(out, "%c%d", i ? ',' : ' ', options->ids[i]);
+	}
+	kept = result_keep(report->result, "%s", fclose(out) ? "" : text);
+	free(text);
+	return kept;
+}
+
+static struct result_table *add_table(const struct report *report,
+				      struct result_row *row, const char *name,
+				      bool has_places)
+{
+	const struct stat_options *options = report->options;
+	const struct result_column columns[] = {
+		{ "when", NULL, RESULT_RIGHT, TIME_WIDTH, 0 },
+		{ "place", NULL, RESULT_LEFT,
+		  options->per_cpu ? CPU_WIDTH : THREAD_WIDTH,
+		  !!options->interval_ms },
+		{ "shown", NULL, RESULT_RIGHT, VALUE_WIDTH,
+		  has_places || options->interval_ms },
+		{ "shown unit", NULL, RESULT_LEFT, UNIT_WIDTH, 1 },
+		{ "name", NULL, RESULT_LEFT,
+		  selection_width(&options->selection), 1 },
+		{ "remarks", NULL, RESULT_LEFT, 0, 0 },
+		{}
+	};
+	struct result_table *table = result_table(row, name);
+
+	if (options->interval_ms)
+		result_text_column(table, columns[0]);
+	result_text_columns(table, columns + (has_places ? 1 : 2));
+	return table;
+}
+
+/* The value, the error of the mean and any doubt, as text shows them. */
+static void add_labels(struct result_row *row, const struct tally *tally,
+		       struct number_text value, const char *unit)
+{
+	const char *status = perfctr_metric_status_name(tally->status);
+	char error[32] = "", share[48] = "";
+
+	result_label(row, "shown unit", "%s", unit);
+	if (isnan(tally->mean)) {
+		result_label(row, "shown", "<%s>", status);
+		return;
+	}
+	result_label(row, "shown", "%s", value.text);
+	if (tally->runs > 1 && tally->mean)
+		snprintf(error, sizeof(error), "+- %6.2Lf%%%s",
+			 100 * tally_error(tally) / fabsl(tally->mean),
+			 tally->status ? "  " : "");
+	if (tally->status & PERFCTR_STATUS_MULTIPLEXED &&
+	    tally->time_enabled > 0)
+		snprintf(share, sizeof(share), ", counted %.1Lf%% of the time",
+			 100 * tally->time_running / tally->time_enabled);
+	result_label(row, "remarks", "%s%s%s", error,
+		     tally->status ? status : "", share);
+}
+
+static void add_item(struct report *report, struct result_table *table,
+		     const struct stat_row *part, unsigned int item)
+{
+	const struct selection *selection = &report->options->selection;
+	const struct account *account = &report->results->account;
+	const struct tally *counted = &part->tallies.items[item];
+	/* The kernel's share of the time is known for the total alone. */
+	struct tally tally = account_rate(
+		part == report->results->rows ? account : NULL, counted);
+	struct coverage coverage = account_coverage(
+		account, account_item_modes(account, selection, item));
+	bool is_event = item < selection_nr_events(selection);
+	const char *unit = selection_unit(selection, item);
+	enum result_format format = report->options->listing.format;
+	struct result_row *row;
+
+	if (isnan(tally.mean) && !isnan(counted->mean)) {
+		if (format == RESULT_TEXT && selection->has_default_metrics)
+			return;
+		report->lacks_rate = true;
+	}
+	report->status |= counted->status;
+	row = result_row(table);
+	result_string(row, "name", selection_name(selection, item));
+	result_number(row, "value", tally.mean);
+	result_string(row, "unit", unit);
+	result_string(row, "status", perfctr_metric_status_name(tally.status));
+	if (is_event) {
+		result_number(row, "time_enabled", roundl(tally.time_enabled));
+		result_number(row, "time_running", roundl(tally.time_running));
+		result_number(row, "raw", tally.raw);
+	}
+	result_number(row, "stddev", tally_deviation(&tally));
+	result_label(row, "kind", is_event ? "event" : "metric");
+	if (format == RESULT_CSV)
+		result_coverage(row, &coverage);
+	else
+		result_string(row, "modes",
+			      coverage_modes_name(coverage.modes));
+	add_labels(row, &tally,
+		   selection_show(selection, item, tally.mean,
+				  tally_decimals(&tally)),
+		   selection_shown_unit(selection, item));
+}
+
+static void add_items(struct report *report, struct result_row *row,
+		      const struct stat_row *part)
+{
+	const struct selection *selection = &report->options->selection;
+	const struct stat_results *results = report->results;
+	unsigned int item, nr_events = selection_nr_events(selection);
+	bool has_places = results->nr_rows > 1;
+	struct result_table *events, *metrics;
+
+	if (part == results->rows + has_places || selection_size(selection) > 1)
+		result_line(row, "\n");
+	events = add_table(report, row, "events", has_places);
+	if (!has_places && !report->options->interval_ms &&
+	    selection->nr_metrics)
+		result_line(row, "\n");
+	metrics = add_table(report, row, "metrics", has_places);
+	for (item = 0; item < selection_size(selection); item++)
+		add_item(report, item < nr_events ? events : metrics, part,
+			 item);
+	/* No total beside its parts, so that a column can be summed. */
+	if (has_places && part == results->rows) {
+		result_omit_from_csv(events);
+		result_omit_from_csv(metrics);
+	}
+}
+
+static void add_parts(struct report *report, struct result_row *top)
+{
+	const struct stat_results *results = report->results;
+	bool per_cpu = report->options->per_cpu;
+	struct result_table *parts =
+		result_table(top, per_cpu ? "cpus" : "threads");
+
+	result_label(top, "place", "total");
+	for (unsigned int i = 1; i < results->nr_rows; i++) {
+		const struct stat_row *part = &results->rows[i];
+		struct result_row *row = result_row(parts);
+
+		result_number(row, per_cpu ? "cpu" : "thread", part->id);
+		if (per_cpu) {
+			result_label(row, "place", "CPU%u", part->id);
+		} else {
+			result_string(row, "name", part->name);
+			result_label(row, "place", "%s-%u", part->name,
+				     part->id);
+		}
+		add_items(report, row, part);
+	}
+}
+
+static void add_time(struct result_table *table, const char *name,
+		     const struct tally *tally, double per_second)
+{
+	struct result_row *row = result_row(table);
+
+	result_label(row, "name", "%s", name);
+	add_labels(row, tally, number_grouped(tally->mean / per_second, 6),
+		   "s");
+}
+
+static void add_times(const struct report *report, struct result_row *top)
+{
+	const struct stat_results *results = report->results;
+	struct result_table *table;
+
+	result_line(top, "\n");
+	table = add_table(report, top, NULL, false);
+	result_omit_from_csv(table);
+	add_time(table, "elapsed", &results->elapsed, 1);
+	if (report->options->subject == STAT_COMMAND) {
+		add_time(table, "user", &results->account.user, 1e9);
+		add_time(table, "system", &results->account.system, 1e9);
+	}
+}
+
+static void add_notes(const struct report *report, struct result_row *top)
+{
+	const struct selection *selection = &report->options->selection;
+	const struct account *whole = &report->results->whole;
+	struct coverage coverage =
+		account_coverage(whole, account_modes(whole, selection));
+	unsigned int runs = report->results->elapsed.runs;
+
+	result_line(top, "\n%s", coverage_describe(&coverage).text);
+	account_explain_modes(top, whole, selection);
+	if (report->options->runs > 1)
+		result_line(top, "Mean of %u run%s, with its standard error.",
+			    runs, runs > 1 ? "s" : "");
+	if (selection->lacks_pmu)
+		result_line(
+			top,
+			"This machine has no PMU, so there are no hardware events; see 'perfctr doctor'.");
+	if (report->lacks_rate)
+		result_line(top, RATE_NOTE);
+	tally_explain(top, report->status);
+}
+
+int stat_print(struct stat_options *options, const struct stat_results *results)
+{
+	struct report report = { .options = options,
+				 .results = results,
+				 .result = result_new() };
+	struct result_row *top = result_top(report.result);
+	unsigned int modes =
+		account_modes(&results->account, &options->selection);
+	struct coverage coverage = account_coverage(&results->account, modes);
+	bool has_ended = results->whole.followed.runs;
+
+	result_words(top, "command", options->command);
+	result_number(top, "exit_status",
+		      options->command && has_ended ?
+			      (double)results->exit_status :
+			      NAN);
+	result_number(top, "runs", results->elapsed.runs);
+	result_number(top, "elapsed", results->elapsed.mean);
+	if (options->interval_ms) {
+		result_number(top, "time", results->time);
+		result_label(top, "when", "%.3f", results->time);
+	}
+	result_coverage(top, &coverage);
+	if (!options->listing.has_written)
+		result_line(top, "\nCounts for %s%s:", name_subject(&report),
+			    modes == COVERAGE_USER ? ", in user mode" : "");
+	if (results->nr_rows > 1)
+		add_parts(&report, top);
+	add_items(&report, top, results->rows);
+	if (!options->interval_ms)
+		add_times(&report, top);
+	if (has_ended)
+		add_notes(&report, top);
+	return listing_write(&options->listing, report.result, CSV_COLUMNS);
+}
