@@ -7,6 +7,8 @@ set -euo pipefail
 top=$(realpath "${BASH_SOURCE[0]%/*}/..")
 cache=${PERFCTR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfctr}
 mkdir -p "$cache"
+# shellcheck disable=SC2034
+host_arch=$(uname -m | sed s/aarch64/arm64/)
 
 say()
 {
@@ -19,11 +21,16 @@ die()
 	exit 125
 }
 
+packages_of()
+{
+	sed 's/#.*//' "$@" | grep -o '[^[:space:]]\+' | sort -u
+}
+
 # The packages in every file of that name in the tree.
 packages_in()
 {
 	find "$top" \( -name build -o -name .git \) -prune -o -name "$1" \
-		-exec sed 's/#.*//' {} + | grep -o '[^[:space:]]\+' | sort -u
+		-exec cat {} + | packages_of
 }
 
 # Holds a lock on the file until the script ends.
