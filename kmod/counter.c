@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat.h"
 #include "counter.h"
+#include "hybrid.h"
 #include "pages.h"
 #include "sample.h"
 
@@ -70,26 +71,45 @@ static int start_core(struct counter *counter, struct task_struct *task,
 	int error = -ENOENT;
 
 	for (i = 0; i < count; i++) {
-		if (only && only != &core_pmus[i])
-			continue;
-		error = add_part(counter, &core_pmus[i], task, cpu);
-		/* Either of these can mean that this core type lacks it. */
-		if (error && error != -ENOENT && error != -EINVAL)
-			return error;
+		const struct core_pmu *pmu = &core_pmus[i];
+
+		if (!only || only == pmu) {
+			error = add_part(counter, pmu, task, cpu);
+			if (!error)
+				continue;
+			/* Intel's answer for a core type with no CPU online. */
+			if (error == -ENOMEM &&
+			    pmu_find_cpu(pmu, cpu_online_mask) >= nr_cpu_ids)
+				error = -ENOENT;
+			/* Either of these can mean that this type lacks it. */
+			if (error != -ENOENT && error != -EINVAL)
+				return error;
+		}
+		if (task)
+			counter->missing_types |= BIT(i);
 	}
-	if (!counter->nr_parts && (task || count == 1))
+	if (counter->nr_parts)
+		return 0;
+	if (task || count == 1)
 		return error;
-	if (counter->nr_parts < (task ? count : 1))
-		counter_latch(counter, PERFCTR_STATUS_PARTIAL);
+	counter_latch(counter, PERFCTR_STATUS_PARTIAL);
 	return 0;
+}
+
+static int start_system(struct counter *counter, int cpu)
+{
+	int error = add_part(counter, NULL, NULL, cpu);
+
+	/* Drivers say either of these for a CPU that has no such unit. */
+	return error == -ENODEV || error == -EINVAL ? 0 : error;
 }
 
 /*
  * On 6.1 a thread's software context points for good at the PMU whose event
  * created it, which must not be one that can be unloaded.
  */
-static int start_ticks(struct counter *counter, struct task_struct *task,
-		       int cpu)
+static int start_ticks(struct counter *counter, const struct core_pmu *pmu,
+		       struct task_struct *task, int cpu)
 {
 	struct perf_event *founder = NULL;
 	int error;
@@ -99,9 +119,20 @@ static int start_ticks(struct counter *counter, struct task_struct *task,
 		if (IS_ERR(founder))
 			return PTR_ERR(founder);
 	}
-	error = add_part(counter, NULL, task, cpu);
+	error = add_part(counter, pmu, task, cpu);
 	if (founder)
 		perf_event_release_kernel(founder);
+	return error;
+}
+
+static int start_core_type_clock(struct counter *clock,
+				 struct task_struct *task)
+{
+	unsigned int i, count = hybrid_needs_clock(clock) ? pmu_count() : 0;
+	int error = 0;
+
+	for (i = 0; !error && i < count; i++)
+		error = start_ticks(clock, &core_pmus[i], task, -1);
 	return error;
 }
 
@@ -112,7 +143,11 @@ int counter_start(struct counter *counter, struct task_struct *task, int cpu)
 	case EVENT_CORE:
 		return start_core(counter, task, cpu);
 	case EVENT_TICKS:
-		return start_ticks(counter, task, cpu);
+		return start_ticks(counter, NULL, task, cpu);
+	case EVENT_CORE_TYPE_CLOCK:
+		return start_core_type_clock(counter, task);
+	case EVENT_SYSTEM:
+		return start_system(counter, cpu);
 	default:
 		return add_part(counter, NULL, task, cpu);
 	}
@@ -155,6 +190,15 @@ bool counter_is_over(struct counter *counter)
 	return true;
 }
 
+/* perf calls a part enabled while its thread is on other core types too. */
+static bool was_on_other_types(struct counter *counter)
+{
+	return atomic_read(&counter->status) & PERFCTR_STATUS_PARTIAL &&
+	       counter->set->target != PERFCTR_TARGET_CPUS &&
+	       counter_event(counter)->kind == EVENT_CORE &&
+	       counter->nr_parts && counter->nr_parts < pmu_count();
+}
+
 /*
  * The part made last is read first and disabled first, so that its enabled time
  * lies within the others'. Their running times then add up to at least as much.
@@ -176,22 +220,16 @@ static void read_parts(struct counter *counter, struct perfctr_count *count)
 	}
 	WRITE_ONCE(counter->set->reading, false);
 	count->time_running = min(count->time_running, count->time_enabled);
-}
-
-/* The thread's time on the other core types is a gap that is known of. */
-static bool lacks_a_core_type(struct counter *counter)
-{
-	return counter->set->target != PERFCTR_TARGET_CPUS &&
-	       counter_event(counter)->kind == EVENT_CORE &&
-	       counter->nr_parts < pmu_count();
+	if (was_on_other_types(counter))
+		count->time_enabled =
+			max(counter->enabled,
+			    hybrid_time_enabled(counter, count->time_running));
 }
 
 static bool has_gap(struct counter *counter, struct perfctr_count *count)
 {
 	return count->time_running < count->time_enabled &&
-	       !cset_is_pinned(counter->set) &&
-	       !(atomic_read(&counter->status) & PERFCTR_STATUS_PARTIAL &&
-		 lacks_a_core_type(counter));
+	       !cset_is_pinned(counter->set);
 }
 
 /* Everything so far, with the base. */
@@ -211,6 +249,7 @@ static void read_total(struct counter *counter, struct perfctr_count *count)
 					       PERFCTR_STATUS_MULTIPLEXED :
 					       PERFCTR_STATUS_LOST);
 	counter_check_lost(counter);
+	counter->enabled = count->time_enabled;
 
 	count->value += counter->base;
 	count->time_enabled += counter->base_enabled;

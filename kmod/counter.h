@@ -15,6 +15,8 @@ struct counter {
 	atomic_t status;
 	u8 event;
 	u8 nr_parts;
+	/* A bit for each entry of core_pmus on which its thread goes uncounted. */
+	u8 missing_types;
 	/* Classic overflow has stopped it at @frozen. */
 	bool suspended;
 	u64 mask;
@@ -22,13 +24,16 @@ struct counter {
 	u64 base;
 	u64 base_enabled;
 	u64 base_running;
+	/* The parts' time enabled, as last read. */
+	u64 enabled;
 	u64 frozen;
 	/* What a classic state's exited children counted, as last read. */
 	u64 children;
 	/* Tells the first part from the others, among inherited copies too. */
 	const struct pmu *first_pmu;
 	struct perf_event *parts[MAX_CORE_PMUS];
-	s64 period_left[MAX_CORE_PMUS];
+	/* While it is suspended. */
+	s64 period_left;
 };
 
 /* Every part has this handler, which is how hooks know them. */
@@ -46,6 +51,12 @@ static inline struct counter *counter_of(const struct perf_event *part)
 static inline struct event *counter_event(const struct counter *counter)
 {
 	return &counter->set->events[counter->event];
+}
+
+/* The first counter of the same target. */
+static inline struct counter *counter_first(struct counter *counter)
+{
+	return counter - counter->event;
 }
 
 static inline void counter_latch(struct counter *counter, unsigned int status)
@@ -89,7 +100,7 @@ bool counter_check_lost(struct counter *counter);
 
 /* The rest sleep, and need the set's lock. */
 
-/* Returns perf's errno. A CPU of the wrong core type gets no parts. */
+/* Returns perf's errno. A CPU that lacks the event's PMU gets no parts. */
 int counter_start(struct counter *counter, struct task_struct *task, int cpu);
 void counter_disable(struct counter *counter);
 void counter_enable(struct counter *counter);

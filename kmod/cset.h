@@ -45,7 +45,10 @@ struct cset {
 	unsigned int sample_flags;
 	unsigned int cstatus;
 	unsigned int nr_events;
-	/* nr_events, plus a TSC if the set must know when it is switched. */
+	/*
+	 * nr_events, plus a TSC if the set must know when it is switched, plus
+	 * the clock of hybrid.h.
+	 */
 	unsigned int nr_counters;
 	unsigned int nr_targets;
 	struct target **targets;

@@ -22,6 +22,9 @@
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
 	 PERFCTR_SAMPLE_PAUSED)
 
+/* The clocks that resolve_events() may add. */
+#define MAX_OWN_EVENTS 2
+
 /* How often to start over when threads or children are born during the attach. */
 #define ATTACH_TRIES 4
 
@@ -113,9 +116,11 @@ static int resolve_events(struct cset *set,
 		if (set->events[i].kind == EVENT_TICKS)
 			needs_clock = false;
 	}
-	set->nr_counters = set->nr_events + needs_clock;
+	set->nr_counters = set->nr_events;
 	if (needs_clock)
-		set->events[set->nr_events].kind = EVENT_TICKS;
+		set->events[set->nr_counters++].kind = EVENT_TICKS;
+	if (pmu_count() > 1 && set->target != PERFCTR_TARGET_CPUS)
+		set->events[set->nr_counters++].kind = EVENT_CORE_TYPE_CLOCK;
 	return 0;
 }
 
@@ -352,7 +357,7 @@ static struct cset *open_once(const struct perfctr_set_config *config,
 			      struct task_struct *task, bool last_try,
 			      struct perfctr_set_reply *why)
 {
-	struct cset *set = cset_alloc(config->nr_events + 1);
+	struct cset *set = cset_alloc(config->nr_events + MAX_OWN_EVENTS);
 	int error;
 
 	if (!set)

@@ -15,6 +15,8 @@
 #define MIN_TIMER_NS 10000U
 /* On Intel a period of 1 turns a branch counter into a trace. */
 #define MIN_HARDWARE_PERIOD 2U
+/* Some Intel drivers have a shortest period, which is at most this. */
+#define MAX_DRIVER_MIN_PERIOD 128U
 
 static bool is_generic(const struct perfctr_set_event *spec)
 {
@@ -55,6 +57,10 @@ static enum perfctr_reason classify_core(struct event *event)
 		event->only = pmu_find_core(only);
 		if (!event->only)
 			return PERFCTR_REASON_UNSUPPORTED;
+	} else if (!is_generic(spec) && pmu_count() > 1 &&
+		   !arch_event_is_architectural(spec->config)) {
+		/* The code means something else on the other core types. */
+		event->only = pmu_find_core(PERF_TYPE_RAW) ?: &core_pmus[0];
 	}
 	return PERFCTR_REASON_NONE;
 }
@@ -209,6 +215,10 @@ int event_attr(const struct cset *set, const struct event *event,
 	case EVENT_TICKS:
 		attr->type = ticks_pmu.type;
 		return 0;
+	case EVENT_CORE_TYPE_CLOCK:
+		attr->type = ticks_pmu.type;
+		attr->config = pmu->type;
+		return 0;
 	case EVENT_SYSTEM:
 		*user_read = false;
 		return 0;
@@ -230,26 +240,74 @@ int event_attr(const struct cset *set, const struct event *event,
 					   PERF_SAMPLE_BRANCH_ANY;
 	}
 	error = aim_at_core(spec, pmu, attr);
-	*user_read = arch_prepare_attr(attr, *user_read);
+	arch_prepare_attr(attr, *user_read);
 	return error;
+}
+
+int event_trial_attr(const struct cset *set, const struct event *event,
+		     const struct core_pmu *pmu, struct perf_event_attr *attr)
+{
+	bool user_read = false;
+	int error = event_attr(set, event, pmu, &user_read, attr);
+
+	attr->disabled = 0;
+	attr->enable_on_exec = 0;
+	attr->inherit = 0;
+	attr->inherit_thread = 0;
+	attr->freq = 0;
+	attr->sample_period = 0;
+	attr->sample_type = 0;
+	return error;
+}
+
+/* If the driver takes the event with a longer period, returns that; else 0. */
+static unsigned int driver_min_period(const struct cset *set,
+				      const struct event *event)
+{
+	u64 period = event->spec.period;
+	struct perf_event_attr attr;
+	struct perf_event *trial;
+
+	if (event->kind != EVENT_CORE || !period ||
+	    event->spec.flags & PERFCTR_EVENT_FREQUENCY ||
+	    event_trial_attr(set, event, event->only ?: &core_pmus[0], &attr))
+		return 0;
+	attr.disabled = 1;
+	while (period < MAX_DRIVER_MIN_PERIOD) {
+		period = roundup_pow_of_two(period + 1);
+		attr.sample_period = period;
+		trial = pmu_create_plain(&attr, current);
+		if (!IS_ERR(trial)) {
+			perf_event_release_kernel(trial);
+			return period;
+		}
+	}
+	return 0;
 }
 
 int event_refuse(const struct cset *set, const struct event *event, int error,
 		 struct perfctr_set_reply *why)
 {
+	unsigned int least;
+
 	switch (error) {
 	case -ESRCH:
 		return refuse(why, PERFCTR_REASON_NO_THREAD);
 	case -EBUSY:
 	case -ENOSPC:
 		return refuse(why, PERFCTR_REASON_NO_COUNTER);
+	case -EINVAL:
+		least = driver_min_period(set, event);
+		if (least)
+			return refuse_with(why, PERFCTR_REASON_MIN_PERIOD,
+					   least);
+		return refuse(why, PERFCTR_REASON_UNSUPPORTED);
 	case -EOPNOTSUPP:
 		if (event->spec.period &&
 		    set->sample_flags & PERFCTR_SAMPLE_BRANCHES)
 			return refuse(why, PERFCTR_REASON_NO_BRANCHES);
 		fallthrough;
 	case -ENOENT:
-	case -EINVAL:
 	case -ENODEV:
 	case -ENXIO:
 		return refuse(why, PERFCTR_REASON_UNSUPPORTED);

@@ -11,6 +11,7 @@ enum event_kind {
 	EVENT_CORE,
 	EVENT_SOFTWARE,
 	EVENT_TICKS,
+	EVENT_CORE_TYPE_CLOCK, /* see hybrid.h */
 	EVENT_SYSTEM, /* uncore or energy */
 };
 
@@ -32,12 +33,17 @@ int event_resolve(struct cset *set, struct event *event,
 		  struct perfctr_set_reply *why);
 
 /*
- * Fills @attr for one PMU; @pmu is NULL unless this is a core event. Clears
- * *@user_read if the event rules it out. -ENOENT if the PMU cannot count it.
+ * Fills @attr for one PMU; @pmu is NULL unless the event is one for each core
+ * type. Clears *@user_read if the event rules it out. -ENOENT if the PMU cannot
+ * count it.
  */
 int event_attr(const struct cset *set, const struct event *event,
 	       const struct core_pmu *pmu, bool *user_read,
 	       struct perf_event_attr *attr);
+
+/* The same for a core event that only counts, from now on and on one thread. */
+int event_trial_attr(const struct cset *set, const struct event *event,
+		     const struct core_pmu *pmu, struct perf_event_attr *attr);
 
 /* Puts into words an error that perf gave for @event. */
 int event_refuse(const struct cset *set, const struct event *event, int error,

@@ -50,12 +50,16 @@ static bool suspend(struct counter *counter, bool overflowed)
 
 	counter->frozen = counter_read_here(counter);
 	for (i = 0; period && i < counter->nr_parts; i++) {
-		counter->period_left[i] =
-			local64_read(&counter->parts[i]->hw.period_left);
-		overflowed |= counter->period_left[i] <= 0;
+		struct perf_event *part = counter->parts[i];
+
+		/* Those of other core types stand where the thread came in. */
+		if (!i || part->state == PERF_EVENT_STATE_ACTIVE)
+			counter->period_left =
+				local64_read(&part->hw.period_left);
 	}
-	for (i = 0; overflowed && i < counter->nr_parts; i++)
-		counter->period_left[i] = period;
+	overflowed |= period && counter->period_left <= 0;
+	if (overflowed)
+		counter->period_left = period;
 	/* Pairs with read_total(). */
 	smp_store_release(&counter->suspended, true);
 	return overflowed;
@@ -151,7 +155,7 @@ static void rewind(struct counter *counter)
 		if (!is_sampling_event(part))
 			continue;
 		part->hw.sample_period = part->attr.sample_period;
-		local64_set(&part->hw.period_left, counter->period_left[i]);
+		local64_set(&part->hw.period_left, counter->period_left);
 	}
 	/* The new base comes first, for a timer on the thread's CPU. */
 	smp_store_release(&counter->suspended, false);

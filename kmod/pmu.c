@@ -9,6 +9,7 @@
 struct core_pmu core_pmus[MAX_CORE_PMUS];
 static unsigned int nr_core_pmus;
 unsigned int pmu_common_counters = 31;
+static DEFINE_PER_CPU(const struct core_pmu *, cpu_pmu);
 
 unsigned int pmu_count(void)
 {
@@ -24,6 +25,21 @@ const struct core_pmu *pmu_find_core(u32 type)
 		if (core_pmus[i].type == type)
 			return &core_pmus[i];
 	return NULL;
+}
+
+const struct core_pmu *pmu_of_cpu(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(cpu_pmu, cpu));
+}
+
+unsigned int pmu_find_cpu(const struct core_pmu *pmu,
+			  const struct cpumask *cpus)
+{
+	unsigned int cpu;
+
+	for_each_cpu_and(cpu, cpus, cpu_active_mask) if (pmu_of_cpu(cpu) ==
+							 pmu) return cpu;
+	return nr_cpu_ids;
 }
 
 static struct perf_event_attr user_event(u32 type, u64 config)
@@ -157,6 +173,9 @@ int pmu_discover(void)
 		if (!pmu_find_core(event->pmu->type) &&
 		    nr_core_pmus < MAX_CORE_PMUS)
 			error = add_core_pmu(event->pmu, cpu);
+		/* The entry is complete before another CPU can find it here. */
+		smp_store_release(per_cpu_ptr(&cpu_pmu, cpu),
+				  pmu_find_core(event->pmu->type));
 		perf_event_release_kernel(event);
 		if (error)
 			break;

@@ -29,6 +29,11 @@ extern unsigned int pmu_common_counters;
 int pmu_discover(void);
 
 const struct core_pmu *pmu_find_core(u32 type);
+/* NULL until pmu_discover() has seen the CPU. */
+const struct core_pmu *pmu_of_cpu(unsigned int cpu);
+/* An active CPU of that core type among @cpus, or nr_cpu_ids or more. */
+unsigned int pmu_find_cpu(const struct core_pmu *pmu,
+			  const struct cpumask *cpus);
 /* The name of any registered PMU. Returns false if there is none. */
 bool pmu_find_name(u32 type, char name[PMU_NAME_SIZE]);
 

@@ -5,6 +5,7 @@
 #include "arch/arch.h"
 #include "device.h"
 #include "machine.h"
+#include "pmu.h"
 
 static struct perfctr_machine counters(void)
 {
@@ -34,21 +35,16 @@ SHOW(nr_counters, "%u", counters().nr_counters);
 SHOW(nr_fixed_counters, "%u", counters().nr_fixed_counters);
 SHOW(counter_width, "%u", counters().counter_width);
 SHOW(fast_read, "%u", machine_has_fast_read());
+SHOW(user_access, "%u", pmu_count() && pmu_allows_user_read());
 
 static struct attribute *attributes[] = {
-	&dev_attr_abi_version.attr,
-	&dev_attr_driver_version.attr,
-	&dev_attr_cpu_name.attr,
-	&dev_attr_cpu_type.attr,
-	&dev_attr_cpu_features.attr,
-	&dev_attr_cpu_khz.attr,
-	&dev_attr_cpus_online.attr,
-	&dev_attr_nr_core_pmus.attr,
-	&dev_attr_nr_counters.attr,
-	&dev_attr_nr_fixed_counters.attr,
-	&dev_attr_counter_width.attr,
-	&dev_attr_fast_read.attr,
-	NULL,
+	&dev_attr_abi_version.attr,   &dev_attr_driver_version.attr,
+	&dev_attr_cpu_name.attr,      &dev_attr_cpu_type.attr,
+	&dev_attr_cpu_features.attr,  &dev_attr_cpu_khz.attr,
+	&dev_attr_cpus_online.attr,   &dev_attr_nr_core_pmus.attr,
+	&dev_attr_nr_counters.attr,   &dev_attr_nr_fixed_counters.attr,
+	&dev_attr_counter_width.attr, &dev_attr_fast_read.attr,
+	&dev_attr_user_access.attr,   NULL,
 };
 
 static const struct attribute_group group = { .attrs = attributes };

@@ -124,7 +124,7 @@ static int start_counter(struct target *target, struct counter *counter)
 {
 	int error = counter_start(counter, target->task, target->cpu);
 
-	if (!error && counter_event(counter)->kind == EVENT_SYSTEM)
+	if (counter->nr_parts && counter_event(counter)->kind == EVENT_SYSTEM)
 		error = keep_once(target, counter);
 	if (!error && counter_check_lost(counter))
 		error = -EBUSY;

@@ -1,11 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
+#include <linux/sched/clock.h>
 
 #include "arch/arch.h"
 #include "classic_page.h"
 #include "counter.h"
 #include "exec.h"
+#include "hybrid.h"
 #include "ticks.h"
+
+/* With a core PMU's type as its config, an event is a part of hybrid.h's clock. */
+static bool times_core_type(const struct perf_event *event)
+{
+	return unlikely(event->attr.config);
+}
+
+static u64 event_clock(const struct perf_event *event)
+{
+	return times_core_type(event) ? local_clock() : arch_ticks();
+}
 
 static int event_init(struct perf_event *event)
 {
@@ -21,7 +34,7 @@ static void event_read(struct perf_event *event)
 
 	if (event->hw.state & PERF_HES_STOPPED)
 		return;
-	now = arch_ticks();
+	now = event_clock(event);
 	local64_set(&event->count, local64_read(&event->count) + now -
 					   local64_read(&event->hw.prev_count));
 	local64_set(&event->hw.prev_count, now);
@@ -29,7 +42,7 @@ static void event_read(struct perf_event *event)
 
 static void event_start(struct perf_event *event, int flags)
 {
-	local64_set(&event->hw.prev_count, arch_ticks());
+	local64_set(&event->hw.prev_count, event_clock(event));
 	event->hw.state = 0;
 }
 
@@ -44,6 +57,11 @@ static int event_add(struct perf_event *event, int flags)
 {
 	struct counter *counter = event->overflow_handler_context;
 
+	if (times_core_type(event) &&
+	    !hybrid_switch_in(counter, pmu_find_core(event->attr.config))) {
+		event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+		return 0;
+	}
 	event_start(event, flags);
 	if (event->parent)
 		return 0;
@@ -57,7 +75,7 @@ static int event_add(struct perf_event *event, int flags)
 
 static void look_for_loss(struct counter *clock)
 {
-	struct counter *counters = clock - clock->event;
+	struct counter *counters = counter_first(clock);
 	unsigned int i;
 
 	/* Pairs with cset_publish(). */
@@ -72,6 +90,8 @@ static void event_del(struct perf_event *event, int flags)
 {
 	struct counter *counter = event->overflow_handler_context;
 
+	if (times_core_type(event) && !(event->hw.state & PERF_HES_STOPPED))
+		hybrid_switch_out(counter);
 	event_stop(event, flags);
 	if (counter->slot && !event->parent) {
 		pages_show(counter, event);

@@ -7,8 +7,7 @@
 #include <linux/perfctr_set.h>
 
 #include "codec/cpu_types.h"
-
-struct core_pmu;
+#include "../pmu.h"
 
 #ifdef CONFIG_X86_64
 
@@ -22,10 +21,12 @@ static inline u64 arch_ticks(void)
 	return rdtsc();
 }
 
-/* Those that every core type has. */
+/* Those that every core type has. E-cores lack the fourth, for slots. */
 static inline bool arch_index_is_fixed(unsigned int index)
 {
-	return index - 1 - INTEL_PMC_FIXED_RDPMC_BASE < 3;
+	unsigned int fixed = index - 1 - INTEL_PMC_FIXED_RDPMC_BASE;
+
+	return fixed < 3 || (fixed < INTEL_PMC_MAX_FIXED && pmu_count() == 1);
 }
 
 #else
@@ -62,8 +63,11 @@ int arch_generic_to_raw(u32 type, u64 config);
 /* Does this raw event count work that other threads do? */
 bool arch_event_is_shared(u64 config);
 
-/* Finishes a core event's attributes. Returns whether it can be user-read. */
-bool arch_prepare_attr(struct perf_event_attr *attr, bool user_read);
+/* Does this raw event mean the same on every core type? */
+bool arch_event_is_architectural(u64 config);
+
+/* Finishes a core event's attributes. */
+void arch_prepare_attr(struct perf_event_attr *attr, bool user_read);
 
 /* One step up the user stack. Returns the caller's address, or 0 at the end. */
 unsigned long arch_next_frame(struct pt_regs *regs, unsigned long *frame);

@@ -2,11 +2,12 @@
 #include <linux/bitfield.h>
 #include <linux/uaccess.h>
 
-#include "../pmu.h"
 #include "arch.h"
 
 #define PMCR_COUNTERS GENMASK(15, 11)
 #define CYCLE_COUNTER 31
+
+#define COMMON_EVENT_BITS 0x403f
 
 #define CONFIG1_LONG BIT(0)
 #define CONFIG1_USER_READ BIT(1)
@@ -64,13 +65,18 @@ bool arch_event_is_shared(u64 config)
 	return false;
 }
 
-bool arch_prepare_attr(struct perf_event_attr *attr, bool user_read)
+/* The common events, and their extension. */
+bool arch_event_is_architectural(u64 config)
+{
+	return !(config & EVNTSEL_EVENT & ~COMMON_EVENT_BITS);
+}
+
+void arch_prepare_attr(struct perf_event_attr *attr, bool user_read)
 {
 	/* Totals have 64 bits anyway, and a long event can take two counters. */
 	attr->config1 &= ~(CONFIG1_LONG | CONFIG1_USER_READ);
 	if (user_read)
 		attr->config1 |= CONFIG1_USER_READ;
-	return user_read;
 }
 
 unsigned long arch_next_frame(struct pt_regs *regs, unsigned long *frame)

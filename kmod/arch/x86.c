@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/uaccess.h>
 
-#include "../pmu.h"
 #include "arch.h"
 
 #define AMD_HIGH_EVENT 0x00f
@@ -10,8 +9,19 @@
 #define AMD_NORTHBRIDGE 0xe0
 #define AMD_COUNTER_WIDTH 48
 
-/* Intel's top-down events: code 0, with this unit mask or a higher one. */
-#define TOPDOWN_FIRST 0x0400
+#define AMD_LEAF_PERFMON 0x80000022
+#define AMD_PERFMON_COUNTERS GENMASK(3, 0)
+
+#define INTEL_LEAF_FEATURES 0x07
+#define INTEL_HAS_LEAF_COUNTERS BIT(8)
+#define INTEL_LEAF_PERFMON 0x0a
+#define INTEL_LEAF_CORE_TYPE 0x1a
+#define INTEL_P_CORE 0x40
+#define INTEL_LEAF_COUNTERS 0x23
+#define INTEL_HAS_COUNTER_MASKS BIT(1)
+#define INTEL_SECOND_UMASK GENMASK_ULL(47, 40)
+#define ALDER_LAKE_P_COUNTERS 8
+#define ALDER_LAKE_P_FIXED 4
 
 static bool is_amd(void)
 {
@@ -35,25 +45,62 @@ bool arch_speaks(enum perfctr_dialect dialect)
 	       dialect == PERFCTR_DIALECT_AMD;
 }
 
+static unsigned int count_amd_counters(void)
+{
+	if (boot_cpu_has(X86_FEATURE_PERFMON_V2))
+		return cpuid_ebx(AMD_LEAF_PERFMON) & AMD_PERFMON_COUNTERS;
+	return boot_cpu_has(X86_FEATURE_PERFCTR_CORE) ?
+		       AMD64_NUM_COUNTERS_CORE :
+		       AMD64_NUM_COUNTERS;
+}
+
+/* From Meteor Lake on, each core says which counters it has. */
+static bool read_intel_counter_masks(struct core_pmu *pmu)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	if (boot_cpu_data.cpuid_level < INTEL_LEAF_COUNTERS)
+		return false;
+	cpuid_count(INTEL_LEAF_FEATURES, 1, &eax, &ebx, &ecx, &edx);
+	if (!(eax & INTEL_HAS_LEAF_COUNTERS) ||
+	    !(cpuid_eax(INTEL_LEAF_COUNTERS) & INTEL_HAS_COUNTER_MASKS))
+		return false;
+	cpuid_count(INTEL_LEAF_COUNTERS, 1, &eax, &ebx, &ecx, &edx);
+	pmu->nr_counters = hweight32(eax);
+	pmu->nr_fixed = hweight32(ebx);
+	return true;
+}
+
+/* perf_get_x86_pmu_capability() would warn on a hybrid CPU. */
+static void describe_intel(struct core_pmu *pmu)
+{
+	union cpuid10_eax eax = { .full = cpuid_eax(INTEL_LEAF_PERFMON) };
+	union cpuid10_edx edx = { .full = cpuid_edx(INTEL_LEAF_PERFMON) };
+
+	pmu->nr_counters = eax.split.num_counters;
+	pmu->nr_fixed = edx.split.num_counters_fixed;
+	pmu->width = eax.split.bit_width;
+	if (read_intel_counter_masks(pmu))
+		return;
+	/* Alder Lake's P-cores report what they share with the E-cores. */
+	if (pmu->takes_extended_type && boot_cpu_has(X86_FEATURE_HYBRID_CPU) &&
+	    cpuid_eax(INTEL_LEAF_CORE_TYPE) >> 24 == INTEL_P_CORE) {
+		pmu->nr_counters =
+			min(pmu->nr_counters + 2, ALDER_LAKE_P_COUNTERS);
+		pmu->nr_fixed = min(pmu->nr_fixed + 1, ALDER_LAKE_P_FIXED);
+	}
+}
+
 void arch_describe_pmu(struct core_pmu *pmu, const struct pmu *driver)
 {
-	union cpuid10_eax eax;
-	union cpuid10_edx edx;
-
 	pmu->width = AMD_COUNTER_WIDTH;
 	/* CPUID describes the built-in driver's PMU and no other. */
 	if (driver->module)
 		return;
 	if (is_amd()) {
-		pmu->nr_counters = boot_cpu_has(X86_FEATURE_PERFCTR_CORE) ?
-					   AMD64_NUM_COUNTERS_CORE :
-					   AMD64_NUM_COUNTERS;
+		pmu->nr_counters = count_amd_counters();
 	} else if (boot_cpu_has(X86_FEATURE_ARCH_PERFMON)) {
-		eax.full = cpuid_eax(0xa);
-		edx.full = cpuid_edx(0xa);
-		pmu->nr_counters = eax.split.num_counters;
-		pmu->nr_fixed = edx.split.num_counters_fixed;
-		pmu->width = eax.split.bit_width;
+		describe_intel(pmu);
 	} else {
 		/* The narrowest that x86 has had, so no stray bit is added. */
 		pmu->width = 32;
@@ -75,17 +122,25 @@ bool arch_event_is_shared(u64 config)
 	       (config & AMD_NORTHBRIDGE) == AMD_NORTHBRIDGE;
 }
 
-bool arch_prepare_attr(struct perf_event_attr *attr, bool user_read)
+/* Only Intel has a PMU for each core type. */
+bool arch_event_is_architectural(u64 config)
 {
-	bool generic = attr->type == PERF_TYPE_HARDWARE ||
-		       attr->type == PERF_TYPE_HW_CACHE;
-	/* The driver resets their register at every read, unannounced. */
-	bool topdown = !generic && !is_amd() &&
-		       !(attr->config & ARCH_PERFMON_EVENTSEL_EVENT) &&
-		       (attr->config & ARCH_PERFMON_EVENTSEL_UMASK) >=
-			       TOPDOWN_FIRST;
+	switch (config & (INTEL_ARCH_EVENT_MASK | INTEL_SECOND_UMASK)) {
+	case 0x003c: /* cycles */
+	case 0x00c0: /* instructions */
+	case 0x013c: /* reference cycles */
+	case 0x0300: /* the same, on their fixed counter */
+	case 0x4f2e: /* last-level cache references */
+	case 0x412e: /* and misses */
+	case 0x00c4: /* branches */
+	case 0x00c5: /* and misses */
+		return true;
+	}
+	return false;
+}
 
-	return user_read && !topdown;
+void arch_prepare_attr(struct perf_event_attr *attr, bool user_read)
+{
 }
 
 unsigned long arch_next_frame(struct pt_regs *regs, unsigned long *frame)

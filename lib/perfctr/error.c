@@ -55,7 +55,7 @@ static const char *const explanations[] = {
 		"a user's rings may take at most %u KiB; use a smaller ring, or raise " PARAMETERS
 		"max_ring_kb",
 	[PERFCTR_REASON_MIN_PERIOD] =
-		"the shortest period is %u (module parameters min_period and max_sample_rate); use a longer one",
+		"the shortest period is %u (the CPU's limit, or the module parameters min_period and max_sample_rate); use a longer one",
 	[PERFCTR_REASON_MAX_SAMPLE_RATE] =
 		"the highest rate is %u Hz (module parameter max_sample_rate); use a lower one",
 	[PERFCTR_REASON_MAX_STREAM_WORDS] =
