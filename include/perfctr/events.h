@@ -41,6 +41,25 @@ int perfctr_event_lookup(const char *name, struct perfctr_set_event *event);
 int perfctr_event_probe(const struct perfctr_set_event *event,
 			const char *name);
 
+/**
+ * perfctr_event_is_dead() - does the event open, but never count?
+ * @event: the event, whose modes do not matter
+ *
+ * Hypervisors filter events in this way. The call counts the event over about a
+ * millisecond of work that is sure to cause it, so ask only when a count is 0.
+ *
+ * Return: 1 if it stayed at 0. Otherwise 0, as for an event that did not open or
+ * is none of the generic ones that such work can be written for.
+ */
+int perfctr_event_is_dead(const struct perfctr_set_event *event);
+
+/**
+ * perfctr_event_native_cpu() - the CPU whose native names are known
+ *
+ * Return: libpfm4's name for this CPU, or NULL if the installed one lacks it.
+ */
+const char *perfctr_event_native_cpu(void);
+
 /* Up to PERFCTR_SET_MAX_EVENTS events with their names, in order. */
 struct perfctr_event_list;
 

@@ -20,7 +20,8 @@ static void add_count(struct tally *tally, const struct perfctr_count *count,
 	uint64_t estimate = perfctr_count_estimate(count);
 	unsigned int status = count->status;
 
-	if (estimate != PERFCTR_NO_VALUE)
+	if (estimate != PERFCTR_NO_VALUE &&
+	    !(status & PERFCTR_METRIC_NOT_COUNTED))
 		tally_add(tally, (long double)estimate * scale, status);
 	else
 		tally_add(tally, NAN, status | PERFCTR_METRIC_NOT_COUNTED);
@@ -31,20 +32,41 @@ static void add_count(struct tally *tally, const struct perfctr_count *count,
 		(count->time_running - tally->time_running) / tally->runs;
 }
 
-void tallies_add(struct tallies *tallies, const struct selection *selection,
-		 const struct perfctr_count *counts, double seconds)
+/* Tries an event once, however often it is 0. A process has one selection. */
+static bool is_dead(const struct selection *selection, unsigned int index)
 {
+	static uint32_t tried, dead;
+
+	if (!(tried >> index & 1) &&
+	    perfctr_event_is_dead(perfctr_event_list_events(selection->events) +
+				  index))
+		dead |= 1U << index;
+	tried |= 1U << index;
+	return dead >> index & 1;
+}
+
+void tallies_add(struct tallies *tallies, const struct selection *selection,
+		 const struct perfctr_count *given, double seconds)
+{
+	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
 	struct tally *tally = tallies->items;
 	unsigned int i, status;
 	double value;
 
-	for (i = 0; i < selection_nr_events(selection); i++)
+	for (i = 0; i < selection_nr_events(selection); i++) {
+		counts[i] = given[i];
+		if (!counts[i].value && counts[i].time_running &&
+		    is_dead(selection, i))
+			counts[i].status |= PERFCTR_METRIC_NOT_COUNTED;
 		add_count(tally++, &counts[i],
 			  perfctr_event_list_scale(selection->events, i, NULL));
+	}
 	for (i = 0; i < selection->nr_metrics; i++, tally++) {
 		status = perfctr_metric_evaluate(selection->metrics[i], counts,
 						 seconds, &value);
-		tally_add(tally, value, status);
+		tally_add(tally,
+			  status & PERFCTR_METRIC_NOT_COUNTED ? NAN : value,
+			  status);
 		tally->raw = NAN;
 		tally->time_enabled = NAN;
 		tally->time_running = NAN;
@@ -101,13 +123,13 @@ void tally_print_notes(FILE *out, unsigned int status)
 		fputs("lost: something else took the event's counter; 'perfctr sets' and 'perfctr doctor' show what.\n",
 		      out);
 	else if (status & PERFCTR_METRIC_NOT_COUNTED)
-		fputs("not counted: the event never had its turn on a counter; count fewer events, or for longer.\n",
+		fputs("not counted: the event never had its turn on a counter, or this PMU does not count it; count fewer events or for longer, and run 'perfctr doctor'.\n",
 		      out);
 	if (status & PERFCTR_STATUS_MULTIPLEXED)
 		fputs("estimated: the events were multiplexed on too few counters, and are scaled; count fewer for exact values.\n",
 		      out);
 	if (status & PERFCTR_STATUS_PARTIAL)
-		fputs("partial: only some core types can count it, threads were born while attaching, or a CPU came online.\n",
+		fputs("partial: it ran on a core type that cannot count it, threads were born while attaching, or a CPU came online.\n",
 		      out);
 	if (status & PERFCTR_STATUS_CUT)
 		fputs("cut: counting ended where a set-id or unreadable program started.\n",

@@ -94,6 +94,9 @@ static const char *advice_for(const char *name)
 {
 	if (strpbrk(name, " ;"))
 		return "put commas between events";
+	/* Vendors' names are written so, and perf's with hyphens. */
+	if (strpbrk(name, "_.") && !perfctr_event_native_cpu())
+		return "this libpfm4 does not know this CPU's own names; install a newer one, or give the code, as in cpu/event=N,umask=N/";
 	if (strchr(name, ':'))
 		return "'perfctr list' shows the names, and only perf counts tracepoints and breakpoints";
 	if (!strncasecmp(name, "0x", 2))

@@ -28,6 +28,25 @@ static bool start_libpfm(void)
 	return usable;
 }
 
+const char *perfctr_event_native_cpu(void)
+{
+	pfm_pmu_t id;
+
+	if (!start_libpfm())
+		return NULL;
+	pfm_for_all_pmus(id)
+	{
+		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+
+		/* Any Intel CPU gets the few architectural events. */
+		if (!pfm_get_pmu_info(id, &pmu) && pmu.is_present &&
+		    pmu.type == PFM_PMU_TYPE_CORE &&
+		    id != PFM_PMU_INTEL_X86_ARCH)
+			return pmu.desc;
+	}
+	return NULL;
+}
+
 static bool get_unit_mask(int event, int index, pfm_event_attr_info_t *mask)
 {
 	*mask = (pfm_event_attr_info_t){ .size = sizeof(*mask) };
@@ -122,7 +141,8 @@ static int check_event(int index, const char *full_name,
 int native_resolve(const char *name, struct named_event *named)
 {
 	struct perfctr_set_event *event = &named->event;
-	struct perf_event_attr attr = {};
+	/* With no size, libpfm4 would leave out config2. */
+	struct perf_event_attr attr = { .size = sizeof(attr) };
 	char *full_name = NULL;
 	pfm_perf_encode_arg_t encoding = {
 		.attr = &attr,

@@ -17,61 +17,12 @@ static void aim_at(const struct pmu *pmu, struct named_event *named)
 		named->event.flags |= PERFCTR_EVENT_ONE_PMU;
 }
 
-struct pmu_search {
-	struct suggestion suggestion;
-	struct pmu found;
-	struct pmu core;
-};
-
-static int match_pmu(const struct pmu *pmu, void *data)
-{
-	struct pmu_search *search = data;
-
-	suggestion_offer(&search->suggestion, pmu->name);
-	if (pmu->is_core)
-		search->core = *pmu;
-	search->found = *pmu;
-	return !strcasecmp(pmu->name, search->suggestion.typed);
-}
-
-static int resolve_with_pmu(const char *name, struct named_event *named)
-{
-	char copy[EVENT_NAME_SIZE], *rest = strcpy(copy, name), *terms;
-	struct pmu_search search = { .suggestion.typed = strsep(&rest, "/") };
-
-	terms = strsep(&rest, "/");
-	if (!rest || *rest)
-		return event_fail(
-			named, EINVAL,
-			"write pmu/term=value,.../ and after it only u, k or h");
-	if (pmu_for_each(match_pmu, &search)) {
-		aim_at(&search.found, named);
-		return pmu_apply_terms(&search.found, terms, named);
-	}
-	/* Where the core PMUs have other names, "cpu" means all of them. */
-	if (!strcasecmp(copy, "cpu")) {
-		if (!search.core.is_core)
-			return event_fail(
-				named, EOPNOTSUPP,
-				"this machine has no PMU; see 'perfctr doctor'");
-		named->event.type = PERF_TYPE_RAW;
-		return pmu_apply_terms(&search.core, terms, named);
-	}
-	if (search.suggestion.best[0])
-		return perfctr_error_set(
-			ENOENT, "unknown PMU '%s' in %s; did you mean '%s'?",
-			copy, named->name, search.suggestion.best);
-	return perfctr_error_set(
-		ENOENT,
-		"unknown PMU '%s' in %s; 'perfctr list' shows the names", copy,
-		named->name);
-}
-
 struct alias_search {
 	const char *alias;
 	const struct named_event *blank;
 	struct named_event found;
 	struct pmu first;
+	bool cores_only;
 	unsigned int nr_cores;
 	unsigned int nr_matches;
 };
@@ -83,6 +34,8 @@ static int match_alias(const struct pmu *pmu, void *data)
 	struct named_event named = *search->blank;
 	int result;
 
+	if (search->cores_only && !pmu->is_core)
+		return 0;
 	search->nr_cores += pmu->is_core;
 	aim_at(pmu, &named);
 	result = pmu_apply_alias(pmu, search->alias, &named);
@@ -104,23 +57,85 @@ static int match_alias(const struct pmu *pmu, void *data)
 		search->first.name, search->alias, pmu->name, search->alias);
 }
 
-int sysfs_resolve(const char *name, struct named_event *named)
+static int resolve_alias(const char *name, bool cores_only,
+			 struct named_event *named)
 {
-	struct alias_search search = { .alias = name, .blank = named };
+	struct alias_search search = { .alias = name,
+				       .blank = named,
+				       .cores_only = cores_only };
 
-	if (strchr(name, '/'))
-		return resolve_with_pmu(name, named);
 	if (pmu_for_each(match_alias, &search))
 		return -1;
 	if (!search.nr_matches)
 		return NOT_MINE;
 	*named = search.found;
-	/* What all core types agree on is counted on all of them. */
+	/* The module counts it on all of them, if the code is architectural. */
 	if (search.first.is_core && search.nr_matches == search.nr_cores) {
 		named->event.type = PERF_TYPE_RAW;
 		named->event.flags &= ~PERFCTR_EVENT_ONE_PMU;
 	}
 	return 0;
+}
+
+struct pmu_search {
+	struct suggestion suggestion;
+	struct pmu found;
+	struct pmu core;
+};
+
+static int match_pmu(const struct pmu *pmu, void *data)
+{
+	struct pmu_search *search = data;
+
+	suggestion_offer(&search->suggestion, pmu->name);
+	/* The module gives a code that is not architectural to this one. */
+	if (pmu->is_core && search->core.type != PERF_TYPE_RAW)
+		search->core = *pmu;
+	search->found = *pmu;
+	return !strcasecmp(pmu->name, search->suggestion.typed);
+}
+
+static int resolve_with_pmu(const char *name, struct named_event *named)
+{
+	char copy[EVENT_NAME_SIZE], *rest = strcpy(copy, name), *terms;
+	struct pmu_search search = { .suggestion.typed = strsep(&rest, "/") };
+	int result;
+
+	terms = strsep(&rest, "/");
+	if (!rest || *rest)
+		return event_fail(
+			named, EINVAL,
+			"write pmu/term=value,.../ and after it only u, k or h");
+	if (pmu_for_each(match_pmu, &search)) {
+		aim_at(&search.found, named);
+		return pmu_apply_terms(&search.found, terms, named);
+	}
+	/* Where the core PMUs have other names, "cpu" means all of them. */
+	if (!strcasecmp(copy, "cpu")) {
+		if (!search.core.is_core)
+			return event_fail(
+				named, EOPNOTSUPP,
+				"this machine has no PMU; see 'perfctr doctor'");
+		result = resolve_alias(terms, true, named);
+		if (result != NOT_MINE)
+			return result;
+		named->event.type = PERF_TYPE_RAW;
+		return pmu_apply_terms(&search.core, terms, named);
+	}
+	if (search.suggestion.best[0])
+		return perfctr_error_set(
+			ENOENT, "unknown PMU '%s' in %s; did you mean '%s'?",
+			copy, named->name, search.suggestion.best);
+	return perfctr_error_set(
+		ENOENT,
+		"unknown PMU '%s' in %s; 'perfctr list' shows the names", copy,
+		named->name);
+}
+
+int sysfs_resolve(const char *name, struct named_event *named)
+{
+	return strchr(name, '/') ? resolve_with_pmu(name, named) :
+				   resolve_alias(name, false, named);
 }
 
 struct walk {

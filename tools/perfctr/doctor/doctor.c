@@ -22,7 +22,11 @@ static const struct check {
 	       { "device", check_device },
 	       { "PMU", check_pmu },
 	       { "counting", check_counting },
+	       { "user mode", check_user_mode },
+	       { "interrupts", check_interrupts },
 	       { "fast read", check_fast_read },
+	       { "events", check_events },
+	       { "native names", check_native_names },
 	       { "NMI watchdog", check_watchdog },
 	       {} };
 

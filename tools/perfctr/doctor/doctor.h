@@ -16,6 +16,8 @@ enum health {
 struct patient {
 	bool has_module;
 	bool has_device;
+	/* The PMU counted a known loop rightly. */
+	bool counts;
 	struct perfctr_machine machine;
 };
 
@@ -31,8 +33,16 @@ enum health check_device(struct patient *patient);
 enum health check_secure_boot(struct patient *patient);
 
 enum health check_pmu(struct patient *patient);
-enum health check_counting(struct patient *patient);
-enum health check_fast_read(struct patient *patient);
+enum health check_native_names(struct patient *patient);
 enum health check_watchdog(struct patient *patient);
+enum health explain_slow_reads(void);
+void prescribe_virtual_pmu(void);
+void prescribe_user_access(bool allowed);
+
+enum health check_counting(struct patient *patient);
+enum health check_user_mode(struct patient *patient);
+enum health check_interrupts(struct patient *patient);
+enum health check_fast_read(struct patient *patient);
+enum health check_events(struct patient *patient);
 
 #endif
