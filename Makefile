@@ -2,12 +2,14 @@
 #
 #	make [KDIR=]		the module and user space, in build/ARCH
 #	make install		user space [ARCH=] [DESTDIR=] [PREFIX=] [LIBDIR=]
-#	make demo		a tour, in an emulated arm64 machine
+#	make demo		a tour, in an emulated machine
 #	make check		the linters and every test
+#	make check-all		the same, with every CPU model on every kernel
 #	make check-debug	the tests, torture and fuzzing, on a debug kernel
 #	make check-rt		the tests on Debian's PREEMPT_RT kernel
 #	make check-sanitized	the tests of user space, under ASan and UBSan
-#	make check-hardware	the tests on this machine's own loaded module
+#	make check-hardware	the tests on this machine's own loaded module, or
+#				with KVM=1 in a guest on its PMU
 #	make bench		costs, beside perf's and PAPI's
 #	make format		clang-format every C file
 
@@ -48,8 +50,8 @@ SYSROOT_FLAGS := --sysroot=$(SYSROOT)
 SYSROOT_READY := sysroot
 endif
 
-.PHONY: all user guest install deps sysroot demo check check-debug check-rt \
-	check-sanitized check-hardware bench format lint lint-user clean FORCE
+.PHONY: all user guest install deps sysroot demo demo-programs check check-all \
+	check-debug check-rt check-sanitized check-hardware bench format lint lint-user clean FORCE
 
 all: user $(if $(wildcard $(KDIR)),module)
 ifeq ($(wildcard $(KDIR)),)
@@ -103,10 +105,16 @@ install:: user
 	done
 
 demo:
-	@selftests/vm/run --verbose --with gzip --add examples/demo.sh -- sh demo.sh
+	@selftests/vm/run $(if $(filter x86_64,$(HOST_ARCH)),--pmu skylake) --no-tests \
+		--verbose --with gzip --add examples/demo.sh -- sh demo.sh
+
+demo-programs: user $(OUT)/examples/self $(OUT)/bench/read
 
 check: deps
 	@selftests/run --lint
+
+check-all: deps
+	@selftests/run --lint --all
 
 check-debug: deps
 	@selftests/debug/check
@@ -120,7 +128,7 @@ check-sanitized: deps
 		-g host -g '*-6.12' fuzz lib regions sampling tool
 
 check-hardware:
-	@selftests/run -g hardware
+	@selftests/run -g hardware $(if $(KVM),--kvm)
 
 bench: deps
 	@selftests/bench/run

@@ -8,7 +8,7 @@ function conclude(status)
 		bad = 1
 	if (bad)
 		printf "%s", output
-	printf "%-4s %-11s %s (%d passed, %d failed, %d skipped)\n",
+	printf "%-4s %-15s %s (%d passed, %d failed, %d skipped)\n",
 	       bad ? "FAIL" : "ok", guest, name, good, bad, skips
 	fflush()
 	passed += good
@@ -23,7 +23,7 @@ function conclude(status)
 /^1\.\.[0-9]+/ { planned += substr($1, 4) }
 /^not ok / { bad++ }
 /^ok / { if (/# SKIP/) skips++; else good++; next }
-!/^#  +(RUN|  +OK) / { output = output "     " $0 "\n" }
+!/^#  +(RUN|  +OK) |^# left out: / { output = output "     " $0 "\n" }
 
 END {
 	if (name)

@@ -27,6 +27,29 @@ skip()
 	echo "ok $tap_count $1 # SKIP $2"
 }
 
+guest_has_pmu()
+{
+	[ "$(cat /sys/class/misc/perfctr/nr_core_pmus 2>/dev/null)" -gt 0 ] 2>/dev/null
+}
+
+# by_arch ON-ARM64 ON-X86-64: prints one of them.
+by_arch()
+{
+	if [ "$(uname -m)" = aarch64 ]; then echo "$1"; else echo "$2"; fi
+}
+
+# A program's start takes more or fewer instructions as its addresses vary.
+with_fixed_addresses()
+{
+	linux64 -R "$@"
+}
+
+# leave_out NAME: another run of this script must have it.
+leave_out()
+{
+	echo "# left out: $1"
+}
+
 finish()
 {
 	echo "1..$tap_count"

@@ -7,8 +7,8 @@
  *	else
  *		bench_row("Read", BENCH_COST(1000, ...), "perf read", 0.65);
  *
- * Costs are instructions, user and kernel: in the exact guest one takes a
- * nanosecond, whoever executes it. So does idling, so do not sleep.
+ * Costs are instructions, user and kernel, whoever executes them. On arm64 they
+ * are read from the clock, which also runs in idle time, so do not sleep.
  */
 #ifndef BENCH_H
 #define BENCH_H
@@ -19,6 +19,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "selftests/common/emulator.h"
 
 #define BENCH_PEERS "/tmp/bench-peers"
 #define BENCH_NO_TARGET 0
@@ -31,31 +33,38 @@ static inline bool bench_peers_turn(void)
 
 static inline double bench_now(void)
 {
+#ifdef __aarch64__
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1e9 + now.tv_nsec;
+#else
+	/* The clock would count each turn of a string instruction. */
+	return emulated_pmu_call(0);
+#endif
 }
 
 /* The best round leaves out first-use costs and stray kernel work. */
-#define BENCH_GROSS(times, ...)                                         \
+#define BENCH_GROSS(now, times, ...)                                    \
 	({                                                              \
 		double best_ = 1e300;                                   \
 		for (int round_ = 0; round_ < BENCH_ROUNDS; round_++) { \
-			double took_ = -bench_now();                    \
+			double took_ = -now();                          \
 			for (long left_ = (times); left_; left_--) {    \
 				__VA_ARGS__;                            \
 				__asm__ __volatile__("" ::: "memory");  \
 			}                                               \
-			took_ += bench_now();                           \
+			took_ += now();                                 \
 			best_ = took_ < best_ ? took_ : best_;          \
 		}                                                       \
 		best_ / (times);                                        \
 	})
 
 /* The mean cost of a statement, without that of the loop around it. */
-#define BENCH_COST(times, ...) \
-	(BENCH_GROSS(times, __VA_ARGS__) - BENCH_GROSS(times, (void)0))
+#define BENCH_COST_BY(now, times, ...)          \
+	(BENCH_GROSS(now, times, __VA_ARGS__) - \
+	 BENCH_GROSS(now, times, (void)0))
+#define BENCH_COST(times, ...) BENCH_COST_BY(bench_now, times, __VA_ARGS__)
 
 /* Keeps a figure for the rows that name @peer. */
 static inline void bench_peer(const char *peer, double cost)
@@ -66,6 +75,7 @@ static inline void bench_peer(const char *peer, double cost)
 		err(1, BENCH_PEERS);
 }
 
+/* 0 if nothing has measured it. */
 static inline double bench_peer_cost(const char *peer)
 {
 	FILE *file = fopen(BENCH_PEERS, "r");
@@ -78,41 +88,28 @@ static inline double bench_peer_cost(const char *peer)
 			return cost;
 		}
 	}
-	errx(1, "nothing has measured '%s'", peer);
+	if (file)
+		fclose(file);
+	return 0;
 }
+
+/* The rest print rows for table.sh. */
 
 /* A row with no peer. @limit is the most that @figure may be, if not 0. */
 static inline void bench_figure(const char *name, double figure, double limit)
 {
-	printf("%-46s %11.0f", name, figure);
-	if (limit)
-		printf("%50s  %-7.0f %s", "", limit,
-		       figure <= limit ? "met" : "missed");
-	putchar('\n');
-}
-
-static inline void bench_format_ratio(char text[16], double ratio)
-{
-	if (ratio > 0 && ratio < 0.1)
-		snprintf(text, 16, "1/%.0f", 1 / ratio);
-	else
-		snprintf(text, 16, "%.3f", ratio);
+	printf("%s\t\t%f\t\t%f\n", name, figure, limit);
 }
 
 /* @target is the highest ratio of @cost to the peer's: 1.0 / 55, say. */
 static inline void bench_row(const char *name, double cost, const char *peer,
 			     double target)
 {
-	double peer_cost = bench_peer_cost(peer), ratio = cost / peer_cost;
-	char text[16];
+	double peer_cost = bench_peer_cost(peer);
 
-	bench_format_ratio(text, ratio);
-	printf("%-46s %11.0f  %-28s %11.0f %7s", name, cost, peer, peer_cost,
-	       text);
-	bench_format_ratio(text, target);
-	if (target)
-		printf("  %-7s %s", text, ratio <= target ? "met" : "missed");
-	putchar('\n');
+	if (!peer_cost)
+		errx(1, "nothing has measured '%s'", peer);
+	printf("%s\t%s\t%f\t%f\t%f\n", name, peer, cost, peer_cost, target);
 }
 
 #endif

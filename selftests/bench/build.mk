@@ -1,10 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 $(call program,tests/bench/bench,selftests/bench/shell.c,)
-
-ifeq ($(ARCH),arm64)
 $(call program,bench/read,selftests/bench/read.c,-lperfctr -lpapi)
 $(foreach name,open scale switch,\
 	$(call program,bench/$(name),selftests/bench/$(name).c,-lperfctr -pthread))
-else
-$(call program,tests/bench/x86_path,selftests/bench/x86_path.c,-lperfctr)
-endif

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # Runs the benchmarks that are named, or all: the programs in bench/ and the
 # other scripts here. The peers go first, with the module unloaded so that its
-# hook does not tax them.
+# hook does not tax them. The rows are for table.sh.
 here=/opt/perfctr/tests/bench
 PATH=$here:$PATH
 names=" $* "
@@ -13,7 +13,7 @@ run_each()
 	for file in /opt/perfctr/bench/* "$here"/*.sh; do
 		name=$(basename "$file" .sh)
 		case $name/$names in
-		guest/*) continue ;;
+		guest/* | table/*) continue ;;
 		*/"  " | *" $name "*) ;;
 		*) continue ;;
 		esac
@@ -33,7 +33,5 @@ unset BENCH_PEERS_TURN
 echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid
 insmod /opt/perfctr/modules/perfctr.ko && chgrp perfctr /dev/perfctr || exit
 
-printf '%-46s %11s  %-28s %11s %7s  %s\n' \
-	"Instructions, on Linux $(uname -r | cut -d. -f1,2)" Cost Peer Cost Ratio Target
 run_each
 exit $status

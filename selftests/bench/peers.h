@@ -14,20 +14,25 @@
 #define PAIR "instructions,cycles"
 
 /* On arm64, config1 asks for user-mode access. */
-#define ARM_USER_ACCESS 2
+#ifdef __aarch64__
+#define CONFIG1_USER_ACCESS 2
+#else
+#define CONFIG1_USER_ACCESS 0
+#endif
 
 struct perf_pair {
 	int fds[2];
 	struct perf_event_mmap_page *pages[2];
 };
 
-/* A group of the two events, with their pages if @mapped. */
-static inline void perf_pair_open(struct perf_pair *pair, bool mapped)
+/* A group of the two events, with their pages if @mapped. @cpu may be -1. */
+static inline void perf_pair_open_on(struct perf_pair *pair, bool mapped,
+				     int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = PERF_TYPE_HARDWARE,
-		.config1 = mapped ? ARM_USER_ACCESS : 0,
+		.config1 = mapped ? CONFIG1_USER_ACCESS : 0,
 		.read_format = PERF_FORMAT_GROUP,
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
@@ -36,7 +41,7 @@ static inline void perf_pair_open(struct perf_pair *pair, bool mapped)
 	for (int i = 0; i < 2; i++) {
 		attr.config = i ? PERF_COUNT_HW_CPU_CYCLES :
 				  PERF_COUNT_HW_INSTRUCTIONS;
-		pair->fds[i] = syscall(SYS_perf_event_open, &attr, 0, -1,
+		pair->fds[i] = syscall(SYS_perf_event_open, &attr, 0, cpu,
 				       i ? pair->fds[0] : -1, 0);
 		pair->pages[i] = mapped ? mmap(NULL, getpagesize(), PROT_READ,
 					       MAP_SHARED, pair->fds[i], 0) :
@@ -47,6 +52,11 @@ static inline void perf_pair_open(struct perf_pair *pair, bool mapped)
 	/* Like perfctr's open, this takes the page faults. */
 	if (mapped && (!pair->pages[0]->index || !pair->pages[1]->index))
 		errx(1, "perf does not offer its counters to user mode");
+}
+
+static inline void perf_pair_open(struct perf_pair *pair, bool mapped)
+{
+	perf_pair_open_on(pair, mapped, -1);
 }
 
 static inline void perf_pair_close(struct perf_pair *pair)

@@ -9,6 +9,15 @@
 
 #define TIMES 10000
 #define FEW_TIMES 1000
+#define PAPI_IN_USER_SPACE "PAPI_read in user space"
+#define PAPI_BY_KERNEL "PAPI_read by system call"
+
+/* Instructions and cycles, in user mode. */
+#ifdef __aarch64__
+#define EVNTSELS 0x410008, 0x410011
+#else
+#define EVNTSELS 0x4100c0, 0x41003c
+#endif
 
 /* Not static, so that the compiler must store to it. */
 uint64_t values[3];
@@ -42,9 +51,24 @@ static void measure_perf(void)
 	perf_pair_close(&pair);
 }
 
+static long read_calls(void)
+{
+	FILE *file = fopen("/proc/self/io", "r");
+	long calls;
+
+	if (!file ||
+	    fscanf(file, "rchar: %*d wchar: %*d syscr: %ld", &calls) != 1)
+		err(1, "/proc/self/io");
+	fclose(file);
+	return calls;
+}
+
+/* Which way PAPI reads depends on the CPU and on how it was built, so look. */
 static void measure_papi(void)
 {
 	int events = PAPI_NULL;
+	double cost;
+	long calls;
 	long long counts[2];
 
 	if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
@@ -53,8 +77,11 @@ static void measure_papi(void)
 	    PAPI_add_named_event(events, "perf::CYCLES") ||
 	    PAPI_start(events) || PAPI_read(events, counts))
 		errx(1, "PAPI cannot count");
-	bench_peer("PAPI_read",
-		   BENCH_COST(FEW_TIMES, PAPI_read(events, counts)));
+	calls = read_calls();
+	cost = BENCH_COST(FEW_TIMES, PAPI_read(events, counts));
+	bench_peer(read_calls() - calls < FEW_TIMES ? PAPI_IN_USER_SPACE :
+						      PAPI_BY_KERNEL,
+		   cost);
 	PAPI_stop(events, counts);
 }
 
@@ -66,8 +93,9 @@ static void measure_set(void)
 
 	bench_row("Set read in user space, inline", cost, "perf mmap loop",
 		  0.6);
-	bench_row("Set read in user space, inline", cost, "PAPI_read",
-		  1.0 / 55);
+	if (bench_peer_cost(PAPI_IN_USER_SPACE))
+		bench_row("Set read in user space, inline", cost,
+			  PAPI_IN_USER_SPACE, BENCH_NO_TARGET);
 	bench_row("Set read in user space, library call",
 		  BENCH_COST(TIMES, perfctr_set_read(set, values)),
 		  "perf mmap loop", BENCH_NO_TARGET);
@@ -78,9 +106,11 @@ static void measure_set(void)
 	perfctr_set_close(set);
 
 	set = bench_set_open(PAIR, false);
-	bench_row("Set read through the kernel",
-		  BENCH_COST(FEW_TIMES, perfctr_set_read(set, values)),
-		  "perf group read", 0.65);
+	cost = BENCH_COST(FEW_TIMES, perfctr_set_read(set, values));
+	bench_row("Set read through the kernel", cost, "perf group read", 0.65);
+	if (bench_peer_cost(PAPI_BY_KERNEL))
+		bench_row("Set read through the kernel", cost, PAPI_BY_KERNEL,
+			  BENCH_NO_TARGET);
 	perfctr_set_close(set);
 }
 
@@ -90,7 +120,7 @@ static void measure_classic(void)
 		.cpu_control = { .tsc_on = 1,
 				 .nractrs = 2,
 				 .pmc_map = { 0, 1 },
-				 .evntsel = { 0x410008, 0x410011 } },
+				 .evntsel = { EVNTSELS } },
 	};
 	struct vperfctr *self = vperfctr_open();
 	struct perfctr_sum_ctrs sum;

@@ -15,11 +15,7 @@ static void descend(int depth)
 		descend(depth - 1);
 		return;
 	}
-#ifdef __aarch64__
 	loop_nops(INSTRUCTIONS);
-#else
-	loop_instructions(INSTRUCTIONS);
-#endif
 }
 
 int main(void)

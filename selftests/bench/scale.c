@@ -8,6 +8,12 @@
 
 #define TIMES 10000
 #define MAX_COUNTERS 6
+/* Skylake, beside its watchdog, has room for six only with this one. */
+#ifdef __aarch64__
+#define SIXTH_EVENT ",instructions"
+#else
+#define SIXTH_EVENT ",ref-cycles"
+#endif
 #define MAX_THREADS 1000
 #define STACK_SIZE (256 << 10)
 
@@ -23,7 +29,7 @@ PERFCTR_INLINE void measure_counters(unsigned int count)
 	struct perfctr_set *set;
 
 	for (unsigned int i = 1; i < count; i++)
-		strcat(events, ",instructions");
+		strcat(events, i == 5 ? SIXTH_EVENT : ",instructions");
 	set = bench_set_open(events, true);
 	snprintf(name, sizeof(name), "Inline read of %u counter%s", count,
 		 count > 1 ? "s" : "");

@@ -48,7 +48,8 @@ int main(int argc, char **argv)
 	if (argc == 2 && !strcmp(argv[1], "peers-turn"))
 		return !bench_peers_turn();
 	if (argc >= 3 && !strcmp(argv[1], "cost"))
-		printf("%.0f\n", BENCH_GROSS(1, run_quietly(argv + 2)));
+		printf("%.0f\n",
+		       BENCH_GROSS(bench_now, 1, run_quietly(argv + 2)));
 	else if (argc == 4 && !strcmp(argv[1], "peer"))
 		bench_peer(argv[2], number(argv[3]));
 	else if (argc >= 5 && !strcmp(argv[1], "row"))

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "emulator.h"
 #include "guest.h"
 
 void guest_abort(const char *file, int line, const char *condition)
@@ -81,9 +82,14 @@ bool guest_has_pmu(void)
 #endif
 }
 
+bool guest_is_hybrid(void)
+{
+	return guest_pmu_type("cpu_atom") >= 0;
+}
+
 bool guest_is_real(void)
 {
-	return access("/opt/perfctr/modules", F_OK) && guest_has_pmu();
+	return getenv("PERFCTR_CHECK_HARDWARE") && guest_has_pmu();
 }
 
 bool guest_is_exact(void)
@@ -91,7 +97,7 @@ bool guest_is_exact(void)
 #ifdef __aarch64__
 	return guest_nr_cpus() == 1 && !guest_is_real();
 #else
-	return false;
+	return emulated_pmu_is_present() && !guest_is_real();
 #endif
 }
 

@@ -22,9 +22,11 @@ int file_write(const char *path, const char *format, ...)
 
 int guest_nr_cpus(void);
 bool guest_has_pmu(void);
-/* Is the PMU a real one? Only in "make check-hardware". */
+/* Two core types: CPU 0 is a P-core, and CPU 1 an E-core. */
+bool guest_is_hybrid(void);
+/* Must the PMU be taken for a real one? Only in "make check-hardware". */
 bool guest_is_real(void);
-/* One emulated arm64 CPU, where instructions are counted without noise. */
+/* One arm64 CPU, or the emulated x86 PMU: instructions have no noise. */
 bool guest_is_exact(void);
 bool guest_is_realtime(void);
 bool guest_is_debug(void);

@@ -5,7 +5,7 @@ DRIVER_SUPPORT := $(DRIVER_GUEST) selftests/common/work.c \
 driver_test = $(call program,tests/driver/$1,\
 	selftests/driver/$1.c $(DRIVER_SUPPORT),-lperfctr $2)
 
-$(foreach test,attach capacity classic container counting global inherit \
+$(foreach test,attach capacity children classic container counting global inherit \
 	lifetime limits full_limits module overflow policy readers ring setid validation,\
 	$(call driver_test,$(test)))
 $(call driver_test,netlink,-lnl-genl-3 -lnl-3)
@@ -14,7 +14,7 @@ $(call driver_test,netlink,-lnl-genl-3 -lnl-3)
 $(OBJ)/selftests/driver/%.o: COMPILE += -Wno-sign-compare
 
 ifeq ($(ARCH),x86_64)
-$(foreach test,hybrid rdpmc translation,$(call driver_test,$(test)))
+$(foreach test,cpu_models hybrid rdpmc translation,$(call driver_test,$(test)))
 
 OLD_BINARY := selftests/driver/old_binary.c $(DRIVER_GUEST)
 $(call program,tests/driver/old_binary,$(OLD_BINARY))

@@ -9,7 +9,7 @@ FIXTURE(pmu){};
 FIXTURE_SETUP(pmu)
 {
 	NEED_PMU();
-	pin_to_cpu(sim_is_hybrid());
+	pin_to_cpu(guest_is_hybrid());
 }
 
 FIXTURE_TEARDOWN(pmu)
@@ -158,9 +158,10 @@ TEST_F(pmu, multiplexed_set_that_fits_is_exact)
 	EXPECT_EQ(0, set_count(fd).status);
 }
 
-TEST_F(pmu, twelve_events_on_six_counters_are_within_five_percent)
+TEST_F(pmu, twice_as_many_events_as_counters_are_within_five_percent)
 {
-	struct perfctr_set_config config = config_of(work_event(), 12);
+	const int nr_events = 2 * nr_counters();
+	struct perfctr_set_config config = config_of(work_event(), nr_events);
 	struct perfctr_set_state before = {}, now;
 	const uint64_t total = 2000000000;
 	int i, step, fd;
@@ -169,14 +170,12 @@ TEST_F(pmu, twelve_events_on_six_counters_are_within_five_percent)
 	config.flags = PERFCTR_SET_MULTIPLEX;
 	fd = set_start(&config);
 	for (step = 0; step < 20; step++, before = now) {
-#ifdef __aarch64__
 		loop_nops(total / 20);
-#endif
 		now = set_state(fd, 0);
-		for (i = 0; i < 12; i++)
+		for (i = 0; i < nr_events; i++)
 			EXPECT_LE(before.counts[i].value, now.counts[i].value);
 	}
-	for (i = 0; i < 12; i++) {
+	for (i = 0; i < nr_events; i++) {
 		const struct perfctr_count *count = &now.counts[i];
 
 		EXPECT_EQ(PERFCTR_STATUS_MULTIPLEXED, count->status);

@@ -250,15 +250,18 @@ TEST(forked_child_has_no_state_and_adds_nothing)
 	EXPECT_WORK(0, classic_sum(fd).pmc[0]);
 }
 
-#ifdef __aarch64__
 static uint32_t read_counter(uint64_t number)
 {
+#ifdef __aarch64__
 	uint64_t value;
 
 	asm volatile("msr pmselr_el0, %1; isb; mrs %0, pmxevcntr_el0"
 		     : "=r"(value)
 		     : "r"(number));
 	return value;
+#else
+	return __builtin_ia32_rdpmc(number);
+#endif
 }
 
 /* Four instructions a cycle at 4 GHz wrap 32 bits in 268 ms. */
@@ -281,10 +284,9 @@ TEST(mapped_page_is_refreshed_before_32_bits_can_wrap)
 			      (read_counter(page->pmc[0].map) -
 			       page->pmc[0].start);
 		} while (start != page->tsc_start);
-		ASSERT_GT(0.268 * 62500000, age);
+		ASSERT_GT(268000000 / INSTRUCTIONS_PER_TICK, age);
 		ASSERT_EQ(i, sum / 10000000);
 	}
 }
-#endif
 
 TEST_HARNESS_MAIN

@@ -50,6 +50,7 @@ TEST(loop_is_exact_while_a_rival_preempts_and_takes_the_counter)
 	pid_t rival;
 
 	NEED_EXACT();
+	pin_to_cpu(0);
 	set = open_names("instructions,cycles");
 	ASSERT_EQ(1, perfctr_set_is_fast(set));
 	perfctr_set_read(set, before);
@@ -78,6 +79,7 @@ TEST(classic_loop_is_exact_beside_a_rival)
 	pid_t rival;
 
 	NEED_EXACT();
+	pin_to_cpu(0);
 	ASSERT_EQ(0, vperfctr_control(state, &control));
 	rival = rival_fork();
 	vperfctr_read_pmc(state, 0);
@@ -85,32 +87,6 @@ TEST(classic_loop_is_exact_beside_a_rival)
 	loop_instructions(LOOP);
 	after = vperfctr_read_pmc(state, 0);
 	EXPECT_WITHIN(LOOP, READER_COST, after - before);
-	stop(rival);
-}
-
-/* A real CPU adds a few instructions at each interrupt. */
-TEST(each_counter_agrees_with_a_loop_and_with_the_kernel)
-{
-	uint64_t before[3], after[3], through_kernel[3];
-	struct perfctr_set *set;
-	pid_t rival;
-	int i;
-
-	NEED(guest_is_exact() || guest_is_real(),
-	     "counts of real instructions");
-	pin_to_cpu(0);
-	set = open_names("instructions,instructions,cycles");
-	rival = rival_fork();
-	ASSERT_EQ(0, perfctr_set_read(set, before));
-	loop_instructions(LOOP);
-	ASSERT_EQ(0, perfctr_set_read(set, after));
-	ASSERT_EQ(0, ioctl(perfctr_set_fd(set), PERFCTR_SET_VALUES,
-			   through_kernel));
-	for (i = 0; i < 2; i++)
-		EXPECT_WITHIN(LOOP, LOOP / 1000, after[i] - before[i]);
-	EXPECT_LT(LOOP / 10, after[2] - before[2]);
-	for (i = 0; i < 3; i++)
-		EXPECT_WITHIN(after[i], LOOP / 1000, through_kernel[i]);
 	stop(rival);
 }
 
@@ -155,9 +131,7 @@ TEST(fast_reads_never_decrease_and_lie_between_kernel_reads)
 	rival = rival_fork();
 	for (i = 0; i < 200; i++) {
 		ASSERT_EQ(1, perfctr_set_is_fast(set));
-		for (j = 0; j < (sim_is_present() ? 5 : 1000); j++) {
-			if (sim_is_present())
-				sim_count(PMUSIM_INSTRUCTIONS, j);
+		for (j = 0; j < 1000; j++) {
 			fast = first_value(set);
 			ASSERT_LE(previous, fast);
 			previous = fast;
@@ -184,7 +158,7 @@ TEST(count_follows_the_thread_between_cpus)
 	}
 }
 
-/* With two CPUs QEMU adds some of the other's instructions: no upper bound. */
+/* With two arm64 CPUs QEMU adds some of the other's instructions: no upper bound. */
 TEST(fast_read_follows_the_thread_between_cpus)
 {
 	uint64_t previous = 0, fast;
@@ -196,10 +170,7 @@ TEST(fast_read_follows_the_thread_between_cpus)
 	set = open_names("instructions");
 	for (i = 0; i < 20; i++) {
 		pin_to_cpu(i % 2);
-		if (sim_is_present())
-			sim_count(PMUSIM_INSTRUCTIONS, 100000);
-		else
-			loop_instructions(100000);
+		loop_instructions(100000);
 		ASSERT_EQ(1, perfctr_set_is_fast(set));
 		fast = first_value(set);
 		EXPECT_LE(previous + 100000, fast);
@@ -220,9 +191,8 @@ TEST(tsc_counts_only_while_the_thread_runs)
 	running = first_value(set) - before;
 	spun = read_ticks() - start;
 	EXPECT_WITHIN(1, spun, running);
-	/* There a tick is 16 instructions. */
 	if (guest_is_exact())
-		EXPECT_LE(1000000 / 16, running);
+		EXPECT_LE(1000000 / INSTRUCTIONS_PER_TICK, running);
 
 	start = read_ticks();
 	before = first_value(set);
@@ -265,9 +235,6 @@ TEST(kernel_mode_is_counted_apart_from_user_mode)
 	config.events[2].flags = PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_USER;
 	fd = set_start(&config);
 	work(20);
-	if (sim_is_present())
-		sim_burst(PMUSIM_INSTRUCTIONS, 100000, PMUSIM_KERNEL_MODE,
-			  PMUSIM_THIS_CPU);
 	for (i = 0; i < 1000; i++)
 		getppid();
 	ASSERT_EQ(0, ioctl(fd, PERFCTR_SET_VALUES, values));

@@ -13,7 +13,8 @@
 	} while (0)
 
 #define NEED_PMU() NEED(guest_has_pmu(), "a PMU")
-#define NEED_EXACT() NEED(guest_is_exact(), "the exact guest")
+#define NEED_EXACT() NEED(guest_is_exact(), "an exact guest")
+#define NEED_HYBRID() NEED(guest_is_hybrid(), "two core types")
 #define NEED_SIM() NEED(sim_is_present(), "pmusim")
 #define NEED_INSTRUCTIONS() NEED(work_is_instructions(), "exact instructions")
 #define NEED_SIGNALS() NEED(!guest_is_realtime(), "overflow signals")
@@ -34,16 +35,19 @@
 		EXPECT_GE(lowest + (slack), seen);         \
 	} while (0)
 
-/* Runs the block in a child. The harness sees its failures. */
-#define IN_CHILD(...)                              \
-	do {                                       \
-		pid_t child_ = fork();             \
-                                                   \
-		if (!child_) {                     \
-			__VA_ARGS__;               \
-			_exit(0);                  \
-		}                                  \
-		EXPECT_EQ(0, exit_status(child_)); \
+/*
+ * Runs the block in a child. Only in a fixture does the harness share its verdict
+ * between processes, so the child's exit status carries it.
+ */
+#define IN_CHILD(...)                                     \
+	do {                                              \
+		pid_t child_ = fork();                    \
+                                                          \
+		if (!child_) {                            \
+			__VA_ARGS__;                      \
+			_exit(!__test_passed(_metadata)); \
+		}                                         \
+		EXPECT_EQ(0, exit_status(child_));        \
 	} while (0)
 
 #endif

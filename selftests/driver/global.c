@@ -200,6 +200,28 @@ TEST(uncore_event_is_counted_once_however_many_cpus_are_named)
 	EXPECT_REFUSED(EINVAL, NEEDS_CPUS, &config);
 }
 
+TEST(uncore_unit_that_only_some_cpus_have_is_counted_there)
+{
+	struct perfctr_set_event event = { .type = guest_pmu_type(
+						   PMUSIM_UNCORE_NAME) };
+	struct perfctr_set_config config = on_cpus(event, 0);
+	int fd;
+
+	NEED_SIM();
+	config.nr_events = 2;
+	config.events[1] = event;
+	config.events[0].config = PMUSIM_UNCORE_ENODEV;
+	config.events[1].config = PMUSIM_UNCORE_EINVAL;
+	fd = set_start(&config);
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_COUNT_UNCORE, 77UL));
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(77, set_state(fd, 0).counts[i].value);
+		EXPECT_EQ(0, set_state(fd, 0).counts[i].status);
+	}
+	config.cpus[0] = 1 << 0;
+	EXPECT_REFUSED(EOPNOTSUPP, UNSUPPORTED, &config);
+}
+
 FIXTURE(hotplug)
 {
 	int leaves;

@@ -25,8 +25,7 @@ static unsigned int native_cpu_type(void)
 #else
 	if (!guest_has_pmu())
 		return PERFCTR_X86_GENERIC;
-	return __builtin_cpu_is("amd") ? PERFCTR_X86_AMD_ZEN :
-					 PERFCTR_X86_INTEL_ARCH;
+	return guest_is_amd() ? PERFCTR_X86_AMD_ZEN : PERFCTR_X86_INTEL_ARCH;
 #endif
 }
 
@@ -47,6 +46,7 @@ TEST(sysfs_files_hold_one_line_and_anyone_reads_them)
 		"cpu_type",	 "cpu_features",   "cpu_khz",
 		"cpus_online",	 "nr_counters",	   "nr_fixed_counters",
 		"counter_width", "nr_core_pmus",   "fast_read",
+		"user_access",
 	};
 	int fd, length, directory = open(SYSFS, O_RDONLY);
 	struct stat file;
@@ -68,7 +68,8 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 {
 	struct perfctr_info classic = info();
 	struct perfctr_machine counters = machine();
-	bool pmu = guest_has_pmu(), arm = pmu && !sim_is_present();
+	struct perfctr_machine truth = true_machine();
+	bool pmu = guest_has_pmu();
 	char online[64];
 
 	become_user(USER_ID);
@@ -81,12 +82,17 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 	EXPECT_BOTH(native_cpu_type(), classic, cpu_type);
 	EXPECT_BOTH(pmu ? (guest_is_realtime() ? 3 : 7) : PERFCTR_FEATURE_RDTSC,
 		    classic, cpu_features);
-	EXPECT_BOTH(arm ? 62500 : classic.cpu_khz, classic, cpu_khz);
-	EXPECT_BOTH(pmu + sim_is_hybrid(), counters, nr_core_pmus);
-	EXPECT_BOTH(nr_counters(), counters, nr_counters);
-	EXPECT_BOTH(arm, counters, nr_fixed_counters);
-	EXPECT_BOTH(arm ? 32 : pmu * PMUSIM_WIDTH, counters, counter_width);
-	EXPECT_BOTH(pmu, counters, fast_read);
+	/* The emulator runs an instruction in a nanosecond. */
+	if (pmu)
+		EXPECT_WITHIN(999000 / INSTRUCTIONS_PER_TICK,
+			      2000 / INSTRUCTIONS_PER_TICK, classic.cpu_khz);
+	EXPECT_EQ(classic.cpu_khz, file_number(SYSFS "cpu_khz"));
+	EXPECT_BOTH(truth.nr_core_pmus, counters, nr_core_pmus);
+	EXPECT_BOTH(truth.nr_counters, counters, nr_counters);
+	EXPECT_BOTH(truth.nr_fixed_counters, counters, nr_fixed_counters);
+	EXPECT_BOTH(truth.counter_width, counters, counter_width);
+	EXPECT_BOTH(truth.fast_read, counters, fast_read);
+	EXPECT_EQ(truth.fast_read, file_number(SYSFS "user_access"));
 	EXPECT_LT(0, classic.cpu_khz);
 	EXPECT_STREQ(PERFCTR_VERSION, classic.driver_version);
 	EXPECT_STREQ(PERFCTR_VERSION, file_text(SYSFS "driver_version"));

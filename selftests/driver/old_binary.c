@@ -10,8 +10,9 @@
 
 #include "expect.h"
 #include "kselftest_harness.h"
+#include "selftests/common/emulator.h"
 #include "selftests/common/guest.h"
-#include "selftests/common/sim.h"
+#include "selftests/common/loop.h"
 
 #define ABI 0x8004D000
 #define INFO 0x800CD001
@@ -33,6 +34,10 @@
 #define WIDE 1
 #define TSC_ON TAG(32, 0), 1
 #define INSTRUCTIONS TSC_ON, TAG(33, 0), 1, TAG(36, 0), 0x4100c0
+/* Both vendors' code for a branch, with interrupts, in user mode. */
+#define BRANCH_INTERRUPTS (guest_is_amd() ? 0x5100c2 : 0x5100c4)
+/* The test's own instructions, between two reads. */
+#define SLACK 2000
 #define TSC_SUM (TAG(48, 0) | WIDE)
 #define PMC_SUM(slot) (TAG(49, slot) | WIDE)
 
@@ -106,17 +111,14 @@ static void create(FIXTURE_DATA(old) * self)
 
 FIXTURE_SETUP(old)
 {
-	sim_emulate_rdpmc();
 	pin_to_cpu(0);
 	self->device = open("/dev/perfctr", O_RDONLY);
 	create(self);
 }
 
-#define RDPMC_PARAMETER "/sys/module/pmusim/parameters/rdpmc"
-
 FIXTURE_TEARDOWN_PARENT(old)
 {
-	file_write(RDPMC_PARAMETER, "1");
+	file_write(rdpmc_attribute(), "1");
 }
 
 static uint64_t read_tsc(const volatile struct page *page)
@@ -164,7 +166,7 @@ TEST_F(old, version_and_info_fit_the_old_library)
 	EXPECT_EQ(32, reply.wrsize);
 	EXPECT_TRUE(has_only_tags(&reply, TAGS(0, 8)));
 	EXPECT_EQ(version, item(&reply, TAG(0, 0)));
-	EXPECT_EQ(!sim_is_present()   ? 2 :
+	EXPECT_EQ(!guest_has_pmu()    ? 2 :
 		  guest_is_realtime() ? 3 :
 					7,
 		  item(&reply, TAG(3, 0)));
@@ -236,19 +238,24 @@ TEST_F(old, tsc_from_the_page_lies_between_kernel_reads)
 
 TEST_F(old, page_follows_switches_migrations_and_moves)
 {
-	int i;
+	uint64_t before;
+	int i, rival;
 
-	NEED_SIM();
+	NEED_EXACT();
 	ASSERT_EQ(0, ioctl(self->fd, CONTROL, STREAM(INSTRUCTIONS)));
-	EXPECT_EQ(0x80000101, self->page->cstatus);
-	for (i = 1; i <= 12; i++) {
+	for (i = 0; i < 12; i++) {
+		before = read_pmc(self, 0);
+		loop_instructions(100000);
 		pin_to_cpu(i / 3 % 2);
-		sim_count(PMUSIM_INSTRUCTIONS, 1000);
-		sim_before_rdpmc = i % 2 ? sim_move : NULL;
-		EXPECT_EQ(1000 * i, read_pmc(self, 0));
+		/* It comes first, and so takes our counter. */
+		rival = perf_open(PERF_TYPE_HARDWARE,
+				  PERF_COUNT_HW_INSTRUCTIONS, -1, i / 3 % 2);
+		EXPECT_EQ(0x80000101, self->page->cstatus);
+		EXPECT_WITHIN(100000, SLACK * 5, read_pmc(self, 0) - before);
+		close(rival);
 	}
-	EXPECT_LE(18, sim_nr_rdpmcs);
-	EXPECT_EQ(12000, kernel_sum(self->fd, PMC_SUM(0)));
+	before = read_pmc(self, 0);
+	EXPECT_WITHIN(before, SLACK, kernel_sum(self->fd, PMC_SUM(0)));
 	/* The old library does not check the slot, so none may fault. */
 	for (i = 1; i < 18; i++)
 		read_pmc(self, i);
@@ -256,37 +263,32 @@ TEST_F(old, page_follows_switches_migrations_and_moves)
 
 TEST_F(old, page_is_refreshed_under_a_thread_that_only_computes)
 {
-	uint64_t total = 0;
-	int i;
+	uint64_t before;
 
-	NEED_SIM();
+	NEED_EXACT();
 	ASSERT_EQ(0, ioctl(self->fd, CONTROL, STREAM(INSTRUCTIONS)));
-	for (i = 0; i < 3; i++) {
-		sim_count(PMUSIM_INSTRUCTIONS, 0xf0000000);
-		total += 0xf0000000;
-		EXPECT_EQ(total, read_pmc(self, 0));
-		while (self->page->pmc[0].sum != total)
-			;
-	}
-	EXPECT_EQ(total, read_pmc(self, 0));
+	before = read_pmc(self, 0);
+	/* More than the page's 32 bits. */
+	for (int i = 0; i < 3; i++)
+		loop_nops(1500000000);
+	EXPECT_WITHIN(4500000000, SLACK, read_pmc(self, 0) - before);
 }
 
 TEST_F(old, reader_is_steered_to_the_kernel_when_rdpmc_would_fault)
 {
 	uint64_t tsc;
 
-	NEED_SIM();
+	NEED_EXACT();
 	ASSERT_EQ(0, ioctl(self->fd, UNLINK));
 	munmap((void *)self->page, 4096);
-	ASSERT_EQ(0, file_write(RDPMC_PARAMETER, "0"));
+	ASSERT_EQ(0, file_write(rdpmc_attribute(), "0"));
 	create(self);
 	/* Counters made from now on have an index, but the mapping has no right. */
-	ASSERT_EQ(0, file_write(RDPMC_PARAMETER, "1"));
+	ASSERT_EQ(0, file_write(rdpmc_attribute(), "1"));
 	ASSERT_EQ(0, ioctl(self->fd, CONTROL, STREAM(INSTRUCTIONS)));
-	sim_count(PMUSIM_INSTRUCTIONS, 1000);
-	EXPECT_NE(0, self->page->cstatus);
-	EXPECT_EQ(1000, read_pmc(self, 0));
-	EXPECT_EQ(0, sim_nr_rdpmcs);
+	loop_instructions(100000);
+	EXPECT_EQ(0x101, self->page->cstatus);
+	EXPECT_WITHIN(100000, SLACK, read_pmc(self, 0));
 	tsc = read_tsc(self->page);
 	EXPECT_LT(tsc, read_tsc(self->page));
 	EXPECT_LT(tsc, kernel_sum(self->fd, TSC_SUM));
@@ -307,21 +309,21 @@ TEST_F(old, overflow_signal_has_its_mask_at_the_old_offset)
 	struct sigaction action = { .sa_sigaction = handle,
 				    .sa_flags = SA_SIGINFO };
 
-	NEED_SIM();
+	NEED_EXACT();
 	NEED_SIGNALS();
 	sigaction(SIGPROF, &action, NULL);
 	ASSERT_EQ(0, ioctl(self->fd, CONTROL,
 			   STREAM(TAG(9, 0), SIGPROF, INSTRUCTIONS, TAG(34, 0),
-				  1, TAG(35, 1), 1, TAG(36, 1), 0x5100c4,
-				  TAG(37, 1), -25)));
+				  1, TAG(35, 1), 1, TAG(36, 1),
+				  BRANCH_INTERRUPTS, TAG(37, 1), -25000)));
 	EXPECT_EQ(0x80010201, self->page->cstatus);
-	sim_count(PMUSIM_BRANCHES, 26);
+	loop_instructions(2 * 26000);
 	EXPECT_EQ(0x50, signal_code);
 	EXPECT_EQ(1 << 1, signal_mask);
 	EXPECT_EQ(0x80000000, self->page->cstatus);
 	ASSERT_EQ(0, ioctl(self->fd, IRESUME));
-	sim_count(PMUSIM_BRANCHES, 4);
-	EXPECT_EQ(30, read_pmc(self, 1));
+	loop_instructions(2 * 4000);
+	EXPECT_WITHIN(29000, 100, read_pmc(self, 1));
 }
 
 TEST_F(old, global_mode_uses_one_buffer_both_ways)

@@ -5,7 +5,7 @@
 
 #define PERIOD 200000
 #define SIGNAL (SIGRTMIN + 1)
-/* The tests' own instructions, which the exact guest counts as cycles. */
+/* The tests' own instructions, which an exact guest counts as cycles. */
 #define SLACK (sim_is_present() ? 0 : PERIOD / 4)
 
 static volatile int nr_signals, nr_strange_signals;
@@ -29,7 +29,7 @@ static void handle(int signo, siginfo_t *info, void *context)
 	interrupted = *(ucontext_t *)context;
 }
 
-/* QEMU's cycle counter overflows on time; its instruction counter does not. */
+/* On arm64 QEMU's cycle counter overflows on time; its instruction counter does not. */
 static void spend_cycles(unsigned long count)
 {
 	if (sim_is_present())
@@ -139,27 +139,35 @@ TEST_F(either, signals_keep_their_mask_inside_a_pid_namespace)
 	});
 }
 
-#ifdef __aarch64__
 TEST_F(either, signal_arrives_before_any_further_instruction)
 {
-	register unsigned long turns asm("x20");
-	uint64_t executed;
+	uint64_t turns_left;
 
+	NEED_EXACT();
 	start(variant->classic, false);
-	asm volatile("mov %0, %1; 1: subs %0, %0, 1; b.ne 1b"
-		     : "=r"(turns)
+#ifdef __aarch64__
+	asm volatile("mov x20, %0; 1: subs x20, x20, 1; b.ne 1b"
+		     :
 		     : "r"((long)PERIOD)
-		     : "cc", "memory");
+		     : "x20", "cc", "memory");
+	turns_left = interrupted.uc_mcontext.regs[20];
+#else
+	asm volatile("mov %0, %%rbx; 1: dec %%rbx; jnz 1b"
+		     :
+		     : "i"(PERIOD)
+		     : "rbx", "cc", "memory");
+	turns_left = interrupted.uc_mcontext.gregs[REG_RBX];
+#endif
 	ASSERT_EQ(1, nr_signals);
 	/* The return from the call that started the counter ran before. */
-	executed = 2 * (PERIOD - interrupted.uc_mcontext.regs[20]);
-	EXPECT_WITHIN(PERIOD - 2000, 2000, executed);
+	EXPECT_WITHIN(PERIOD - 2000, 2000, 2 * (PERIOD - turns_left));
 }
-#else
+
 TEST_F(either, signal_from_an_nmi_arrives_before_the_call_returns)
 {
 	int i;
 
+	NEED_SIM();
 	start(variant->classic, true);
 	for (i = 1; i <= 50; i++) {
 		sim_burst(PMUSIM_CYCLES, PERIOD, PMUSIM_NMI, PMUSIM_THIS_CPU);
@@ -180,6 +188,7 @@ TEST_F(either, nmi_in_a_running_thread_signals_that_thread)
 {
 	pthread_t thread;
 
+	NEED_SIM();
 	start(variant->classic, false);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, overflow_cpu_0, NULL));
 	while (!nr_signals)
@@ -190,7 +199,6 @@ TEST_F(either, nmi_in_a_running_thread_signals_that_thread)
 	EXPECT_EQ(gettid(), last_thread);
 	EXPECT_EQ(PERIOD, cycles_counted(variant->classic));
 }
-#endif
 
 static void *overflow_once(void *classic)
 {

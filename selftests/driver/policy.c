@@ -178,7 +178,7 @@ TEST_F(as, uncore_and_any_thread_need_privilege)
 
 	NEED_SIM();
 	config.events[0].type = PERF_TYPE_RAW;
-	config.events[0].config = PMUSIM_CYCLES | ANY_THREAD;
+	config.events[0].config = CYCLES_CODE | ANY_THREAD;
 	EXPECT_PRIVILEGE_NEEDED(WHOLE_CPU, &config);
 	config.events[0].type = guest_pmu_type(PMUSIM_UNCORE_NAME);
 	config.events[0].config = 1;

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The x86 fast read, on the simulated PMU. */
+/* The x86 fast read, on the kernel's own drivers. */
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
 #include "support.h"
 
-#define HALF_TURN ((1ULL << (PMUSIM_WIDTH - 1)) - 1)
+#define LOOP 100000
+#define READER_COST 100
+#define RDPMC_FIXED (1 << 30)
+#define TRAP_FLAG 0x100
 
 FIXTURE(fast)
 {
@@ -14,9 +17,9 @@ FIXTURE(fast)
 
 FIXTURE_SETUP(fast)
 {
-	NEED_SIM();
+	NEED_EXACT();
 	pin_to_cpu(0);
-	self->set = open_names("instructions,cycles,ref-cycles");
+	self->set = open_names("instructions,cycles,branches");
 	ASSERT_EQ(1, perfctr_set_is_fast(self->set));
 }
 
@@ -24,78 +27,121 @@ FIXTURE_TEARDOWN(fast)
 {
 }
 
-/* Aborts unless the read is done in user mode, where that is safe. */
-static uint64_t read_fast(const struct perfctr_set *set, unsigned int event)
+/* Aborts unless the read is done in user mode. */
+static inline __attribute__((always_inline)) uint64_t
+read_fast(const struct perfctr_page *page)
 {
-	uint64_t values[3];
+	uint64_t value;
 
-	if (!perfctr_read_page(page_of(set), NULL, values, 3))
-		MUST(sim_is_hybrid() && !perfctr_set_read(set, values));
-	return values[event];
+	MUST(perfctr_read_page(page, NULL, &value, 1));
+	return value;
 }
 
 static bool may_use_rdpmc(void)
 {
-	uint64_t operand = 0;
+	pid_t child = fork();
 
-	return !ioctl(sim_fd(), PMUSIM_RDPMC, &operand);
+	/* The right goes with a copy of the address space. */
+	if (!child) {
+		__builtin_ia32_rdpmc(0);
+		_exit(0);
+	}
+	return !exit_status(child);
 }
 
 TEST_F(fast, library_reads_programmable_and_fixed_counters)
 {
 	const struct perfctr_page *page = page_of(self->set);
-	uint64_t values[3];
+	uint64_t before[3], after[3];
 
-	sim_count(PMUSIM_INSTRUCTIONS, 11);
-	sim_count(PMUSIM_CYCLES, 22);
-	sim_count(PMUSIM_REF_CYCLES, 33);
-	sim_nr_rdpmcs = 0;
-	EXPECT_EQ(0, perfctr_set_read(self->set, values));
-	EXPECT_LE(3, sim_nr_rdpmcs);
-	EXPECT_EQ(11, values[0]);
-	EXPECT_EQ(22, values[1]);
-	EXPECT_EQ(33, values[2]);
-	EXPECT_EQ(PMUSIM_RDPMC_FIXED + 1, page->slots[1].index - 1);
-	EXPECT_EQ(PMUSIM_RDPMC_FIXED + 2, page->slots[2].index - 1);
+	ASSERT_EQ(0, perfctr_set_read_inline(self->set, before, 3));
+	loop_instructions(LOOP);
+	ASSERT_EQ(0, perfctr_set_read_inline(self->set, after, 3));
+	EXPECT_WITHIN(LOOP, READER_COST, after[0] - before[0]);
+	EXPECT_WITHIN(LOOP, READER_COST, after[1] - before[1]);
+	EXPECT_WITHIN(LOOP / 2, READER_COST / 4, after[2] - before[2]);
+	EXPECT_EQ(!guest_is_amd(), page->slots[0].index == RDPMC_FIXED + 1);
+	EXPECT_GE(true_machine().nr_counters, page->slots[2].index);
 }
 
-TEST_F(fast, wrap_of_48_bits_loses_nothing_before_or_after_its_interrupt)
+static uint64_t measure_loop(const struct perfctr_page *page, long length)
 {
-	uint64_t total = 0;
-	int i;
+	uint64_t before = read_fast(page);
 
-	for (i = 0; i < 5; i++) {
-		sim_count(PMUSIM_INSTRUCTIONS, HALF_TURN - 1000);
-		EXPECT_EQ(total += HALF_TURN - 1000, read_fast(self->set, 0));
-		if (i % 2)
-			EXPECT_EQ(total, set_value(perfctr_set_fd(self->set)));
-		sim_burst(PMUSIM_INSTRUCTIONS, 1007, PMUSIM_LATE,
-			  PMUSIM_THIS_CPU);
-		EXPECT_EQ(total += 1007, read_fast(self->set, 0));
-		sim_burst(PMUSIM_INSTRUCTIONS, 1, PMUSIM_NMI, PMUSIM_THIS_CPU);
-		EXPECT_EQ(total += 1, read_fast(self->set, 0));
-	}
-	EXPECT_EQ(total, set_value(perfctr_set_fd(self->set)));
+	loop_instructions(length);
+	return read_fast(page) - before;
+}
+
+TEST(wrap_of_48_bits_loses_nothing)
+{
+	struct perfctr_set_config config =
+		config_of(RAW(EMULATED_PMU_TORRENT), 1);
+	const uint64_t rate = EMULATED_PMU_TORRENT_RATE;
+	struct perfctr_set *set;
+	uint64_t fast;
+
+	NEED_EXACT();
+	pin_to_cpu(0);
+	set = perfctr_set_open_events(config.events, NULL, 1, NULL);
+	ASSERT_NE(NULL, set);
+	ASSERT_EQ((1ULL << 48) - 1, page_of(set)->slots[0].mask);
+	for (long length = 2; length < 30000000; length = length * 3 + 1000)
+		EXPECT_WITHIN(length * rate, READER_COST * rate,
+			      measure_loop(page_of(set), length));
+	fast = read_fast(page_of(set));
+	EXPECT_LT(8ULL << 48, fast);
+	EXPECT_WITHIN(fast, 5000 * rate, set_value(perfctr_set_fd(set)));
 }
 
 TEST_F(fast, count_survives_counter_reassignment)
 {
-	int i;
+	const struct perfctr_page *page = page_of(self->set);
+	uint64_t index = page->slots[0].index, before = read_fast(page);
 
-	for (i = 1; i <= 2 * PMUSIM_COUNTERS; i++) {
-		sim_count(PMUSIM_INSTRUCTIONS, 100);
-		sim_move();
-		EXPECT_EQ(100 * i, read_fast(self->set, 0));
-	}
+	loop_instructions(LOOP);
+	rival_take(0, 1);
+	EXPECT_NE(index, page->slots[0].index);
+	loop_instructions(LOOP);
+	rival_let_go();
+	loop_instructions(LOOP);
+	EXPECT_WITHIN(3 * LOOP, LOOP / 10, read_fast(page) - before);
 }
 
-TEST_F(fast, move_in_the_middle_of_a_read_makes_it_repeat)
+static void (*volatile before_rdpmc)(void);
+static volatile int nr_rdpmcs;
+
+static void on_step(int signo, siginfo_t *info, void *context)
 {
-	sim_count(PMUSIM_INSTRUCTIONS, 100);
-	sim_before_rdpmc = sim_move;
-	sim_nr_rdpmcs = 0;
-	EXPECT_EQ(100, read_fast(self->set, 0));
-	EXPECT_LE(6, sim_nr_rdpmcs);
+	const void *next =
+		(void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+
+	(void)signo, (void)info;
+	if (memcmp(next, "\x0f\x33", 2))
+		return;
+	if (!nr_rdpmcs++)
+		before_rdpmc();
+}
+
+/* Runs @upset after the reader has chosen its counter, and before it reads it. */
+static uint64_t read_with(const struct perfctr_page *page, void (*upset)(void))
+{
+	const struct sigaction action = { .sa_sigaction = on_step,
+					  .sa_flags = SA_SIGINFO };
+	uint64_t value;
+
+	before_rdpmc = upset;
+	MUST(!sigaction(SIGTRAP, &action, NULL));
+	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() |
+				       TRAP_FLAG);
+	value = read_fast(page);
+	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() &
+				       ~TRAP_FLAG);
+	return value;
+}
+
+static void take_the_counter(void)
+{
+	rival_take(0, 1);
 }
 
 static void migrate(void)
@@ -103,55 +149,95 @@ static void migrate(void)
 	pin_to_cpu(1);
 }
 
+TEST_F(fast, move_in_the_middle_of_a_read_makes_it_repeat)
+{
+	uint64_t before = read_fast(page_of(self->set));
+
+	EXPECT_WITHIN(before, LOOP,
+		      read_with(page_of(self->set), take_the_counter));
+	EXPECT_LE(2, nr_rdpmcs);
+}
+
 TEST_F(fast, migration_in_the_middle_of_a_read_makes_it_repeat)
 {
-	sim_count(PMUSIM_INSTRUCTIONS, 100);
-	sim_before_rdpmc = migrate;
-	EXPECT_EQ(100, read_fast(self->set, 0));
+	uint64_t before = read_fast(page_of(self->set));
+
+	EXPECT_WITHIN(before, LOOP, read_with(page_of(self->set), migrate));
+	EXPECT_LE(2, nr_rdpmcs);
 	EXPECT_EQ(1, sched_getcpu());
 }
 
-#define BURST (HALF_TURN / 3)
-#define NR_BURSTS 150
-
-static volatile int bursts_seen;
+static volatile int nr_moves;
 
 static void *pester(void *unused)
 {
-	(void)unused;
 	pin_to_cpu(1);
-	while (bursts_seen < NR_BURSTS) {
-		bursts_seen +=
-			sim_burst(PMUSIM_INSTRUCTIONS, BURST, PMUSIM_NMI, 0);
-		ioctl(sim_fd(), PMUSIM_MOVE, 0UL);
+	for (; nr_moves < 300; nr_moves++) {
+		rival_take(0, 1);
+		loop_instructions(2 + nr_moves * 14);
+		rival_let_go();
 	}
-	return NULL;
+	return unused;
 }
 
-TEST_F(fast, reads_stay_right_under_nmis_and_moves_from_another_cpu)
+/* The event wraps, and so brings an NMI, every two million instructions. */
+TEST(reads_stay_right_under_nmis_and_moves_from_another_cpu)
 {
-	int turn, fd = perfctr_set_fd(self->set);
-	uint64_t previous = 0, value;
+	struct perfctr_set_config config =
+		config_of(RAW(EMULATED_PMU_TORRENT), 1);
+	const uint64_t rate = EMULATED_PMU_TORRENT_RATE;
+	uint64_t previous, value;
+	struct perfctr_set *set;
 	pthread_t thread;
 
+	NEED_EXACT();
+	pin_to_cpu(0);
+	set = perfctr_set_open_events(config.events, NULL, 1, NULL);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, pester, NULL));
-	for (turn = 0; bursts_seen < NR_BURSTS; turn++, previous = value) {
-		value = turn % 4 ? set_value(fd) : read_fast(self->set, 0);
-		ASSERT_LE(previous, value);
-		ASSERT_EQ(0, value % BURST);
+	previous = set_value(perfctr_set_fd(set));
+	for (int turn = 0; nr_moves < 300; turn++, previous = value) {
+		value = turn % 64 ? read_fast(page_of(set)) :
+				    set_value(perfctr_set_fd(set));
+		ASSERT_GE(5000 * rate, value - previous);
+		ASSERT_EQ(0, value % rate);
 	}
 	pthread_join(thread, NULL);
-	EXPECT_EQ(NR_BURSTS * BURST, read_fast(self->set, 0));
+	EXPECT_LT(1ULL << 48, previous);
 }
 
-TEST(rdpmc_is_allowed_just_while_a_page_is_mapped)
+FIXTURE(sysfs){};
+
+FIXTURE_SETUP(sysfs)
+{
+	NEED_EXACT();
+	ASSERT_EQ(1, file_number(USER_ACCESS));
+}
+
+FIXTURE_TEARDOWN_PARENT(sysfs)
+{
+	file_write(USER_ACCESS, "1");
+}
+
+TEST_F(sysfs, at_0_rdpmc_faults_and_no_reader_uses_it)
+{
+	struct perfctr_set *set;
+
+	ASSERT_EQ(0, file_write(USER_ACCESS, "0"));
+	set = open_names("instructions");
+	EXPECT_FALSE(may_use_rdpmc());
+	EXPECT_EQ(0, page_of(set)->slots[0].index);
+	work(2);
+	EXPECT_WORK(2, first_value(set));
+	EXPECT_EQ(0, file_number("/sys/class/misc/perfctr/user_access"));
+}
+
+TEST_F(sysfs, at_1_rdpmc_is_allowed_just_while_a_page_is_mapped)
 {
 	struct perfctr_set_config config = config_of(HARDWARE(INSTRUCTIONS), 1);
 	size_t size = getpagesize();
 	void *page, *elsewhere;
 	int fd;
 
-	NEED_SIM();
 	config.flags = PERFCTR_SET_USER_READ;
 	fd = set_start(&config);
 	EXPECT_FALSE(may_use_rdpmc());
@@ -168,17 +254,32 @@ TEST(rdpmc_is_allowed_just_while_a_page_is_mapped)
 	EXPECT_FALSE(may_use_rdpmc());
 }
 
+TEST_F(sysfs, at_2_sets_are_read_fast_and_leave_the_right_alone)
+{
+	struct perfctr_set *set;
+
+	ASSERT_EQ(0, file_write(USER_ACCESS, "2"));
+	set = open_names("instructions");
+	EXPECT_WITHIN(LOOP, READER_COST, measure_loop(page_of(set), LOOP));
+	/* The mapping has a right of its own too. */
+	ASSERT_EQ(0, file_write(USER_ACCESS, "1"));
+	EXPECT_WITHIN(LOOP, READER_COST, measure_loop(page_of(set), LOOP));
+	ASSERT_EQ(0, file_write(USER_ACCESS, "2"));
+	perfctr_set_close(set);
+	EXPECT_TRUE(may_use_rdpmc());
+}
+
 TEST(classic_page_mapped_before_any_control_allows_rdpmc)
 {
 	struct vperfctr_control control = control_of(1);
 	struct vperfctr *state;
 
-	NEED_SIM();
+	NEED_EXACT();
 	state = vperfctr_open();
 	ASSERT_EQ(0, vperfctr_control(state, &control));
 	work(1);
 	EXPECT_WORK(1, vperfctr_read_pmc(state, 0));
-	EXPECT_LT(0, sim_nr_rdpmcs);
+	EXPECT_TRUE(may_use_rdpmc());
 	vperfctr_close(state);
 	EXPECT_FALSE(may_use_rdpmc());
 }

@@ -5,12 +5,6 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
-#ifdef __aarch64__
-#define USER_ACCESS "/proc/sys/kernel/perf_user_access"
-#else
-#define USER_ACCESS "/sys/module/pmusim/parameters/rdpmc"
-#endif
-
 struct reading {
 	struct perfctr_set *set;
 	struct vperfctr *state;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The sample ring. Page faults are the event wherever any will do. */
+#include <glob.h>
 #include <linux/perfctr_ring.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -371,8 +372,6 @@ TEST(branch_records_come_without_those_of_the_kernel)
 	pin_to_cpu(0);
 	config.sample_flags = PERFCTR_SAMPLE_BRANCHES;
 	start(&config);
-	EXPECT_EQ(PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY,
-		  sim_show(PMUSIM_INSTRUCTIONS).branch_sample_type);
 	skid_into_the_kernel(1, 1000);
 	ASSERT_EQ(1, drain());
 	ASSERT_EQ(PMUSIM_USER_BRANCHES, samples->nr);
@@ -386,8 +385,12 @@ TEST(branch_records_come_without_those_of_the_kernel)
 TEST(branch_records_are_refused_where_there_are_none)
 {
 	struct perfctr_set_config config = sampler(work_event(), 100000);
+	glob_t found;
 
-	NEED(!sim_is_present(), "a PMU without branch records");
+	NEED(!sim_is_present() &&
+		     glob("/sys/bus/event_source/devices/*/caps/branches", 0,
+			  NULL, &found),
+	     "a PMU without branch records");
 	config.sample_flags = PERFCTR_SAMPLE_BRANCHES;
 	EXPECT_REFUSED(EOPNOTSUPP, NO_BRANCHES, &config);
 }

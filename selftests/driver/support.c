@@ -23,11 +23,6 @@ struct stream {
 
 struct perfctr_set_reply set_reply;
 
-static void __attribute__((constructor)) emulate_rdpmc(void)
-{
-	sim_emulate_rdpmc();
-}
-
 int device_open(void)
 {
 	int fd = open(DEVICE, O_RDONLY | O_CLOEXEC);
@@ -144,15 +139,42 @@ struct perfctr_machine machine(void)
 	return machine;
 }
 
+struct perfctr_machine true_machine(void)
+{
+#ifdef __aarch64__
+	return (struct perfctr_machine){ 1, 6, 1, 32, true };
+#else
+	if (sim_is_present())
+		return (struct perfctr_machine){ 1, PMUSIM_COUNTERS, 0, 48,
+						 false };
+	if (!guest_has_pmu())
+		return (struct perfctr_machine){};
+	switch (guest_x86_model()) {
+	case SAPPHIRE_RAPIDS:
+		return (struct perfctr_machine){ 1, 8, 4, 48, true };
+	case ALDER_LAKE:
+	case METEOR_LAKE:
+		return (struct perfctr_machine){ 2, 6, 3, 48, true };
+	case ZEN_4:
+		return (struct perfctr_machine){ 1, 6, 0, 48, true };
+	case ZEN_5:
+		return (struct perfctr_machine){ 1, 5, 0, 48, true };
+	default:
+		return (struct perfctr_machine){ 1, 4, 3, 48, true };
+	}
+#endif
+}
+
 unsigned int nr_counters(void)
 {
-	if (guest_is_real())
-		return machine().nr_counters;
-#ifdef __aarch64__
-	return 6;
-#else
-	return sim_is_present() ? PMUSIM_COUNTERS - sim_is_hybrid() : 0;
+	unsigned int programmable = true_machine().nr_counters;
+
+#ifndef __aarch64__
+	/* On AMD the watchdog has one, and Intel has one more for instructions. */
+	if (guest_is_exact())
+		return guest_is_amd() ? programmable - 1 : programmable + 1;
 #endif
+	return programmable;
 }
 
 struct perfctr_set *open_names(const char *names)
@@ -309,7 +331,7 @@ int launch_run(struct launch launch)
 static int rival_events[PERFCTR_SET_MAX_EVENTS];
 static unsigned int nr_rival_events;
 
-static void rival_take(int cpu, unsigned int count)
+void rival_take(int cpu, unsigned int count)
 {
 	while (count--) {
 		int fd = perf_open(PERF_TYPE_HARDWARE,
@@ -322,7 +344,12 @@ static void rival_take(int cpu, unsigned int count)
 
 void rival_take_all(int cpu)
 {
-	rival_take(cpu, nr_counters() + sim_is_hybrid());
+	uint64_t value;
+
+	/* A pinned event that has found no counter reads as an empty file. */
+	do
+		rival_take(cpu, 1);
+	while (read(rival_events[nr_rival_events - 1], &value, sizeof(value)));
 }
 
 void rival_let_go(void)

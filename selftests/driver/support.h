@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the tests of the module share. rdpmc is emulated in all of them. */
+/* What the tests of the module share. */
 #ifndef SELFTESTS_DRIVER_SUPPORT_H
 #define SELFTESTS_DRIVER_SUPPORT_H
 
@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 
 #include "expect.h"
+#include "selftests/common/emulator.h"
 #include "selftests/common/guest.h"
 #include "selftests/common/loop.h"
 #include "selftests/common/sim.h"
@@ -49,14 +50,20 @@
 #define SOFTWARE(name)                                           \
 	((struct perfctr_set_event){ .type = PERF_TYPE_SOFTWARE, \
 				     .config = PERF_COUNT_SW_##name })
+#define RAW(code) \
+	((struct perfctr_set_event){ .type = PERF_TYPE_RAW, .config = (code) })
 #define TICKS ((struct perfctr_set_event){ .type = PERFCTR_TYPE_TSC })
 
 #ifdef __aarch64__
 #define INSTRUCTIONS_CODE 0x08
 #define CYCLES_CODE 0x11
+#define INSTRUCTIONS_PER_TICK 16
+#define USER_ACCESS "/proc/sys/kernel/perf_user_access"
 #else
-#define INSTRUCTIONS_CODE PMUSIM_INSTRUCTIONS
-#define CYCLES_CODE PMUSIM_CYCLES
+#define INSTRUCTIONS_CODE 0xc0
+#define CYCLES_CODE (guest_is_amd() && !sim_is_present() ? 0x76 : 0x3c)
+#define INSTRUCTIONS_PER_TICK 1
+#define USER_ACCESS rdpmc_attribute()
 #endif
 #define EVNTSEL(code) ((code) | PERFCTR_EVNTSEL_USER | PERFCTR_EVNTSEL_ENABLE)
 
@@ -82,6 +89,8 @@ uint64_t set_value(int fd);
 struct perfctr_count set_count(int fd);
 bool set_hangs_up(int fd);
 struct perfctr_machine machine(void);
+/* What the guest was built with, on its poorest core type. */
+struct perfctr_machine true_machine(void);
 /* The most instruction counters that a thread can have on any CPU. */
 unsigned int nr_counters(void);
 
@@ -124,6 +133,8 @@ struct launch launch_prepare(const char *program, unsigned int units);
 int launch_run(struct launch launch);
 /* perf takes all of a CPU's counters, until the process ends or lets go. */
 void rival_take_all(int cpu);
+/* Or this many of those that can count instructions. */
+void rival_take(int cpu, unsigned int count);
 void rival_let_go(void);
 /* A child that keeps waking, and pinning perf events on CPU 0. Kill it. */
 pid_t rival_fork(void);

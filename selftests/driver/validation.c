@@ -65,10 +65,13 @@ TEST_F(control, number_of_slots_is_checked_before_any_slot)
 
 TEST_F(control, counter_must_exist_and_be_distinct)
 {
-	self->cpu->pmc_map[1] = nr_counters() - 1;
+	self->cpu->pmc_map[1] = true_machine().nr_counters - 1;
 	EXPECT_RESULT(0);
-	/* On arm64 the cycle counter comes next. */
-	self->cpu->pmc_map[1] = nr_counters() + !sim_is_present();
+	self->cpu->pmc_map[1]++;
+#ifdef __aarch64__
+	/* The cycle counter comes next. */
+	self->cpu->pmc_map[1]++;
+#endif
 	EXPECT_RESULT(EINVAL);
 	self->cpu->pmc_map[1] = PERFCTR_PMC_FIXED + 3;
 	EXPECT_RESULT(EINVAL);

@@ -5,6 +5,7 @@
 out=$(mktemp)
 trap 'rm -f "$out"' EXIT
 tab=$(printf '\t')
+instructions=$(by_arch 410008 4100C0) cycles=$(by_arch 410011 41003C)
 count='[ 0-9]\{18\}[0-9]'
 
 # gives STATUS PATTERN ARGUMENT...: a line of stderr matches.
@@ -48,15 +49,16 @@ reload()
 
 instructions()
 {
-	perfex -e 0x410008 "$@" 2>&1 | awk '/^event/ { print $3 }'
+	with_fixed_addresses perfex -e "0x$instructions" "$@" 2>&1 | awk '/^event/ { print $3 }'
 }
 
+# A digit above 5 would take strtol() two instructions more.
 longer_loop_adds_exactly_its_length()
 {
 	short=$(instructions ../common/work 1)
-	long=$(instructions ../common/work 9)
+	long=$(instructions ../common/work 5)
 	echo "$short $long"
-	[ $((long - short)) = 8000000 ]
+	[ $((long - short)) = 4000000 ]
 }
 
 children_are_left_out()
@@ -86,8 +88,8 @@ case $1 in
 exact)
 	check longer_loop_adds_exactly_its_length longer_loop_adds_exactly_its_length
 	check children_are_left_out children_are_left_out
-	check event_line_has_the_classic_form \
-		gives 0 "^event 0x00410011@1$tab$tab$count\$" -e 0x410008 --event=0x410011 true
+	check event_line_has_the_classic_form gives 0 "^event 0x00$cycles@1$tab$tab$count\$" \
+		-e "0x$instructions" --event="0x$cycles" true
 	check numbers_are_hex_with_a_warning gives 0 "warning.*'410008'" -e 410008 true
 	check hex_option_silences_it without warning gives 0 0x00410008@3 -x -e ' 410008 @ 3' true
 	check decimal_option_follows_c gives 0 0x00410008@0 -d -e 4259848 true

@@ -7,12 +7,7 @@
 
 #include "internal.h"
 
-#define NR_FIXED 3
-#define FIXED(n) (PMUSIM_COUNTERS + (n))
-#define NR_REGISTERS FIXED(NR_FIXED)
 #define REGISTER_MASK GENMASK_ULL(PMUSIM_WIDTH - 1, 0)
-/* Left in a free register, so that a stale index cannot read right. */
-#define POISON 0x5a5a5a5a5a5aULL
 #define THROTTLED (~0ULL)
 
 struct counter {
@@ -22,7 +17,7 @@ struct counter {
 };
 
 struct bank {
-	struct counter counters[NR_REGISTERS];
+	struct counter counters[PMUSIM_COUNTERS];
 	/* Nothing counts while the driver is at work. */
 	int disabled;
 };
@@ -101,42 +96,16 @@ void counters_stop(struct perf_event *event, int flags)
 	}
 }
 
-static void assign(struct perf_event *event, int index)
-{
-	counter_at(index)->event = event;
-	event->hw.idx = index;
-	event->hw.event_base_rdpmc =
-		index < FIXED(0) ? index :
-				   PMUSIM_RDPMC_FIXED | (index - FIXED(0));
-}
-
-static void vacate(struct perf_event *event)
-{
-	*counter_at(event->hw.idx) = (struct counter){ .value = POISON };
-}
-
-static int find_free(u64 code)
-{
-	int i;
-
-	if (code == PMUSIM_REF_CYCLES)
-		return counter_at(FIXED(2))->event ? -EAGAIN : FIXED(2);
-	if (code == PMUSIM_CYCLES && !counter_at(FIXED(1))->event)
-		return FIXED(1);
-	for (i = 0; i < core_nr_counters(smp_processor_id()); i++)
-		if (!counter_at(i)->event)
-			return i;
-	return -EAGAIN;
-}
-
 int counters_add(struct perf_event *event, int flags)
 {
-	int index = find_free(event->hw.config);
+	int index = 0;
 
-	if (index < 0)
-		return index;
+	while (counter_at(index)->event)
+		if (++index == PMUSIM_COUNTERS)
+			return -EAGAIN;
+	counter_at(index)->event = event;
+	event->hw.idx = index;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	assign(event, index);
 	if (flags & PERF_EF_START)
 		counters_start(event, PERF_EF_RELOAD);
 	return 0;
@@ -145,33 +114,8 @@ int counters_add(struct perf_event *event, int flags)
 void counters_del(struct perf_event *event, int flags)
 {
 	counters_stop(event, PERF_EF_UPDATE);
-	vacate(event);
+	*counter_at(event->hw.idx) = (struct counter){};
 	perf_event_update_userpage(event);
-}
-
-void counters_move(void *unused)
-{
-	unsigned int i, count = core_nr_counters(smp_processor_id());
-	struct perf_event *events[PMUSIM_COUNTERS];
-	unsigned long running = 0;
-
-	counters_disable(NULL);
-	for (i = 0; i < count; i++) {
-		events[i] = counter_at(i)->event;
-		if (!events[i])
-			continue;
-		if (!(events[i]->hw.state & PERF_HES_STOPPED))
-			running |= BIT(i);
-		counters_stop(events[i], PERF_EF_UPDATE);
-		vacate(events[i]);
-	}
-	for (i = 0; i < count; i++) {
-		if (events[i])
-			assign(events[i], (i + 1) % count);
-		if (running & BIT(i))
-			counters_start(events[i], PERF_EF_RELOAD);
-	}
-	counters_enable(NULL);
 }
 
 #define NR_BRANCHES (PMUSIM_USER_BRANCHES + 2)
@@ -229,12 +173,8 @@ static bool is_running(const struct perf_event *event)
 static bool sees(const struct perf_event *event,
 		 const struct pmusim_burst *burst)
 {
-	if (!is_running(event) || event->hw.config != burst->code ||
-	    event->attr.exclude_host)
-		return false;
-	if (burst->flags & PMUSIM_KERNEL_MODE)
-		return !event->attr.exclude_kernel;
-	return !event->attr.exclude_user;
+	return is_running(event) && event->hw.config == burst->code &&
+	       !event->attr.exclude_user;
 }
 
 int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs)
@@ -245,7 +185,7 @@ int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs)
 	if (this_cpu_read(banks.disabled))
 		return 0;
 	counters_disable(NULL);
-	for (i = 0; i < NR_REGISTERS; i++) {
+	for (i = 0; i < PMUSIM_COUNTERS; i++) {
 		counter = counter_at(i);
 		if (!sees(counter->event, burst))
 			continue;
@@ -254,7 +194,7 @@ int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs)
 		counter->value &= REGISTER_MASK;
 		seen++;
 	}
-	for (i = 0; i < NR_REGISTERS && !(burst->flags & PMUSIM_LATE); i++) {
+	for (i = 0; i < PMUSIM_COUNTERS && !(burst->flags & PMUSIM_LATE); i++) {
 		counter = counter_at(i);
 		if (counter->overflowed && is_running(counter->event))
 			interrupt(counter->event,
@@ -262,48 +202,4 @@ int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs)
 	}
 	counters_enable(NULL);
 	return seen;
-}
-
-static u32 excludes_of(const struct perf_event_attr *attr)
-{
-	return attr->exclude_user * PMUSIM_EXCLUDE_USER |
-	       attr->exclude_kernel * PMUSIM_EXCLUDE_KERNEL |
-	       attr->exclude_hv * PMUSIM_EXCLUDE_HV |
-	       attr->exclude_host * PMUSIM_EXCLUDE_HOST |
-	       attr->exclude_guest * PMUSIM_EXCLUDE_GUEST;
-}
-
-int counters_show(struct pmusim_setting *setting)
-{
-	const struct perf_event *event;
-	int i;
-
-	for (i = 0; i < NR_REGISTERS; i++) {
-		event = counter_at(i)->event;
-		if (!event || event->hw.config != setting->code)
-			continue;
-		setting->rdpmc = event->hw.event_base_rdpmc;
-		setting->excludes = excludes_of(&event->attr);
-		setting->pinned = event->attr.pinned;
-		setting->config = event->attr.config;
-		setting->config1 = event->attr.config1;
-		setting->period = event->attr.sample_period;
-		setting->branch_sample_type = event->attr.branch_sample_type;
-		return 0;
-	}
-	return -ENOENT;
-}
-
-int counters_rdpmc(u64 *value)
-{
-	u64 index = *value;
-
-	if (atomic_read(&current->mm->context.perf_rdpmc_allowed) <= 0)
-		return -EPERM;
-	if (index - PMUSIM_RDPMC_FIXED < NR_FIXED)
-		index = FIXED(index - PMUSIM_RDPMC_FIXED);
-	else if (index >= core_nr_counters(smp_processor_id()))
-		return -EINVAL;
-	*value = READ_ONCE(counter_at(index)->value);
-	return 0;
 }

@@ -73,34 +73,6 @@ static int count(const void __user *argument)
 	return result;
 }
 
-static int show(void __user *argument)
-{
-	struct pmusim_setting setting;
-	int error;
-
-	if (copy_from_user(&setting, argument, sizeof(setting)))
-		return -EFAULT;
-	local_irq_disable();
-	error = counters_show(&setting);
-	local_irq_enable();
-	if (!error && copy_to_user(argument, &setting, sizeof(setting)))
-		return -EFAULT;
-	return error;
-}
-
-static int read_register(u64 __user *argument)
-{
-	u64 value;
-	int error;
-
-	if (get_user(value, argument))
-		return -EFAULT;
-	local_irq_disable();
-	error = counters_rdpmc(&value);
-	local_irq_enable();
-	return error ?: put_user(value, argument);
-}
-
 static long device_ioctl(struct file *file, unsigned int command,
 			 unsigned long argument)
 {
@@ -110,15 +82,6 @@ static long device_ioctl(struct file *file, unsigned int command,
 	case PMUSIM_COUNT_UNCORE:
 		uncore_count(argument);
 		return 0;
-	case PMUSIM_SHOW:
-		return show((void __user *)argument);
-	case PMUSIM_MOVE:
-		if (!is_online(argument))
-			return -ENXIO;
-		return smp_call_function_single(argument, counters_move, NULL,
-						true);
-	case PMUSIM_RDPMC:
-		return read_register((u64 __user *)argument);
 	case PMUSIM_NR_EVENTS:
 		return core_nr_events();
 	}

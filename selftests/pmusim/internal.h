@@ -8,9 +8,8 @@
 
 #define MAX_PERIOD (BIT_ULL(PMUSIM_WIDTH - 1) - 1)
 
-/* core.c: the core PMUs as perf sees them. */
+/* core.c: the core PMU as perf sees it. */
 int core_register(void);
-unsigned int core_nr_counters(int cpu);
 int core_nr_events(void);
 
 /* counters.c: this CPU's registers. Interrupts are off in all of these. */
@@ -22,9 +21,6 @@ void counters_start(struct perf_event *event, int flags);
 void counters_stop(struct perf_event *event, int flags);
 void counters_read(struct perf_event *event);
 int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs);
-int counters_show(struct pmusim_setting *setting);
-int counters_rdpmc(u64 *value);
-void counters_move(void *unused);
 
 /* uncore.c */
 int uncore_register(void);

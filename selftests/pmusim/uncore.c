@@ -17,6 +17,10 @@ static int uncore_event_init(struct perf_event *event)
 		return -ENOENT;
 	if (event->cpu < 0 || is_sampling_event(event))
 		return -EINVAL;
+	if (event->attr.config == PMUSIM_UNCORE_ENODEV && event->cpu != 1)
+		return -ENODEV;
+	if (event->attr.config == PMUSIM_UNCORE_EINVAL && event->cpu != 1)
+		return -EINVAL;
 	event->cpu = 0;
 	event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	return 0;

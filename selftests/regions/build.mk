@@ -13,8 +13,6 @@ $(call program,tests/regions/itt_plugin.so,\
 	selftests/regions/itt_plugin.c $(itt_stand_in),\
 	-shared -Xlinker --exclude-libs=ALL $(ITT_STATIC))
 
-ifeq ($(ARCH),arm64)
 $(call program,bench/regions,selftests/bench/regions.c,-lperfctr-profile -lpapi)
-endif
 
 $(OBJ)/selftests/fuzz/traces.o: COMPILE += -DSOURCE_TOP='"$(CURDIR)"'

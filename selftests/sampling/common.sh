@@ -8,7 +8,7 @@ here=$PWD
 work=$here/workload
 chosen=$*
 # Five to ten thousand samples a second, on the default event.
-if [ "$(uname -m)" = aarch64 ]; then
+if guest_has_pmu; then
 	rate=-c100003 exact=true steps=3000000
 else # by time, in which starting a program is slow
 	rate=-F5000 exact=false steps=30000000
@@ -25,7 +25,11 @@ in_scratch()
 # script's arguments, if it has any, name those to run instead.
 run_tests()
 {
-	for test in ${chosen:-$*}; do
+	for test; do
+		case " ${chosen:-$test} " in
+		*" $test "*) ;;
+		*) leave_out "$test" && continue ;;
+		esac
 		# Not through check alone, whose "if" would switch -e off.
 		log=$(in_scratch "$test" 2>&1)
 		check "$test" verdict $? "$log"

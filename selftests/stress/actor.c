@@ -251,8 +251,7 @@ static void cause_events(void)
 	struct pmusim_burst burst = {
 		.count = below(1000000),
 		.code = ONE_OF(PMUSIM_INSTRUCTIONS, PMUSIM_CYCLES),
-		.flags = ONE_OF(0, 0, PMUSIM_NMI, PMUSIM_NMI, PMUSIM_LATE,
-				PMUSIM_KERNEL_MODE),
+		.flags = ONE_OF(0, 0, PMUSIM_NMI, PMUSIM_NMI, PMUSIM_LATE),
 		.cpu = PMUSIM_THIS_CPU,
 	};
 
@@ -262,11 +261,8 @@ static void cause_events(void)
 		return;
 	if (burst.flags & PMUSIM_NMI)
 		burst.cpu = below(2);
-	/* Either fails if the CPU is offline. */
-	if (one_in(4))
-		ioctl(sim_fd(), PMUSIM_MOVE, below(2));
-	else
-		ioctl(sim_fd(), PMUSIM_COUNT, &burst);
+	/* This fails if the CPU is offline. */
+	ioctl(sim_fd(), PMUSIM_COUNT, &burst);
 }
 
 static void *play_in_thread(void *actor)

@@ -5,7 +5,7 @@
 # shellcheck source=selftests/tool/helpers.sh
 . ./helpers.sh
 
-if [ "$(uname -m)" = aarch64 ]; then
+if guest_has_pmu; then
 	event=instructions unit=1000000
 else
 	event=page-faults unit=400

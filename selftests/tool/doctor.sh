@@ -32,19 +32,36 @@ unload()
 	eventually rmmod perfctr
 }
 
-a_live_pmu_is_told_from_a_dead_one_and_from_none()
+a_live_pmu_is_told_from_none()
 {
-	if [ "$(uname -m)" = aarch64 ]; then
+	if guest_has_pmu; then
 		exits 0 $as_user $doctor
 		finds counting ok "counted as 10,000,"
-	elif [ -e /dev/pmusim ]; then
-		# The simulated PMU counts nothing unless it is told to.
-		exits 1 $as_user $doctor
-		finds counting problem "dead"
+		for check in "user mode" "fast read" events; do
+			finds "$check" ok ""
+		done
+		[ -e /sys/kernel/realtime ] || finds interrupts ok ""
 	else
 		exits 1 $as_user $doctor
 		finds PMU problem "pmu=on"
 	fi
+}
+
+a_cpu_that_libpfm4_lacks_is_named()
+{
+	LIBPFM_FORCE_PMU=skl exits 0 $doctor
+	finds "native names" ok "Skylake"
+	LIBPFM_FORCE_PMU=ix86arch exits 0 $doctor
+	finds "native names" note "does not know this CPU"
+	LIBPFM_FORCE_PMU=ix86arch refused 2 "does not know this CPU" \
+		perfctr stat -e TOPDOWN_BE_BOUND.ALL true
+}
+
+reason_to_skip()
+{
+	case $1 in
+	*libpfm4*) guest_has_pmu || echo "needs a PMU" ;;
+	esac
 }
 
 a_user_outside_the_group_is_told_how_to_join()
@@ -110,7 +127,8 @@ the_watchdog_is_noticed()
 }
 
 run_tests \
-	a_live_pmu_is_told_from_a_dead_one_and_from_none \
+	a_live_pmu_is_told_from_none \
+	a_cpu_that_libpfm4_lacks_is_named \
 	a_user_outside_the_group_is_told_how_to_join \
 	a_device_without_its_rule_is_noticed \
 	a_missing_module_is_named_by_every_subcommand \

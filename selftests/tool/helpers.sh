@@ -41,9 +41,11 @@ run_tests()
 		in_scratch "$ONE_TEST"
 		exit
 	fi
-	for name in $(printf '%s\n' "$@" | grep -F "$chosen"); do
+	for name; do
 		reason=$(reason_to_skip "$name")
-		if [ -n "$reason" ]; then
+		if ! echo "$name" | grep -qF "$chosen"; then
+			leave_out "$name"
+		elif [ -n "$reason" ]; then
 			skip "$name" "$reason"
 		else
 			check "$name" env ONE_TEST="$name" sh "$0"

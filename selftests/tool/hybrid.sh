@@ -1,41 +1,73 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck disable=SC2016,SC2086,SC2317
-# The tool on two simulated core types, with an uncore PMU.
+# The tool on Alder Lake: CPU 0 is a P-core, and CPU 1 an E-core.
 # shellcheck source=selftests/tool/helpers.sh
 . ./helpers.sh
 
-both='taskset 1 work 2; taskset 2 work 3'
+both='taskset 1 work 20; taskset 2 work 30'
+tens='(.value / 1e7 | floor)'
+on_p_core="taskset 1 $as_user perfctr"
 
 one_total_covers_both_core_types()
 {
-	counts -e instructions,cpu/event=0xc0/ sh -c "$both"
-	holds 'all(.events[]; .value == 5e6 and .status == "exact")'
+	counts -e instructions,cpu/event=0xc0/,cpu/instructions/ sh -c "$both"
+	holds "all(.events[]; $tens == 5 and .status == \"exact\")"
 }
 
-one_core_type_is_partial()
+one_core_type_is_partial_if_the_program_ran_on_both()
 {
 	counts -e cpu_core/event=0xc0/,cpu_atom/instructions/ sh -c "$both"
-	holds '[.events[] | .value, .status] == [2e6, "partial", 3e6, "partial"]'
-	perfctr list bus-cycles | grep 'some cores'
+	holds "[.events[] | $tens, .status] == [2, \"partial\", 3, \"partial\"]"
+	perfctr list L1-dcache-load-misses | grep 'some cores'
+}
+
+one_core_type_is_exact_if_the_program_stayed_there()
+{
+	exits 0 $on_p_core stat -j -o - -e cpu_core/instructions/ work 20
+	holds ".events[0] | $tens == 2 and .status == \"exact\""
+	exits 1 $on_p_core compare -r 2 -e cpu_core/instructions/ --fail-above 1 \
+		'work 20' 'work 30'
+}
+
+one_core_type_is_scaled_if_its_events_take_turns()
+{
+	exits 0 $on_p_core stat -j -o - -e "$(repeat 16 cpu_core/branches/)" work 400
+	holds 'all(.events[]; .status == "estimated" and (.value / 2e8 - 1 | fabs) < 0.05)'
+}
+
+a_code_that_differs_between_the_types_is_never_summed()
+{
+	counts -e r01c2,cpu/event=0xc2,umask=1/,cpu_core/event=0xc2,umask=1/ sh -c "$both"
+	holds 'all(.events[]; .status == "partial") and
+		([.events[].value] | max - min < 10)'
+}
+
+exact_refuses_what_the_e_core_cannot_hold()
+{
+	refused 1 "leave out --exact" $on_p_core stat --exact -e "$(repeat 7 branches)" true
+}
+
+an_offline_core_type_does_not_stop_a_count()
+{
+	clean_up() { echo 1 >/sys/devices/system/cpu/cpu1/online; }
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	counts -e instructions work 20
+	holds ".events[0] | $tens == 2 and .status == \"exact\""
 }
 
 each_cpu_has_its_own_count()
 {
-	exits 0 perfctr stat -a --per-cpu --format csv -e instructions sh -c "$both"
-	[ "$(cut -d, -f2,11 err | xargs)" = "value,cpu 2000000,0 3000000,1" ]
-}
-
-an_uncore_event_needs_whole_cpus()
-{
-	refused 1 "use 'perfctr stat -a'" perfctr stat -e uncore_sim/reads/ true
-	counts -a -e uncore_sim/reads/ true
-	perfctr list uncore_sim | grep 'needs -a'
-	$as_user perfctr list uncore_sim | grep 'not permitted'
+	counts -a --per-cpu -e instructions sh -c "$both"
+	holds "[.cpus[] | .cpu, (.events[0] | $tens)] == [0, 2, 1, 3]"
 }
 
 run_tests \
 	one_total_covers_both_core_types \
-	one_core_type_is_partial \
-	each_cpu_has_its_own_count \
-	an_uncore_event_needs_whole_cpus
+	one_core_type_is_partial_if_the_program_ran_on_both \
+	one_core_type_is_exact_if_the_program_stayed_there \
+	one_core_type_is_scaled_if_its_events_take_turns \
+	a_code_that_differs_between_the_types_is_never_summed \
+	exact_refuses_what_the_e_core_cannot_hold \
+	an_offline_core_type_does_not_stop_a_count \
+	each_cpu_has_its_own_count

@@ -5,8 +5,8 @@
 # shellcheck source=selftests/tool/helpers.sh
 . ./helpers.sh
 
-# The events that take every programmable counter of the CPU.
-hog="perfctr stat -o /dev/null -a --exact -e $(repeat 6 instructions)"
+# The events that take every counter of the CPU that can count instructions.
+hog="perfctr stat -o /dev/null -a --exact -e $(repeat "$(by_arch 6 5)" instructions)"
 
 stat_agrees_with_perf_on_a_forking_threaded_program()
 {
@@ -30,7 +30,7 @@ the_defaults_include_kernel_mode()
 whole_cpus_include_other_processes()
 {
 	mkfifo go finished
-	(read -r _ <go && work 50 && echo >finished) &
+	(read -r _ <go && taskset 1 work 50 && echo >finished) &
 	counts -C 0 --per-cpu -e instructions sh -c 'echo >go; read _ <finished'
 	holds '(.events[0].value / 1e7 | floor) == 5'
 	holds '.cpus[0].cpu == 0 and .cpus[0].events == .events'
@@ -62,10 +62,11 @@ a_set_id_program_is_reported_as_cut()
 
 doctor_mends_the_fast_read()
 {
-	clean_up() { echo 1 >/proc/sys/kernel/perf_user_access; }
-	echo 0 >/proc/sys/kernel/perf_user_access
-	exits 0 perfctr doctor
-	sed -n '/^note  *fast read/ { n; s/.*\$ sudo //p; }' out >remedy
+	switch=$(by_arch /proc/sys/kernel/perf_user_access /sys/devices/cpu/rdpmc)
+	clean_up() { echo 1 >"$switch"; }
+	echo 0 >"$switch"
+	exits 0 $as_user perfctr doctor
+	sed -n '/^note  *fast read/ { n; s/.*\$ //; s/sudo //p; }' out >remedy
 	sh remedy
 	perfctr doctor | grep '^ok  *fast read'
 }

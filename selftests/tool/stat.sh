@@ -29,10 +29,10 @@ counting_starts_at_the_exec()
 the_defaults_suit_a_user_and_are_exact()
 {
 	counts work 5
-	holds '[.events[].name] == ["task-clock", "context-switches",
-		"cpu-migrations", "page-faults", "cycles", "instructions"]'
+	holds '[.events[].name] == ["task-clock", "context-switches", "cpu-migrations",
+		"page-faults", "cycles", "instructions"'"$(by_arch '' ', "branches", "branch-misses"')]"
 	holds 'all(.events[]; .status == "exact")'
-	holds '.metrics[] | select(.name == "ipc") | .value == 1'
+	holds '.metrics[] | select(.name == "ipc") | .value - 1 | fabs < 0.001'
 }
 
 the_exit_status_is_the_commands()
@@ -107,21 +107,22 @@ metrics_bring_their_events()
 {
 	counts -M IPC --metric 'millions = instructions / 1e6, none=1/(cycles - cycles)' work 5
 	holds '[.events[].name] == ["instructions", "cycles"]'
-	holds '.metrics | .[0].value == 1 and (.[1].value | floor) == 5 and
+	holds '.metrics | (.[0].value - 1 | fabs) < 0.001 and (.[1].value | floor) == 5 and
 		.[2].value == null and .[2].status == "undefined"'
 }
 
 every_kind_of_name_counts_the_same()
 {
-	counts -e 'Instructions , PAPI_TOT_INS,r8,inst_retired' \
-		-e 'cpu/event=8/u,arm_ac57::INST_RETIRED' work 3
-	holds '[.events[].value] | length == 6 and (unique | length) == 1 and .[0] > 3e6'
+	counts -e 'Instructions , PAPI_TOT_INS' -e "$(by_arch \
+		r8,inst_retired,cpu/event=8/u,arm_ac57::INST_RETIRED \
+		rc0,cpu/event=0xc0/u,skl::INST_RETIRED:ANY_P)" work 3
+	holds '[.events[].value] | length >= 5 and (unique | length) == 1 and .[0] > 3e6'
 }
 
 misspelt_unsupported_and_forbidden_differ()
 {
 	refused 2 "did you mean 'branches'?" perfctr stat -e brnches true
-	refused 1 "this CPU cannot count that" perfctr stat -e branches true
+	refused 1 "this CPU cannot count that" perfctr stat -e stalled-cycles-backend true
 	refused 1 "needs CAP_PERFMON" perfctr stat -e cycles:k true
 	refused 1 "needs CAP_PERFMON" perfctr stat -a true
 }

@@ -93,6 +93,17 @@ TEST(a_bare_alias_counts_on_the_core_types_that_have_it)
 		       "cpu_atom/differs/ or cpu_core/differs/");
 }
 
+TEST(cpu_with_an_alias_takes_no_types_code_for_another)
+{
+	EXPECT_EVENT("cpu/agreed/", PERF_TYPE_RAW, 0x3c);
+	EXPECT_EQ(0, event.flags & ONE_PMU);
+	EXPECT_EVENT("cpu/mem-loads/", 4, 0x1cd);
+	EXPECT_NE(0, event.flags & ONE_PMU);
+	EXPECT_REFUSAL("cpu/differs/", EINVAL,
+		       "cpu_atom/differs/ or cpu_core/differs/");
+	EXPECT_REFUSAL("cpu/energy-pkg/", ENOENT, "unknown term");
+}
+
 TEST(cpu_means_every_core_type)
 {
 	EXPECT_EVENT("cpu/event=0xc0/", PERF_TYPE_RAW, 0xc0);
