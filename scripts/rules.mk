@@ -5,7 +5,11 @@
 #	$(call program,DIRECTORY/NAME,SOURCES,LIBS)
 
 CFLAGS ?= -O2 -g
-RPATH ?= -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../lib:$$ORIGIN/../../lib'
+# Each directory costs every start dozens of failed look-ups.
+search_path = $$ORIGIN:$$ORIGIN/../lib:$$ORIGIN/../../lib
+$(OUT)/bin/%: private search_path = $$ORIGIN/../lib
+$(OUT)/lib/%: private search_path = $$ORIGIN
+RPATH ?= -Wl,-rpath,'$(search_path)'
 COMPILE = -Iinclude -Iinclude/uapi -I. -D_GNU_SOURCE -Wall -Wextra -Werror \
 	-fPIC -fvisibility=hidden -MMD -MP -I$(SYSROOT)/usr/include/libnl3 \
 	$(SYSROOT_FLAGS) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)

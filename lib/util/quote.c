@@ -35,6 +35,7 @@ static unsigned int take_character(const char **text)
 static void quote(FILE *out, const char *text,
 		  bool (*escape)(FILE *out, unsigned int code))
 {
+	flockfile(out);
 	while (*text) {
 		const char *start = text;
 		unsigned int code = take_character(&text);
@@ -42,8 +43,10 @@ static void quote(FILE *out, const char *text,
 		if (code == REPLACEMENT)
 			fputs("\xef\xbf\xbd", out);
 		else if (!escape(out, code))
-			fwrite(start, 1, text - start, out);
+			while (start < text)
+				putc_unlocked(*start++, out);
 	}
+	funlockfile(out);
 }
 
 static bool is_control(unsigned int code)

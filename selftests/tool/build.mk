@@ -14,6 +14,8 @@ $(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
 	-lperfctr-profile -lperfctr -lm)
 $(foreach name,family load,$(call program,tests/tool/$(name),\
 	$(tool_tests)/$(name).c $(tool_work),-pthread))
+$(call program,tests/tool/papi_port,$(tool_tests)/papi_port.c $(tool_work),\
+	-lperfctr-profile -lperfctr -pthread)
 $(OBJ)/$(tool_tests)/statistics.o: COMPILE += -Itools/perfctr
 
 # Guests have no locales or terminfo, and tmux needs both. Turkish has a decimal

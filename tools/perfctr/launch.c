@@ -153,13 +153,12 @@ static int become_command(void *data)
 	_exit(launch->status);
 }
 
-static void note_strangers(void)
+/* Far cheaper than /proc, and for most commands enough. */
+static bool has_children(void)
 {
 	siginfo_t any;
 
-	processes_free(&strangers);
-	if (!waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT))
-		processes_add_children(&strangers, getpid(), NULL);
+	return !waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT);
 }
 
 int launch_start(struct launch *launch)
@@ -179,7 +178,9 @@ int launch_start(struct launch *launch)
 		return 0;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	note_strangers();
+	processes_free(&strangers);
+	if (has_children())
+		processes_add_children(&strangers, getpid(), NULL);
 	witness_start();
 	stack = mmap(NULL, CHILD_STACK_SIZE, PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
@@ -224,7 +225,8 @@ static struct processes find_family(void)
 {
 	struct processes family = {};
 
-	processes_add_children(&family, getpid(), &strangers);
+	if (has_children())
+		processes_add_children(&family, getpid(), &strangers);
 	for (size_t i = 0; i < family.count; i++)
 		if (family.items[i].pid == witness_pid())
 			family.items[i] = family.items[--family.count];

@@ -40,8 +40,8 @@ void witness_start(void)
 	if (witness)
 		return;
 	tool = getpid();
-	witness = clone(stand_by, stack + sizeof(stack), CLONE_VM | SIGCHLD,
-			NULL);
+	/* Without an exit signal, wait() overlooks it until its exec. */
+	witness = clone(stand_by, stack + sizeof(stack), CLONE_VM, NULL);
 	if (witness < 0)
 		witness = 0;
 }
@@ -51,7 +51,7 @@ void witness_stop(void)
 	if (!witness)
 		return;
 	kill(witness, SIGKILL);
-	waitpid(witness, NULL, 0);
+	waitpid(witness, NULL, __WALL);
 	witness = 0;
 }
 

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "account.h"
 #include "launch.h"
 #include "subcommand.h"
 
@@ -99,8 +100,10 @@ static void update_row(struct top_view *view, struct top_row *row,
 	tallies_add(&tallies, &view->selection, counts, seconds);
 	row->online = false;
 	for (i = 0; i < selection_size(&view->selection); i++) {
-		row->values[i] = tallies.items[i].mean;
-		row->statuses[i] = tallies.items[i].status;
+		struct tally tally = account_rate(NULL, &tallies.items[i]);
+
+		row->values[i] = tally.mean;
+		row->statuses[i] = tally.status;
 		if (i < nr_events) {
 			row->values[i] /= seconds;
 			row->online |= !!counts[i].time_enabled;
