@@ -195,6 +195,9 @@ struct tally account_rate(const struct account *account,
 	    user_share_error(account) <= MAX_RATE_ERROR) {
 		rate.mean /= user_share(account);
 		rate.squares /= user_share(account) * user_share(account);
+		/* The runs were all scaled alike, so their spread lacks that error. */
+		rate.squares += powl(rate.mean * user_share_error(account), 2) *
+				rate.runs * (rate.runs - 1);
 		rate.status |= PERFCTR_STATUS_MULTIPLEXED;
 	} else {
 		rate.mean = rate.squares = NAN;
