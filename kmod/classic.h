@@ -51,6 +51,10 @@ int classic_start(struct classic_sums *sums,
 		  const struct classic_subject *subject);
 /* Harmless when stopped. */
 void classic_stop(struct classic_sums *sums);
+/* The thread has left. Its heirs count on, until classic_stop(). */
+void classic_leave(struct classic_sums *sums);
+/* After classic_update(): do any heirs still count? */
+bool classic_is_counting(const struct classic_sums *sums);
 /* Brings the sums up to date, and returns the status of the slots in use. */
 unsigned int classic_update(struct classic_sums *sums);
 /* A classic reply has no room for a status, so a bad one is an error. */

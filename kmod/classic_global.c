@@ -73,6 +73,7 @@ static noinline int take_control(struct global *global, void __user *argument)
 static noinline int send_state(struct global *global, void __user *argument)
 {
 	struct gperfctr_cpu_state state;
+	unsigned int status = 0;
 	struct global_cpu *cpu;
 	int error;
 
@@ -82,15 +83,17 @@ static noinline int send_state(struct global *global, void __user *argument)
 		return error;
 	cpu = xa_load(&global->cpus, state.cpu);
 	if (cpu) {
-		error = classic_status_error(classic_update(&cpu->sums));
+		status = classic_update(&cpu->sums);
+		error = classic_status_error(status);
 		state.cpu_control = cpu->control;
 		state.sum = cpu->sums.own;
 	} else if (!is_online(state.cpu)) {
 		error = -EINVAL;
 	}
-	return error ?:
-		       stream_send(&gperfctr_cpu_state_layout, &state,
-				   argument);
+	if (error)
+		return error;
+	error = stream_send(&gperfctr_cpu_state_layout, &state, argument);
+	return error ?: status;
 }
 
 static void stop(struct global *global)

@@ -17,7 +17,7 @@ void classic_page_update(struct cset *set)
 	unsigned int cstatus = set->cstatus;
 	u64 now = arch_ticks();
 
-	if (!READ_ONCE(set->live))
+	if (!READ_ONCE(set->live) || !READ_ONCE(set->pages->set))
 		return;
 	for (i = 0; i < count; i++, slot++) {
 		page->pmc[i].sum = slot->sum;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "classic.h"
 #include "classic_page.h"
+#include "pages.h"
 #include "target.h"
 
 /* The TSC's place in the status array. */
@@ -61,6 +62,24 @@ void classic_stop(struct classic_sums *sums)
 		classic_page_reset(set->pages, 0, &sums->own);
 	sums->set = NULL;
 	cset_close(set);
+}
+
+void classic_leave(struct classic_sums *sums)
+{
+	struct cset *set = sums->set;
+
+	if (!set || !cset_inherits(set)) {
+		classic_stop(sums);
+		return;
+	}
+	classic_update(sums);
+	pages_withdraw(set->pages);
+	classic_page_reset(set->pages, 0, &sums->own);
+}
+
+bool classic_is_counting(const struct classic_sums *sums)
+{
+	return sums->set && !READ_ONCE(sums->set->ended);
 }
 
 /* What @sums become when @control starts. */

@@ -37,6 +37,7 @@ static void free_state(struct kref *references)
 	struct state *state =
 		container_of(references, struct state, references);
 
+	classic_stop(&state->sums);
 	pages_free(state->pages);
 	limits_refund(&state->charge);
 	put_task_struct(state->task);
@@ -56,7 +57,7 @@ static void unlink(struct state *state)
 	if (!state->linked)
 		return;
 	state->linked = false;
-	classic_stop(&state->sums);
+	classic_leave(&state->sums);
 	mutex_lock(&link_lock);
 	watch_remove(&state->watch);
 	mutex_unlock(&link_lock);
@@ -148,6 +149,15 @@ static int give_sums(struct state *state, const struct perfctr_sum_ctrs *sums,
 	return classic_status_error(status);
 }
 
+static int give_status(struct state *state)
+{
+	unsigned int status = classic_update(&state->sums);
+
+	if (!state->linked && classic_is_counting(&state->sums))
+		status |= PERFCTR_STATUS_PARTIAL;
+	return status;
+}
+
 static int state_ioctl(struct state *state, unsigned int command,
 		       struct message *message)
 {
@@ -164,7 +174,7 @@ static int state_ioctl(struct state *state, unsigned int command,
 	case VPERFCTR_READ_CHILDREN:
 		return give_sums(state, &state->sums.children, message);
 	case VPERFCTR_READ_STATUS:
-		return classic_update(&state->sums);
+		return give_status(state);
 	case VPERFCTR_READ_CONTROL:
 		message->control = state->control;
 		message->layout = &vperfctr_control_layout;
@@ -177,6 +187,7 @@ static int state_ioctl(struct state *state, unsigned int command,
 		return state->sums.set ? overflow_resume(state->sums.set) :
 					 -EPERM;
 	default:
+		classic_stop(&state->sums);
 		unlink(state);
 		return 0;
 	}

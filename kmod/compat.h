@@ -7,6 +7,7 @@
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 #include <linux/version.h>
 
 #if !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS)
@@ -56,6 +57,14 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)
 #define file_user_inode(file) file_inode(file)
 #endif
+
+/* The clock of an event's tstamp. The context's lock is held. */
+static inline u64 compat_context_time(const struct perf_event_context *context)
+{
+	if (!context->is_active)
+		return context->time;
+	return context->time + local_clock() - context->timestamp;
+}
 
 /* Such a PMU answers for a group of CPUs on any of them, without saying so. */
 static inline bool compat_pmu_has_scope(const struct pmu *pmu)

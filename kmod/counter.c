@@ -4,6 +4,7 @@
 #include "hybrid.h"
 #include "pages.h"
 #include "sample.h"
+#include "target.h"
 
 /* What perf puts in hw.interrupts when it throttles an event. */
 #define THROTTLED (~0ULL)
@@ -232,11 +233,36 @@ static bool has_gap(struct counter *counter, struct perfctr_count *count)
 	       !cset_is_pinned(counter->set);
 }
 
+/* What heirs have counted, as of read_parts(): those that left, or all. */
+static u64 sum_heirs(struct counter *counter, bool all)
+{
+	struct perf_event *part, *copy;
+	unsigned int i;
+	u64 sum = 0;
+
+	for (i = 0; cset_inherits(counter->set) && i < counter->nr_parts; i++) {
+		part = counter->parts[i];
+		mutex_lock(&part->child_mutex);
+		sum += atomic64_read(&part->child_count);
+		if (all)
+			list_for_each_entry(copy, &part->child_list, child_list)
+				sum += local64_read(&copy->count);
+		mutex_unlock(&part->child_mutex);
+	}
+	return sum;
+}
+
+static u64 own_sum(struct counter *counter)
+{
+	return counter_is_in_step(counter) ? counter->base + counter->held :
+					     counter_sum(counter);
+}
+
 /* Everything so far, with the base. */
 static void read_total(struct counter *counter, struct perfctr_count *count)
 {
 	struct cset *set = counter->set;
-	unsigned int i, reads = 0;
+	unsigned int reads = 0;
 
 	do {
 		read_parts(counter, count);
@@ -256,11 +282,12 @@ static void read_total(struct counter *counter, struct perfctr_count *count)
 	count->time_running += counter->base_running;
 	if (set->origin == PERFCTR_ORIGIN_VPERFCTR && cset_inherits(set) &&
 	    counter->nr_parts) {
-		count->value = counter_sum(counter);
-		counter->children = 0;
-		for (i = 0; i < counter->nr_parts; i++)
-			counter->children +=
-				atomic64_read(&counter->parts[i]->child_count);
+		bool over = set->ended || target_has_left(target_of(counter));
+
+		count->value = own_sum(counter);
+		counter->children = sum_heirs(counter, over);
+	} else if (counter_is_in_step(counter)) {
+		count->value = own_sum(counter) + sum_heirs(counter, true);
 	}
 	/* Pairs with suspend(). Tested last, so that totals never step back. */
 	if (smp_load_acquire(&counter->suspended))

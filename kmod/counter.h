@@ -27,7 +27,9 @@ struct counter {
 	/* The parts' time enabled, as last read. */
 	u64 enabled;
 	u64 frozen;
-	/* What a classic state's exited children counted, as last read. */
+	/* The sum of the parts, as of the last instant_hold(). */
+	u64 held;
+	/* What a classic state's children counted, as last read. */
 	u64 children;
 	/* Tells the first part from the others, among inherited copies too. */
 	const struct pmu *first_pmu;
@@ -57,6 +59,14 @@ static inline struct event *counter_event(const struct counter *counter)
 static inline struct counter *counter_first(struct counter *counter)
 {
 	return counter - counter->event;
+}
+
+/* Does its count come from instant_hold()? */
+static inline bool counter_is_in_step(const struct counter *counter)
+{
+	return counter->set->in_step && counter->nr_parts &&
+	       counter->event < counter->set->nr_events &&
+	       counter_event(counter)->kind != EVENT_SYSTEM;
 }
 
 static inline void counter_latch(struct counter *counter, unsigned int status)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A set's life once it is open. */
 #include "cset.h"
+#include "instant.h"
 #include "main.h"
 #include "netlink.h"
 #include "pages.h"
 #include "registry.h"
 #include "ring.h"
+#include "rows.h"
 #include "sideband.h"
 #include "target.h"
 
@@ -22,6 +24,7 @@ static void free_set(struct work_struct *work)
 	for (i = 0; i < set->nr_targets; i++)
 		target_free(set->targets[i]);
 	kvfree(set->targets);
+	rows_free(set->rows);
 	ring_free(set->ring);
 	put_pid(set->subject);
 	put_pid(set->owner.pid);
@@ -49,6 +52,8 @@ static void end_locked(struct cset *set)
 		return;
 	set->ended = true;
 	WRITE_ONCE(set->live, false);
+	if (set->rows)
+		rows_stop(set);
 	for (i = 0; i < set->nr_targets; i++)
 		target_stop(set->targets[i]);
 	if (set->pages && set->announced)
@@ -130,13 +135,16 @@ void cset_settle_later(struct cset *set)
 	mod_delayed_work(perfctr_workqueue, &set->settle_work, 0);
 }
 
-struct cset *cset_alloc(unsigned int nr_counters)
+struct cset *cset_alloc(unsigned int nr_events, unsigned int nr_counters)
 {
-	struct cset *set = kzalloc(struct_size(set, events, nr_counters),
+	struct cset *set = kzalloc(struct_size(set, events, nr_counters) +
+					   nr_events * sizeof(*set->counts),
 				   GFP_KERNEL_ACCOUNT);
 
 	if (!set)
 		return NULL;
+	set->nr_events = nr_events;
+	set->counts = (void *)set + struct_size(set, events, nr_counters);
 	mutex_init(&set->lock);
 	kref_init(&set->references);
 	init_waitqueue_head(&set->waiters);
@@ -189,31 +197,50 @@ void cset_close(struct cset *set)
 	cset_put(set);
 }
 
-void cset_count(struct cset *set, struct target *target, unsigned int event,
-		struct perfctr_count *count)
+unsigned int cset_nr_rows(struct cset *set)
 {
+	return set->rows ? rows_count(set->rows) : set->nr_targets;
+}
+
+const struct perfctr_count *cset_read(struct cset *set, unsigned int row)
+{
+	struct perfctr_count *counts = set->counts;
 	unsigned int i;
 
 	lockdep_assert_held(&set->lock);
-	*count = (struct perfctr_count){
-		.missed = atomic64_read(&set->events[event].missed),
-		.throttled = atomic64_read(&set->events[event].throttled),
-	};
-	if (target) {
-		counter_add_to(&target->counters[event], count);
-		return;
+	memset(counts, 0, set->nr_events * sizeof(*counts));
+	if (!row) {
+		for (i = 0; i < set->nr_targets; i++)
+			target_add_to(set->targets[i], counts);
+	} else if (set->rows) {
+		rows_read(set, row - 1, counts);
+	} else {
+		target_add_to(set->targets[row - 1], counts);
 	}
-	for (i = 0; i < set->nr_targets; i++)
-		counter_add_to(&set->targets[i]->counters[event], count);
+	for (i = 0; i < set->nr_events; i++) {
+		counts[i].missed = atomic64_read(&set->events[i].missed);
+		counts[i].throttled = atomic64_read(&set->events[i].throttled);
+	}
+	return counts;
 }
 
-void cset_announce_loss(struct cset *set, unsigned int status)
+static void announce_loss(struct cset *set, unsigned int status)
 {
 	lockdep_assert_held(&set->lock);
 	if (status & PERFCTR_STATUS_LOST && !set->loss_announced) {
 		set->loss_announced = true;
 		netlink_announce(set, PERFCTR_CMD_LOST);
 	}
+}
+
+unsigned int cset_announce_loss(struct cset *set)
+{
+	unsigned int i, status = 0;
+
+	for (i = 0; i < set->nr_events; i++)
+		status |= set->counts[i].status;
+	announce_loss(set, status);
+	return status;
 }
 
 void cset_look_for_loss(struct cset *set)
@@ -234,7 +261,7 @@ void cset_look_for_loss(struct cset *set)
 			count.status |= atomic_read(&counter->status);
 		}
 	}
-	cset_announce_loss(set, count.status);
+	announce_loss(set, count.status);
 }
 
 /* The counted thread's own read, when every count is exact. It takes no lock. */
@@ -243,11 +270,14 @@ static bool read_own(struct cset *set, u64 *values)
 	struct target *target = set->targets[0];
 	bool exact;
 
-	if (target->task != current || set->nr_targets > 1 ||
-	    !cset_is_pinned(set) || READ_ONCE(set->revoked))
+	if (target->task != current || !set->reads_unlocked ||
+	    READ_ONCE(set->revoked))
 		return false;
 	local_irq_disable();
-	exact = READ_ONCE(set->live) && !target_read_here(target, values);
+	exact = READ_ONCE(set->live) &&
+		!(unlikely(set->counts_kernel) ?
+			  instant_read_here(target, values) :
+			  target_read_here(target, values));
 	local_irq_enable();
 	/* If it is still live, no part was being released during the read. */
 	smp_rmb();
@@ -256,17 +286,14 @@ static bool read_own(struct cset *set, u64 *values)
 
 static noinline unsigned int read_locked(struct cset *set, u64 *values)
 {
-	unsigned int i, status = 0;
+	const struct perfctr_count *counts;
+	unsigned int i, status;
 
 	cset_lock(set);
-	for (i = 0; i < set->nr_events; i++) {
-		struct perfctr_count count;
-
-		cset_count(set, NULL, i, &count);
-		values[i] = count.value;
-		status |= count.status;
-	}
-	cset_announce_loss(set, status);
+	counts = cset_read(set, 0);
+	for (i = 0; i < set->nr_events; i++)
+		values[i] = counts[i].value;
+	status = cset_announce_loss(set);
 	cset_unlock(set);
 	return status;
 }

@@ -38,6 +38,12 @@ struct cset {
 	/* Constant from here to the lock. */
 	bool samples;
 	bool privileged;
+	/* Its events could count between two reads of them; see instant.h. */
+	bool in_step;
+	/* They do so even when the counted thread is the reader. */
+	bool counts_kernel;
+	/* The counted thread reads its events in one go, with no lock. */
+	bool reads_unlocked;
 	enum perfctr_origin origin;
 	unsigned int id;
 	unsigned int target;
@@ -52,6 +58,8 @@ struct cset {
 	unsigned int nr_counters;
 	unsigned int nr_targets;
 	struct target **targets;
+	/* NULL unless each thread has a row, heirs too; see rows.h. */
+	struct rows *rows;
 	/* The thread or process that was named. */
 	struct pid *subject;
 	struct {
@@ -60,11 +68,13 @@ struct cset {
 		char comm[TASK_COMM_LEN];
 	} owner;
 
-	struct mutex lock; /* guards the four below, and every target */
+	struct mutex lock; /* guards the five below, and every target */
 	unsigned int settle_delay;
 	bool announced;
 	bool loss_announced;
 	bool ended;
+	/* What cset_read() returns. */
+	struct perfctr_count *counts;
 
 	struct overflow overflow;
 	struct charge charge;
@@ -107,7 +117,7 @@ int cset_need_privilege(struct cset *set, enum perfctr_reason reason,
 			struct perfctr_set_reply *why);
 
 /* cset.c */
-struct cset *cset_alloc(unsigned int nr_counters);
+struct cset *cset_alloc(unsigned int nr_events, unsigned int nr_counters);
 /* With the lock held: makes a set live and visible once its targets started. */
 void cset_publish(struct cset *set);
 /* Takes the final counts. Harmless if the set has ended. */
@@ -124,13 +134,17 @@ void cset_unlock(struct cset *set);
 /* Asks for a cset_lock() soon. For hooks, which cannot sleep. */
 void cset_settle_later(struct cset *set);
 
-/* With the lock held. @target is NULL for the sum of all. */
-void cset_count(struct cset *set, struct target *target, unsigned int event,
-		struct perfctr_count *count);
+/* One for each target, and for each heir if the set has rows. */
+unsigned int cset_nr_rows(struct cset *set);
+/*
+ * With the lock held, as long as which the result lasts: each event's count in
+ * @row, from 1, or with 0 its total.
+ */
+const struct perfctr_count *cset_read(struct cset *set, unsigned int row);
 /* Every event's total, as cheaply as can be. Returns their status, ORed. */
 unsigned int cset_values(struct cset *set, u64 *values);
-/* With the lock held, after counts were read. */
-void cset_announce_loss(struct cset *set, unsigned int status);
+/* With the lock held, after cset_read(). Returns the counts' status, ORed. */
+unsigned int cset_announce_loss(struct cset *set);
 /* With the lock held: the same, reading no more than it must. */
 void cset_look_for_loss(struct cset *set);
 

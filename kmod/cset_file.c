@@ -8,6 +8,7 @@
 #include "cset.h"
 #include "pages.h"
 #include "ring.h"
+#include "rows.h"
 #include "stream.h"
 #include "target.h"
 
@@ -23,50 +24,104 @@ static long send_values(struct cset *set, u64 __user *argument)
 	return status;
 }
 
-static void fill_state(struct cset *set, struct target *target,
+static void describe_row(struct cset *set, unsigned int index,
+			 struct perfctr_set_state *state)
+{
+	struct target *target;
+
+	if (set->rows) {
+		rows_describe(set, index, state);
+		return;
+	}
+	target = set->targets[index];
+	state->target_id = target->task ? pid_vnr(target->pid) : target->cpu;
+	state->ended = target_is_over(target);
+}
+
+static void fill_state(struct cset *set, unsigned int row,
 		       struct perfctr_set_state *state)
 {
-	unsigned int i, status = 0;
-
 	state->nr_events = set->nr_events;
-	state->nr_targets = set->nr_targets;
-	if (target)
-		state->target_id = target->task ? pid_vnr(target->pid) :
-						  target->cpu;
 	if (set->ring)
 		state->records_lost = atomic64_read(&set->ring->records_lost);
-	cset_lock(set);
-	state->ended = target ? target_is_over(target) || set->ended :
-				set->ended;
-	for (i = 0; i < set->nr_events; i++) {
-		cset_count(set, target, i, &state->counts[i]);
-		status |= state->counts[i].status;
-	}
-	cset_announce_loss(set, status);
+	/* Settling looks at every target, which is too much for each row. */
+	if (row && set->nr_targets > 1 && !READ_ONCE(set->revoked))
+		mutex_lock(&set->lock);
+	else
+		cset_lock(set);
+	if (row)
+		describe_row(set, row - 1, state);
+	state->ended |= set->ended;
+	memcpy(state->counts, cset_read(set, row),
+	       set->nr_events * sizeof(*state->counts));
+	state->nr_targets = cset_nr_rows(set);
+	cset_announce_loss(set);
 	cset_unlock(set);
 }
 
 static noinline long send_state(struct cset *set, void __user *argument)
 {
+	unsigned int nr_rows = cset_nr_rows(set);
 	struct perfctr_set_state *state;
 	struct perfctr_set_query query;
-	struct target *target = NULL;
 	int error = stream_receive(&perfctr_set_query_layout, &query, argument);
 
 	if (error)
 		return error;
-	if (query.target > set->nr_targets)
+	if (query.target > nr_rows)
 		return -EINVAL;
-	if (query.target)
-		target = set->targets[array_index_nospec(query.target - 1,
-							 set->nr_targets)];
 	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
 	if (!state)
 		return -ENOMEM;
-	fill_state(set, target, state);
+	fill_state(set, array_index_nospec(query.target, nr_rows + 1), state);
 	error = stream_send(&perfctr_set_state_layout, state, argument);
 	kfree(state);
 	return error;
+}
+
+static void fill_cells(struct cset *set, unsigned int row,
+		       struct perfctr_cell *cells)
+{
+	const struct perfctr_count *counts;
+	unsigned int i;
+
+	mutex_lock(&set->lock);
+	counts = cset_read(set, row);
+	for (i = 0; i < set->nr_events; i++)
+		cells[i] = (struct perfctr_cell){
+			.value = counts[i].value,
+			.time_enabled = counts[i].time_enabled,
+			.time_running = counts[i].time_running,
+			.status = counts[i].status,
+		};
+	mutex_unlock(&set->lock);
+}
+
+/* The lock is dropped for each copy, since a page fault can last for ever. */
+static noinline long send_rows(struct cset *set,
+			       struct perfctr_set_rows __user *table)
+{
+	struct perfctr_cell __user *place =
+		(void __user *)table + offsetof(struct perfctr_set_rows, cells);
+	unsigned int row, room, count = cset_nr_rows(set);
+	size_t size = set->nr_events * sizeof(*place);
+	struct perfctr_cell *cells;
+
+	if (get_user(room, &table->room))
+		return -EFAULT;
+	if (count > room)
+		return count;
+	cells = kmalloc(size, GFP_KERNEL);
+	if (!cells)
+		return -ENOMEM;
+	for (row = 1; row <= count; row++, place += set->nr_events) {
+		fill_cells(set, row, cells);
+		if (copy_to_user(place, cells, size))
+			break;
+		cond_resched();
+	}
+	kfree(cells);
+	return row <= count ? -EFAULT : (long)count;
 }
 
 static long set_ioctl(struct file *file, unsigned int command,
@@ -79,6 +134,13 @@ static long set_ioctl(struct file *file, unsigned int command,
 		return send_values(set, (u64 __user *)argument);
 	case PERFCTR_SET_READ:
 		return send_state(set, (void __user *)argument);
+	case PERFCTR_SET_ROWS:
+		return send_rows(set, (void __user *)argument);
+	case PERFCTR_SET_END:
+		if (task_tgid(current) != set->owner.pid)
+			return -EPERM;
+		cset_end(set);
+		return 0;
 	case PERFCTR_SET_REARM:
 		overflow_rearm(set);
 		return 0;

@@ -10,13 +10,14 @@
 #include "pages.h"
 #include "policy.h"
 #include "ring.h"
+#include "rows.h"
 #include "sideband.h"
 #include "target.h"
 #include "watch.h"
 
 #define THREAD_FLAGS                                                           \
 	(CSET_INHERITS | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_END_ON_EXEC | \
-	 PERFCTR_SET_USER_READ)
+	 PERFCTR_SET_USER_READ | PERFCTR_SET_NO_INHERIT)
 #define KNOWN_FLAGS (THREAD_FLAGS | PERFCTR_SET_MULTIPLEX)
 #define KNOWN_SAMPLE_FLAGS                                    \
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
@@ -65,6 +66,9 @@ static bool is_consistent(const struct perfctr_set_config *config, bool classic)
 		return false;
 	if (config->target == PERFCTR_TARGET_CPUS &&
 	    (config->flags & THREAD_FLAGS || config->pid))
+		return false;
+	if (config->flags & PERFCTR_SET_NO_INHERIT &&
+	    config->flags & CSET_INHERITS)
 		return false;
 	if (config->flags & PERFCTR_SET_USER_READ &&
 	    (!one_thread || config->ring_kb ||
@@ -238,6 +242,8 @@ static int add_process(struct cset *set,
 		put_task_struct(threads[i]);
 	}
 	kvfree(threads);
+	if (!error && cset_inherits(set) && !set->samples)
+		error = rows_alloc(set);
 	return error;
 }
 
@@ -261,6 +267,22 @@ static bool gained_threads(struct cset *set, struct task_struct *task)
 	return i == set->nr_targets;
 }
 
+/* Any thread can speak for its process, whose main one may have exited. */
+static enum perfctr_reason policy_of_process(struct task_struct *task)
+{
+	enum perfctr_reason reason = policy_of_thread(task);
+	struct task_struct *thread;
+
+	rcu_read_lock();
+	for_each_thread(task, thread) {
+		if (!reason)
+			break;
+		reason = policy_of_thread(thread);
+	}
+	rcu_read_unlock();
+	return reason;
+}
+
 static int add_threads(struct cset *set,
 		       const struct perfctr_set_config *config,
 		       struct task_struct *task, struct perfctr_set_reply *why)
@@ -268,7 +290,11 @@ static int add_threads(struct cset *set,
 	bool for_self =
 		config->flags & PERFCTR_SET_USER_READ ||
 		(set->overflow.armed && set->origin == PERFCTR_ORIGIN_SET);
-	int error = cset_need_privilege(set, policy_of_thread(task), why);
+	int error = cset_need_privilege(set,
+					set->target == PERFCTR_TARGET_PROCESS ?
+						policy_of_process(task) :
+						policy_of_thread(task),
+					why);
 
 	if (error)
 		return error;
@@ -300,12 +326,36 @@ static bool forked_meanwhile(struct target *target)
 	return false;
 }
 
+/*
+ * The caller's own events in user mode stand still while the kernel works. A
+ * period runs from the creation of its event, and so must its count.
+ */
+static void plan_reads(struct cset *set)
+{
+	bool own = set->nr_targets == 1 && set->targets[0]->task == current;
+	bool runs_on = !own || cset_inherits(set), kernel = false;
+	unsigned int i;
+
+	set->reads_unlocked = set->nr_targets == 1 && cset_is_pinned(set);
+	if (set->nr_events == 1 || set->samples || set->overflow.armed)
+		return;
+	for (i = 0; i < set->nr_events; i++) {
+		const struct event *event = &set->events[i];
+
+		runs_on |= event->kind != EVENT_CORE;
+		kernel |= event->spec.flags & PERFCTR_EVENT_KERNEL;
+	}
+	set->counts_kernel = kernel;
+	set->in_step = runs_on || kernel;
+}
+
 static int start_targets(struct cset *set, const struct perfctr_count *initial,
 			 bool *raced, struct perfctr_set_reply *why)
 {
 	unsigned int i, started = 0;
 	int error = fit_counters(set, why);
 
+	plan_reads(set);
 	for (i = 0; !error && i < set->nr_targets; i++) {
 		if (initial)
 			target_carry_on(set->targets[i], initial);
@@ -357,7 +407,8 @@ static struct cset *open_once(const struct perfctr_set_config *config,
 			      struct task_struct *task, bool last_try,
 			      struct perfctr_set_reply *why)
 {
-	struct cset *set = cset_alloc(config->nr_events + MAX_OWN_EVENTS);
+	struct cset *set = cset_alloc(config->nr_events,
+				      config->nr_events + MAX_OWN_EVENTS);
 	int error;
 
 	if (!set)
@@ -367,9 +418,11 @@ static struct cset *open_once(const struct perfctr_set_config *config,
 	set->cstatus = extras->cstatus;
 	set->target = config->target;
 	set->flags = config->flags;
+	if (set->target == PERFCTR_TARGET_PROCESS &&
+	    !(set->flags & (CSET_INHERITS | PERFCTR_SET_NO_INHERIT)))
+		set->flags |= PERFCTR_SET_INHERIT;
 	set->samples = config->ring_kb;
 	set->sample_flags = config->sample_flags;
-	set->nr_events = config->nr_events;
 	set->overflow.armed = has_signals(config);
 	set->overflow.signo = config->signo;
 

@@ -6,6 +6,7 @@
 #include "exec.h"
 #include "hook.h"
 #include "policy.h"
+#include "rows.h"
 #include "target.h"
 
 /* An event that perf removes from its thread forgets that it was in error. */
@@ -16,25 +17,33 @@ static void keep_loss(struct counter *counter, struct perf_event *part,
 		counter_latch(counter, PERFCTR_STATUS_LOST);
 }
 
-/* The last sight of an inherited event that perf drops at an exec. */
-static void mark_cut(struct counter *counter, struct perf_event *part,
-		     void *unused)
+static void prepare_for_exec(struct counter *counter, struct perf_event *part,
+			     void *unused)
 {
-	counter_latch(counter, PERFCTR_STATUS_CUT);
+	keep_loss(counter, part, NULL);
+	if (part->attr.remove_on_exec)
+		rows_note_leaving(counter, part, NULL);
 }
 
 static void before_exec(void *unused)
 {
-	counter_visit(current, keep_loss, NULL);
+	counter_visit(current, prepare_for_exec, NULL);
+}
+
+/* The last sight of an event that perf drops, at an exit or a set-id exec. */
+static void prepare_to_leave(struct counter *counter, struct perf_event *part,
+			     void *unused)
+{
+	keep_loss(counter, part, NULL);
+	if (current->in_execve && !(current->flags & PF_EXITING))
+		counter_latch(counter, PERFCTR_STATUS_CUT);
+	rows_note_leaving(counter, part, NULL);
 }
 
 static void before_perf_leaves(void *task)
 {
-	if (task != current)
-		return;
-	counter_visit(current, keep_loss, NULL);
-	if (current->in_execve && !(current->flags & PF_EXITING))
-		counter_visit(current, mark_cut, NULL);
+	if (task == current)
+		counter_visit(current, prepare_to_leave, NULL);
 }
 
 /* Nothing can be released from here, so hold the event until its set ends. */
@@ -109,6 +118,7 @@ static void check_heir(struct counter *counter, struct perf_event *part,
 static void after_fork(void *unused, struct task_struct *parent,
 		       struct task_struct *child)
 {
+	counter_visit(child, rows_note_birth, child);
 	if (same_thread_group(parent, child))
 		counter_visit(parent, check_heir, child);
 }

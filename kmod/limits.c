@@ -14,6 +14,7 @@ struct limits limits = {
 		[ALLOWANCE_RING_KB] = 65536,
 		[ALLOWANCE_SUBSCRIPTIONS] = 16,
 	},
+	.max_rows = 65536,
 	.max_events = PERFCTR_SET_MAX_EVENTS,
 	.max_thread_events = 256,
 	.max_stream_words = 4096,
@@ -32,6 +33,8 @@ MODULE_PARM_DESC(max_ring_kb, "Sample ring memory per user, in KiB");
 module_param_named(max_subscriptions, limits.per_user[ALLOWANCE_SUBSCRIPTIONS],
 		   uint, 0644);
 MODULE_PARM_DESC(max_subscriptions, "Netlink subscriptions per user");
+module_param_named(max_rows, limits.max_rows, uint, 0644);
+MODULE_PARM_DESC(max_rows, "Rows per user for threads born into a process set");
 module_param_named(max_events, limits.max_events, uint, 0644);
 MODULE_PARM_DESC(max_events, "Events in a set, at most 32");
 module_param_named(max_thread_events, limits.max_thread_events, uint, 0644);
@@ -47,6 +50,8 @@ struct usage {
 	struct hlist_node node;
 	kuid_t uid;
 	u64 amounts[NR_ALLOWANCES];
+	/* Apart, because the fork probe cannot take usage_lock. */
+	atomic_t rows;
 };
 
 static DEFINE_HASHTABLE(usages, 6);
@@ -128,6 +133,18 @@ int limits_charge(struct charge *charge, struct perfctr_set_reply *why)
 	return error;
 }
 
+bool limits_charge_row(struct charge *charge)
+{
+	atomic_t *rows = &charge->usage->rows;
+
+	if (atomic_inc_return(rows) > READ_ONCE(limits.max_rows)) {
+		atomic_dec(rows);
+		return false;
+	}
+	charge->rows++;
+	return true;
+}
+
 void limits_refund(struct charge *charge)
 {
 	unsigned int i;
@@ -137,6 +154,7 @@ void limits_refund(struct charge *charge)
 	mutex_lock(&usage_lock);
 	for (i = 0; i < NR_ALLOWANCES; i++)
 		charge->usage->amounts[i] -= charge->amounts[i];
+	atomic_sub(charge->rows, &charge->usage->rows);
 	usage_drop_if_idle(charge->usage);
 	mutex_unlock(&usage_lock);
 	charge->usage = NULL;

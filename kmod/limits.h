@@ -17,6 +17,7 @@ enum allowance {
 
 struct limits {
 	unsigned int per_user[NR_ALLOWANCES];
+	unsigned int max_rows;
 	unsigned int max_events;
 	unsigned int max_thread_events;
 	unsigned int max_stream_words;
@@ -30,10 +31,13 @@ extern struct limits limits;
 struct charge {
 	struct usage *usage;
 	unsigned int amounts[NR_ALLOWANCES];
+	unsigned int rows;
 };
 
 /* The caller fills in the amounts. */
 int limits_charge(struct charge *charge, struct perfctr_set_reply *why);
+/* Adds a row to a charge that was paid, if allowed. Does not sleep. */
+bool limits_charge_row(struct charge *charge);
 /* Harmless if nothing is charged. */
 void limits_refund(struct charge *charge);
 

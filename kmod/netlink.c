@@ -31,13 +31,9 @@ static DEFINE_MUTEX(subscriber_lock);
 /* Reading a set can be slow, so it is done once, and outside subscriber_lock. */
 static struct perfctr_count *read_counts(struct cset *set)
 {
-	struct perfctr_count *counts =
-		kmalloc_array(set->nr_events, sizeof(*counts), GFP_KERNEL);
-	unsigned int i;
-
-	for (i = 0; counts && i < set->nr_events; i++)
-		cset_count(set, NULL, i, &counts[i]);
-	return counts;
+	return kmemdup(cset_read(set, 0),
+		       set->nr_events * sizeof(struct perfctr_count),
+		       GFP_KERNEL);
 }
 
 static int put_event(struct sk_buff *skb, const struct perfctr_set_event *spec,
@@ -82,7 +78,7 @@ static int put_attributes(struct sk_buff *skb, struct cset *set,
 	    nla_put_string(skb, PERFCTR_ATTR_OWNER_COMM, set->owner.comm) ||
 	    nla_put_u32(skb, PERFCTR_ATTR_TARGET, set->target) ||
 	    nla_put_u32(skb, PERFCTR_ATTR_TARGET_ID, subject) ||
-	    nla_put_u32(skb, PERFCTR_ATTR_NR_TARGETS, set->nr_targets) ||
+	    nla_put_u32(skb, PERFCTR_ATTR_NR_TARGETS, cset_nr_rows(set)) ||
 	    nla_put_u32(skb, PERFCTR_ATTR_FLAGS, set->flags))
 		return -EMSGSIZE;
 	for (i = 0; i < set->nr_events; i++)

@@ -2,7 +2,9 @@
 #include "compat.h"
 #include "fit.h"
 #include "hotplug.h"
+#include "instant.h"
 #include "pages.h"
+#include "rows.h"
 #include "target.h"
 
 void target_latch(struct target *target, unsigned int status)
@@ -131,6 +133,17 @@ static int start_counter(struct target *target, struct counter *counter)
 	return error;
 }
 
+/* Each event has been counting while the later ones were made. */
+static void start_in_step(struct target *target)
+{
+	unsigned int i;
+
+	instant_hold(target);
+	for (i = 0; i < target->set->nr_events; i++)
+		if (counter_is_in_step(&target->counters[i]))
+			target->counters[i].base -= target->counters[i].held;
+}
+
 int target_start(struct target *target, struct perfctr_set_reply *why)
 {
 	struct cset *set = target->set;
@@ -166,6 +179,8 @@ int target_start(struct target *target, struct perfctr_set_reply *why)
 	if (error) {
 		target->gone = error == -ESRCH;
 		target_stop(target);
+	} else if (set->in_step) {
+		start_in_step(target);
 	}
 	return error;
 }
@@ -185,6 +200,16 @@ int target_check_coverage(struct cset *set, struct perfctr_set_reply *why)
 		}
 	}
 	return 0;
+}
+
+void target_add_to(struct target *target, struct perfctr_count *counts)
+{
+	unsigned int i;
+
+	if (target->set->in_step)
+		instant_hold(target);
+	for (i = 0; i < target->set->nr_events; i++)
+		counter_add_to(&target->counters[i], &counts[i]);
 }
 
 void target_refresh_here(struct target *target)
@@ -245,6 +270,10 @@ void target_stop(struct target *target)
 		return;
 	target->started = false;
 	watch_remove(&target->watch);
+	if (target->row)
+		rows_keep_target(target);
+	if (set->in_step)
+		instant_hold(target);
 	/*
 	 * Disabling interrupts the thread's CPU, and so waits for any hook there
 	 * that saw the set live. None may see parts as they are released.
@@ -252,6 +281,9 @@ void target_stop(struct target *target)
 	for (i = 0; i < set->nr_counters; i++)
 		counter_disable(&target->counters[i]);
 	irq_work_sync(&set->overflow.work);
+	/* The thread may have read more than that from its page meanwhile. */
+	if (set->in_step && set->pages && target->task != current)
+		instant_hold(target);
 	for (i = 0; i < set->nr_counters; i++)
 		counter_stop(&target->counters[i]);
 	for (i = 0; i < ARRAY_SIZE(target->anchors); i++) {
@@ -303,8 +335,7 @@ bool target_is_over(struct target *target)
 	if (!target->started)
 		return true;
 	if (!cset_inherits(target->set))
-		return READ_ONCE(target->gone) ||
-		       READ_ONCE(target->task->flags) & PF_EXITING;
+		return target_has_left(target);
 	for (i = 0; i < target->set->nr_counters; i++)
 		if (!counter_is_over(&target->counters[i]))
 			return false;

@@ -20,6 +20,8 @@ struct target {
 	/* The thread has exited, or left the set at an exec. */
 	bool gone;
 	struct watch watch;
+	/* NULL unless the set has rows. */
+	struct row *row;
 	/* See anchor(). */
 	struct perf_event *anchors[2];
 	struct counter counters[];
@@ -41,9 +43,23 @@ void target_stop(struct target *target);
 /* Deals with the CPUs that have come online since the target started. */
 void target_catch_up(struct target *target);
 bool target_is_over(struct target *target);
+/* Adds each event's count, its heirs' included, to @counts. */
+void target_add_to(struct target *target, struct perfctr_count *counts);
 
 /* Marks every counter. The lock is not needed. */
 void target_latch(struct target *target, unsigned int status);
+
+static inline struct target *target_of(struct counter *counter)
+{
+	return container_of(counter_first(counter), struct target, counters[0]);
+}
+
+/* Of a thread, whatever its heirs do. The lock is not needed. */
+static inline bool target_has_left(const struct target *target)
+{
+	return READ_ONCE(target->gone) ||
+	       READ_ONCE(target->task->flags) & PF_EXITING;
+}
 
 /* Is this the counted thread, and is it still in the set? */
 static inline bool target_is_here(const struct target *target)

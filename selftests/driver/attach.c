@@ -69,7 +69,7 @@ TEST(process_set_has_every_thread_apart_and_in_sum)
 	for (i = 0; i < 3; i++)
 		worker_create_thread(&threads[i]);
 	/* Any of its threads names the process. */
-	fd = start_on_process(threads[1].tid, 0);
+	fd = start_on_process(threads[1].tid, PERFCTR_SET_NO_INHERIT);
 	worker_create_thread(&late);
 	worker_run(&late, 5);
 	for (i = 0; i < 3; i++)

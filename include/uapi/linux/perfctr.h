@@ -149,9 +149,16 @@ struct gperfctr_cpu_state {
 #define VPERFCTR_IRESUME _IO(_PERFCTR_IOCTL, 11)
 /* V: the last vperfctr_control, with preserve 0. */
 #define VPERFCTR_READ_CONTROL _PERFCTR_IOR(12)
-/* V: a perfctr_sum_ctrs of the inheriting threads that have exited. */
+/*
+ * V: a perfctr_sum_ctrs of the inheriting threads that have exited; once the
+ * counters are stopped or the thread has left, of all of them. Those that
+ * outlive the thread count on, until VPERFCTR_UNLINK or the last close.
+ */
 #define VPERFCTR_READ_CHILDREN _PERFCTR_IOR(13)
-/* V: returns the PERFCTR_STATUS_* bits of the slots in use, ORed. */
+/*
+ * V: returns the PERFCTR_STATUS_* bits of the slots in use, ORed; with PARTIAL
+ * for as long as inheriting threads outlive the thread.
+ */
 #define VPERFCTR_READ_STATUS _IO(_PERFCTR_IOCTL, 14)
 
 /*
@@ -161,7 +168,10 @@ struct gperfctr_cpu_state {
 
 /* D: store a gperfctr_cpu_control. Returns the number of CPUs enabled. */
 #define GPERFCTR_CONTROL _PERFCTR_IOWR(16)
-/* D: in, a gperfctr_cpu_state with tags 20-24 only; out, all of it. */
+/*
+ * D: in, a gperfctr_cpu_state with tags 20-24 only; out, all of it. Returns 0 if
+ * the sums are exact, or PERFCTR_STATUS_PARTIAL; EBUSY if a counter was lost.
+ */
 #define GPERFCTR_READ _PERFCTR_IOWR(17)
 /* D: take the final counts and disable every CPU. */
 #define GPERFCTR_STOP _IO(_PERFCTR_IOCTL, 18)

@@ -53,10 +53,14 @@ struct perfctr_set_event {
 };
 
 #define PERFCTR_TARGET_THREAD 0 /* the thread pid, 0 for the caller */
-#define PERFCTR_TARGET_PROCESS 1 /* every thread that pid's process has now */
+#define PERFCTR_TARGET_PROCESS 1 /* pid's threads, and those they create */
 #define PERFCTR_TARGET_CPUS 2 /* cpus; if empty, all, offline ones too */
 
-/* Add the threads and processes that the targets create from now on. */
+/*
+ * Add the threads and processes that the targets create from now on. That is the
+ * default for a process, where each has a row of its own unless there is a ring.
+ * For a thread they are added to its row.
+ */
 #define PERFCTR_SET_INHERIT 0x01
 /* Add their new threads, but not their child processes. */
 #define PERFCTR_SET_INHERIT_THREADS 0x02
@@ -71,6 +75,8 @@ struct perfctr_set_event {
  * without inheritance, multiplexing or a ring.
  */
 #define PERFCTR_SET_USER_READ 0x20
+/* Of a process, count only the threads that it has now. */
+#define PERFCTR_SET_NO_INHERIT 0x40
 
 #define PERFCTR_SAMPLE_CALLCHAIN 0x01 /* user frames, by frame pointer */
 #define PERFCTR_SAMPLE_BRANCHES 0x02 /* the CPU's record of user branches */
@@ -158,17 +164,37 @@ struct perfctr_count {
 	__u32 _padding;
 };
 
+/*
+ * A set has a row for each thread or CPU. New threads are added at the end, and
+ * a row keeps its number. Threads that can have none (past the module parameter
+ * max_rows, on PREEMPT_RT, without ftrace) share a last row, whose id is 0.
+ */
 struct perfctr_set_query {
-	__u32 target; /* 100: one thread or CPU, from 1; 0 for their sum */
+	__u32 target; /* 100: one row, from 1; 0 for their sum */
 };
 
 struct perfctr_set_state {
 	__u32 nr_events; /* 104 */
-	__u32 nr_targets; /* 105 */
+	__u32 nr_targets; /* 105: the number of rows */
 	__u32 target_id; /* 106: the thread id or CPU that was asked for */
 	__u32 ended; /* 107: nothing is left to count */
 	__u64 records_lost; /* 108: ring records other than samples */
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
+};
+
+/* One event in one row; the fields are those of struct perfctr_count. */
+struct perfctr_cell {
+	__u64 value;
+	__u64 time_enabled;
+	__u64 time_running;
+	__u32 status;
+	__u32 _padding;
+};
+
+struct perfctr_set_rows {
+	__u32 room; /* in rows */
+	__u32 _padding;
+	struct perfctr_cell cells[1]; /* open-ended: row by row, then by event */
 };
 
 struct perfctr_machine {
@@ -195,6 +221,16 @@ struct perfctr_machine {
 #define PERFCTR_SET_VALUES _IO(_PERFCTR_IOCTL, 35)
 /* S: the last overflow signal has been handled; allow the next. */
 #define PERFCTR_SET_REARM _IO(_PERFCTR_IOCTL, 36)
+/*
+ * S: take the final counts and free the counters, whoever else still has the
+ * descriptor. EPERM unless the caller's process opened the set.
+ */
+#define PERFCTR_SET_END _IO(_PERFCTR_IOCTL, 37)
+/*
+ * S: a perfctr_set_rows, not marshalled. Returns the number of rows, and fills
+ * them in if there is room for all.
+ */
+#define PERFCTR_SET_ROWS _IO(_PERFCTR_IOCTL, 38)
 
 /* Offsets for mmap, in pages. Page 0 is the classic one. */
 #define PERFCTR_PGOFF_PAGE 1 /* S, V: one page, PROT_READ, MAP_SHARED */

@@ -27,7 +27,9 @@ static int open_next(void *data)
 
 	if (options->subject == STAT_CPUS)
 		how.target = PERFCTR_TARGET_CPUS;
-	else if (!options->no_inherit)
+	else if (options->no_inherit)
+		how.flags |= PERFCTR_SET_NO_INHERIT;
+	else
 		how.flags |= PERFCTR_SET_INHERIT;
 	if (options->subject == STAT_PROCESSES)
 		how.target = PERFCTR_TARGET_PROCESS;
