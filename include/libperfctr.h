@@ -108,7 +108,7 @@ int rvperfctr_read_state(const struct rvperfctr *remote,
 			 struct perfctr_sum_ctrs *sum,
 			 struct vperfctr_control *control);
 
-/* Whole CPUs. Closing this handle does stop the counting. */
+/* Whole CPUs. Closing this handle, in its own process, does stop the counting. */
 
 struct gperfctr;
 
@@ -118,7 +118,10 @@ int gperfctr_info(const struct gperfctr *global, struct perfctr_info *info);
 struct perfctr_cpus_info *gperfctr_cpus_info(const struct gperfctr *global);
 int gperfctr_control(const struct gperfctr *global,
 		     struct gperfctr_cpu_control *control);
-/* The caller sets state->cpu first. */
+/*
+ * The caller sets state->cpu first. Returns 0 if the sums are exact, or else
+ * PERFCTR_STATUS_PARTIAL. ENODATA if this handle counts nothing on that CPU.
+ */
 int gperfctr_read(const struct gperfctr *global,
 		  struct gperfctr_cpu_state *state);
 int gperfctr_start(const struct gperfctr *global, unsigned int microseconds);

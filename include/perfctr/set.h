@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Counter sets.
+ * Counter sets. With no options, a set counts the thread that opens it.
  *
  *	uint64_t counts[2];
  *	struct perfctr_set *set = perfctr_set_open("instructions,cycles", NULL);
@@ -51,7 +51,8 @@ typedef void perfctr_overflow_fn(struct perfctr_set *set, unsigned int event,
 /**
  * struct perfctr_set_options - how to count; all zero means the calling thread
  * @size: sizeof this structure
- * @target: a PERFCTR_TARGET_* value
+ * @target: a PERFCTR_TARGET_* value. A process is followed into its new threads
+ *	and children, unless @flags says otherwise.
  * @pid: the thread or process, 0 for the caller. Another process needs
  *	CAP_PERFMON, or a caller that is its ptrace tracer during the call.
  * @flags: PERFCTR_SET_* bits. The library adds USER_READ where it applies.
@@ -60,7 +61,8 @@ typedef void perfctr_overflow_fn(struct perfctr_set *set, unsigned int event,
  * @periods: NULL, or for each event a threshold or sampling period, 0 for none
  * @overflow: called at each threshold; needed if there are periods but no ring
  * @overflow_data: passed to @overflow
- * @overflow_signal: the real-time signal to take over, 0 for SIGRTMIN + 4
+ * @overflow_signal: the real-time signal to use until the set is closed, for which
+ *	the program must have no handler; 0 for any that it does not use
  * @ring_kb: size of the sample ring, see <linux/perfctr_ring.h>; 0 for none
  * @sample_flags: PERFCTR_SAMPLE_* bits
  * @_reserved: zero
@@ -110,6 +112,9 @@ perfctr_set_open_events(const struct perfctr_set_event *events,
 /**
  * perfctr_set_close() - stop counting and free the set
  * @set: or NULL
+ *
+ * The counters are free at once, even if a child has inherited the set. A child
+ * that closes it frees only its own copy.
  */
 void perfctr_set_close(struct perfctr_set *set);
 
@@ -161,10 +166,11 @@ PERFCTR_PREBOUND int perfctr_set_resume(struct perfctr_set *set);
 /**
  * perfctr_set_state() - read every event with its status and times
  * @set: the set
- * @target: 0 for the total; or one thread or CPU, from 1 to nr_targets
+ * @target: 0 for the total; or the row of one thread or CPU, from 1 to nr_targets
  * @state: the result
  *
- * Reset and pause apply to the total only, and to its times only if the set is
+ * A process has a row for each thread, in order of birth, and the rows add up to
+ * the total. Reset and pause apply to both, and to their times only if the set is
  * multiplexed. The value of a lost event is what it counted before the loss.
  *
  * Return: 0 or a negative errno.
@@ -213,7 +219,8 @@ int perfctr_set_fd(const struct perfctr_set *set);
  * perfctr_event_parse() - look up one of perf's generic names
  * @name: a hardware, cache or software event, "tsc", or rNNN in hex; then
  *	optionally a colon and any of u, k and h for the domains. The default is
- *	user mode. Letter case and surrounding spaces do not matter.
+ *	user mode. Letter case and surrounding spaces do not matter, but perf's
+ *	:H, for the host, is refused.
  * @event: the result
  *
  * Return: 0, or -1 with ENOENT for an unknown name or EINVAL for bad domains.
@@ -248,7 +255,8 @@ int perfctr_get_machine(struct perfctr_machine *machine);
 /**
  * perfctr_error_message() - explain this thread's last failure
  *
- * Classic calls leave a message too when they cannot open the device.
+ * The classic calls that open or control counters leave a message too, and so
+ * does every call of global mode.
  *
  * Return: one line with the thing, the cause and the remedy, valid until the
  * thread's next failure.

@@ -147,3 +147,21 @@ int perfctr_error_refused(int error, const struct perfctr_set_reply *reply,
 	refusal = *reply;
 	return -1;
 }
+
+const char *perfctr_why_no_control(int error)
+{
+	switch (error) {
+	case EINVAL:
+		return "the control is invalid for this CPU; each event needs 0x400000 (enable), 0x10000 (user) or 0x20000 (kernel), and a counter of its own";
+	case EPERM:
+		return "kernel mode (0x20000) and any-thread events (0x200000) need CAP_PERFMON, and pin control (0x80000) is never allowed; clear those bits, or run as root";
+	case EBUSY:
+		return "too few counters are free; count fewer events, or stop the counters' other users";
+	case ESRCH:
+		return "the thread has left them, or is neither the caller nor its stopped tracee; attach with ptrace first";
+	case EDQUOT:
+		return "the user holds too many; close some, or raise " PARAMETERS
+		       "max_sets and max_user_events";
+	}
+	return explain_errno(error);
+}

@@ -9,4 +9,7 @@ int perfctr_error_refused(int error, const struct perfctr_set_reply *reply,
 			  const struct perfctr_set_config *config,
 			  const char *const *names);
 
+/* The cause and the remedy when a classic control is refused with @error. */
+const char *perfctr_why_no_control(int error);
+
 #endif

@@ -157,6 +157,12 @@ int perfctr_event_parse(const char *name, struct perfctr_set_event *event)
 			ENOENT,
 			"unknown event '%.*s': it is neither a generic name nor rNNN; 'perfctr list' shows the names",
 			length > 200 ? 200 : (int)length, name);
+	/* Beside other capitals it cannot be perf's letter. */
+	if (strchr(colon, 'H') && !strpbrk(colon, "UK"))
+		return perfctr_error_set(
+			EINVAL,
+			"bad domains in '%.200s': perf's :H, for the host, is always in force; leave it out, or use :h for the hypervisor",
+			name);
 	event->flags = *colon ? parse_domains(colon + 1) : PERFCTR_EVENT_USER;
 	if (!event->flags)
 		return perfctr_error_set(

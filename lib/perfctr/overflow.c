@@ -10,8 +10,7 @@
 
 #include "device.h"
 #include "set.h"
-
-#define DEFAULT_SIGNAL (SIGRTMIN + 4)
+#include "signals.h"
 
 /* What a listener's id is when it is not that of a set. */
 enum {
@@ -27,6 +26,7 @@ struct perfctr_listener {
 	atomic_int handlers;
 	_Atomic pid_t thread;
 	pid_t process;
+	int signo;
 	struct perfctr_set *set;
 	perfctr_overflow_fn *callback;
 	void *data;
@@ -73,8 +73,11 @@ static void on_signal(int signo, siginfo_t *info, void *context)
 	struct perfctr_listener *listener;
 	int id = info->si_errno, saved = errno;
 
-	(void)signo;
-	if (info->si_code != SI_PMC_OVF || id <= 0)
+	if (info->si_code != SI_PMC_OVF) {
+		perfctr_signal_pass_on(signo);
+		return;
+	}
+	if (id <= 0)
 		return;
 	listener = find_listener(id);
 	if (listener) {
@@ -111,22 +114,6 @@ static struct perfctr_listener *reserve_listener(void)
 	return listener;
 }
 
-/* For good: a signal may still be queued when its set is closed. */
-static int take_signal(int signo)
-{
-	const struct sigaction action = {
-		.sa_sigaction = on_signal,
-		.sa_flags = SA_SIGINFO | SA_RESTART,
-	};
-
-	if (signo < SIGRTMIN || sigaction(signo, &action, NULL))
-		return perfctr_error_set(
-			EINVAL,
-			"bad options: overflow_signal %d is not a real-time signal; use one from %d to %d",
-			signo, SIGRTMIN, SIGRTMAX);
-	return 0;
-}
-
 int perfctr_overflow_start(struct perfctr_set *set,
 			   struct perfctr_set_config *config,
 			   const char *const *names,
@@ -134,19 +121,23 @@ int perfctr_overflow_start(struct perfctr_set *set,
 {
 	struct perfctr_listener *listener;
 	sigset_t all, before;
-	int id;
+	int id, signo;
 
 	if (!options->overflow)
 		return perfctr_error_set(
 			EINVAL,
 			"bad options: a period has nowhere to report; give an overflow callback or a ring");
-	config->signo = options->overflow_signal ?: DEFAULT_SIGNAL;
-	if (take_signal(config->signo))
+	signo = perfctr_signal_borrow(options->overflow_signal, on_signal);
+	if (signo < 0)
 		return -1;
 	listener = reserve_listener();
-	if (!listener)
+	if (!listener) {
+		perfctr_signal_return(signo, on_signal);
 		return perfctr_error_set(ENOMEM,
 					 "cannot open a set: out of memory");
+	}
+	config->signo = signo;
+	listener->signo = signo;
 	listener->thread = config->pid ? (pid_t)config->pid : gettid();
 	listener->process = getpid();
 	listener->set = set;
@@ -173,5 +164,6 @@ void perfctr_overflow_stop(struct perfctr_set *set)
 	while (listener->handlers && listener->thread != gettid() &&
 	       listener->process == getpid())
 		sched_yield();
+	perfctr_signal_return(listener->signo, on_signal);
 	listener->id = UNUSED;
 }

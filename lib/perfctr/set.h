@@ -39,9 +39,13 @@ struct perfctr_set {
 	unsigned int nr_events;
 	int fd;
 	bool multiplexed;
+	/* It is not on one thread, so each row has offsets of its own. */
+	bool has_rows;
 	struct perfctr_snapshot snapshot;
 	struct perfctr_times time_offsets[PERFCTR_SET_MAX_EVENTS];
 	struct perfctr_listener *listener;
+	/* NULL until the first reset or pause. */
+	struct perfctr_rows *rows;
 };
 
 struct perfctr_set_calls perfctr_set_calls_for(unsigned int nr_events);
@@ -56,7 +60,19 @@ int perfctr_overflow_start(struct perfctr_set *set,
 			   struct perfctr_set_config *config,
 			   const char *const *names,
 			   const struct perfctr_set_options *options);
-/* No callback for the set runs or starts once this has returned. */
+/* After the set has ended. No callback runs or starts once this has returned. */
 void perfctr_overflow_stop(struct perfctr_set *set);
+
+/* set_rows.c. The first three do nothing to a set without rows. */
+
+/* Adds the rows as last asked for to what is kept (1), or subtracts them (-1). */
+void perfctr_rows_move(struct perfctr_set *set, int sign);
+void perfctr_rows_clear(struct perfctr_set *set);
+void perfctr_rows_free(struct perfctr_set *set);
+/* Reads every row, and sums them. Returns 0 or a negative errno. */
+int perfctr_rows_ask(struct perfctr_set *set, struct perfctr_snapshot *totals);
+/* Turns the kernel's counts for @row, from 1, into the user's. */
+void perfctr_rows_apply(const struct perfctr_set *set, unsigned int row,
+			struct perfctr_count *counts);
 
 #endif

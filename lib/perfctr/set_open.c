@@ -2,6 +2,7 @@
 /* Opening and closing a set. */
 #include <linux/perf_event.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "device.h"
@@ -179,6 +180,7 @@ perfctr_set_open_events(const struct perfctr_set_event *events,
 	set->calls = perfctr_set_calls_for(nr_events);
 	set->fd = -1;
 	set->multiplexed = config.flags & PERFCTR_SET_MULTIPLEX;
+	set->has_rows = config.target != PERFCTR_TARGET_THREAD;
 
 	if (wants_signals(&config))
 		id = perfctr_overflow_start(set, &config, names, &options);
@@ -232,15 +234,22 @@ out:
 
 void perfctr_set_close(struct perfctr_set *set)
 {
+	int saved = errno;
+
 	if (!set)
 		return;
+	/* A child may share the descriptor. In that child, this is refused. */
+	if (set->fd >= 0)
+		ioctl(set->fd, PERFCTR_SET_END, 0);
 	if (set->listener)
 		perfctr_overflow_stop(set);
 	if (set->reader.page != &no_page)
 		perfctr_page_unmap(set->reader.page);
 	if (set->fd >= 0)
 		perfctr_device_close(set->fd);
+	perfctr_rows_free(set);
 	free(set);
+	errno = saved;
 }
 
 unsigned int perfctr_set_size(const struct perfctr_set *set)

@@ -73,9 +73,10 @@ static inline int ask_values(const struct perfctr_set *set,
 	return 0;
 }
 
-static int ask_totals(const struct perfctr_set *set,
-		      struct perfctr_snapshot *totals)
+static int ask_totals(struct perfctr_set *set, struct perfctr_snapshot *totals)
 {
+	if (set->has_rows)
+		return perfctr_rows_ask(set, totals);
 	return set->multiplexed ? ask_in_full(set, totals) :
 				  ask_values(set, totals);
 }
@@ -153,6 +154,7 @@ static NOINLINE int pause_slowly(struct perfctr_set *set)
 		snapshot->times[i].enabled += set->time_offsets[i].enabled;
 		snapshot->times[i].running += set->time_offsets[i].running;
 	}
+	perfctr_rows_move(set, 1);
 	stand_at(set, snapshot);
 	return 0;
 }
@@ -177,6 +179,9 @@ static NOINLINE int resume_slowly(struct perfctr_set *set)
 
 	if (error)
 		return error;
+	if (paused == &zeroes)
+		perfctr_rows_clear(set);
+	perfctr_rows_move(set, -1);
 	for (i = 0; i < set->nr_events; i++) {
 		set->reader.offsets[i] = paused->values[i] - totals.values[i];
 		if (!set->multiplexed)
@@ -274,6 +279,7 @@ int perfctr_set_reset(struct perfctr_set *set)
 		/* The status stays, as it does in the kernel. */
 		memset(set->snapshot.values, 0, sizeof(set->snapshot.values));
 		memset(set->snapshot.times, 0, sizeof(set->snapshot.times));
+		perfctr_rows_clear(set);
 		stand_at(set, &set->snapshot);
 		return 0;
 	}
@@ -309,9 +315,14 @@ int perfctr_set_state(const struct perfctr_set *set, unsigned int target,
 	int error = ask_state(set, target, state);
 	unsigned int i;
 
-	for (i = 0; !error && !target && i < set->nr_events; i++)
-		apply_offsets(set, i, &state->counts[i]);
-	return error;
+	if (error)
+		return error;
+	if (target && set->has_rows)
+		perfctr_rows_apply(set, target, state->counts);
+	else
+		for (i = 0; i < set->nr_events; i++)
+			apply_offsets(set, i, &state->counts[i]);
+	return 0;
 }
 
 uint64_t perfctr_count_estimate(const struct perfctr_count *count)

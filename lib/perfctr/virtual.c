@@ -7,11 +7,15 @@
 #include <sys/ioctl.h>
 
 #include "device.h"
+#include "error.h"
+#include "stoppable.h"
 
 /* The classic page is never mapped: it would cost a periodic refresh. */
 struct vperfctr {
 	const struct perfctr_page *page;
+	/* The thread that may use the page; 0 for none. */
 	uintptr_t thread;
+	struct perfctr_guard guard;
 	int fd;
 };
 
@@ -58,8 +62,11 @@ int _vperfctr_open(int creat)
 
 int _vperfctr_control(int fd, const struct vperfctr_control *control)
 {
-	return perfctr_device_put(fd, VPERFCTR_CONTROL,
-				  &vperfctr_control_layout, control);
+	if (perfctr_device_put(fd, VPERFCTR_CONTROL, &vperfctr_control_layout,
+			       control) >= 0)
+		return 0;
+	return perfctr_error_set(errno, "cannot set the thread's counters: %s",
+				 perfctr_why_no_control(errno));
 }
 
 int _vperfctr_read_control(int fd, struct vperfctr_control *control)
@@ -102,7 +109,8 @@ struct vperfctr *vperfctr_open_mode(unsigned int mode)
 	self = malloc(sizeof(*self));
 	if (!self)
 		return NULL;
-	self->thread = perfctr_this_thread();
+	self->thread =
+		perfctr_guard_init(&self->guard) ? perfctr_this_thread() : 0;
 	self->fd = _vperfctr_open(mode);
 	if (self->fd < 0)
 		goto free;
@@ -189,16 +197,21 @@ PERFCTR_INLINE unsigned long long read_one(const struct vperfctr *self,
 					   unsigned int slot)
 {
 	const struct perfctr_page *page = self->page;
-	uint64_t sequence, value;
+	unsigned long long value;
+	uint64_t sequence;
 	unsigned int nrctrs;
 
 	while (self->thread == perfctr_this_thread()) {
 		sequence = perfctr_read_begin(page);
 		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
-		if (slot != TSC && slot >= nrctrs)
+		if (slot == TSC)
+			value = perfctr_read_tsc_slot(&page->slots[nrctrs],
+						      &sequence);
+		else if (slot < nrctrs)
+			perfctr_read_guarded(&self->guard, &page->slots[slot],
+					     1, &value, &sequence);
+		else
 			break;
-		value = perfctr_read_slot(
-			&page->slots[slot == TSC ? nrctrs : slot], &sequence);
 		if (!perfctr_read_failed(page, sequence))
 			return value;
 		if (sequence == PERFCTR_ASK_KERNEL)
@@ -238,14 +251,14 @@ int vperfctr_read_ctrs(const struct vperfctr *self,
 	uint64_t sequence;
 
 	while (self->thread == perfctr_this_thread()) {
-		const struct perfctr_slot *slot = page->slots;
-		unsigned long long *pmc = sum->pmc, *end;
+		unsigned int nrctrs;
 
 		sequence = perfctr_read_begin(page);
-		end = pmc + perfctr_cstatus_nrctrs(cstatus_of(page));
-		while (pmc != end)
-			*pmc++ = perfctr_read_slot(slot++, &sequence);
-		sum->tsc = perfctr_read_slot(slot, &sequence);
+		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
+		perfctr_read_guarded(&self->guard, page->slots, nrctrs,
+				     sum->pmc, &sequence);
+		sum->tsc =
+			perfctr_read_tsc_slot(&page->slots[nrctrs], &sequence);
 		if (!perfctr_read_failed(page, sequence))
 			return 0;
 		if (sequence == PERFCTR_ASK_KERNEL)

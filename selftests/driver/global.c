@@ -19,7 +19,7 @@ static struct gperfctr_cpu_state state_of(struct gperfctr *global,
 {
 	struct gperfctr_cpu_state state = { .cpu = cpu };
 
-	MUST(!gperfctr_read(global, &state));
+	MUST(gperfctr_read(global, &state) >= 0);
 	return state;
 }
 
@@ -73,6 +73,25 @@ TEST(global_mode_counts_each_cpu_from_start_to_stop)
 	EXPECT_EQ(0, state_of(global, 0).sum.tsc);
 }
 
+TEST(cpu_that_was_never_configured_is_an_error_to_read)
+{
+	struct gperfctr_cpu_state state = { .cpu = 0 };
+
+	EXPECT_ERRNO(ENODATA, gperfctr_read(gperfctr_open(), &state));
+	EXPECT_NE(NULL, strstr(perfctr_error_message(), "gperfctr_control()"));
+}
+
+TEST(refusal_of_global_mode_leaves_a_message)
+{
+	struct gperfctr *global = gperfctr_open();
+
+	become_user(USER_ID);
+	EXPECT_ERRNO(EPERM, configure(global, 0));
+	EXPECT_NE(NULL, strstr(perfctr_error_message(), "CAP_PERFMON"));
+	EXPECT_ERRNO(EPERM, gperfctr_start(global, 0));
+	EXPECT_NE(NULL, strstr(perfctr_error_message(), "cannot start"));
+}
+
 TEST(global_tsc_runs_while_the_cpu_idles)
 {
 	struct gperfctr *global = gperfctr_open();
@@ -117,6 +136,7 @@ TEST(global_mode_refuses_in_the_classic_order)
 
 TEST(global_mode_belongs_to_its_descriptor)
 {
+	struct gperfctr_cpu_state state = { .cpu = 0 };
 	struct gperfctr *first, *second;
 
 	ASSERT_TRUE(EVENTUALLY(!module_references()));
@@ -124,7 +144,7 @@ TEST(global_mode_belongs_to_its_descriptor)
 	second = gperfctr_open();
 	ASSERT_EQ(1, configure(first, 0));
 	ASSERT_EQ(1, gperfctr_start(first, 0));
-	EXPECT_EQ(0, state_of(second, 0).sum.tsc);
+	EXPECT_ERRNO(ENODATA, gperfctr_read(second, &state));
 	EXPECT_EQ(0, gperfctr_stop(second));
 	work_on(0, 2);
 	/* A second start loses nothing. */
@@ -275,6 +295,20 @@ TEST_F(hotplug, counting_starts_on_a_sparse_mask_and_takes_in_a_newcomer)
 	ASSERT_TRUE(EVENTUALLY(has_resumed(fd, self->leaves)));
 	work_on(self->leaves, 3);
 	EXPECT_WORK(5, set_value(fd));
+}
+
+TEST_F(hotplug, global_read_tells_of_a_cpu_that_was_away)
+{
+	struct gperfctr_cpu_state state = { .cpu = self->leaves };
+	struct gperfctr *global = gperfctr_open();
+
+	ASSERT_EQ(1, configure(global, self->leaves));
+	ASSERT_EQ(1, gperfctr_start(global, 0));
+	EXPECT_EQ(0, gperfctr_read(global, &state));
+	guest_set_online(self->leaves, false);
+	guest_set_online(self->leaves, true);
+	EXPECT_TRUE(EVENTUALLY(gperfctr_read(global, &state) ==
+			       PERFCTR_STATUS_PARTIAL));
 }
 
 TEST_F(hotplug, cpu_keeps_its_totals_while_away_and_resumes)

@@ -92,18 +92,114 @@ TEST(signal_left_over_from_a_closed_set_is_dropped)
 	struct tally closed = { 0 }, next = { 0 };
 	sigset_t signals;
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGRTMIN + 4);
+	sigfillset(&signals);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	WATCH(closed, 100, 0);
+	WATCH(next, 1000000, 0);
 	touch_pages();
 	perfctr_set_close(closed.set);
-	WATCH(next, 1000000, 0);
 	sigpending(&signals);
 	ASSERT_TRUE(sigismember(&signals, SIGRTMIN + 4));
 	sigprocmask(SIG_UNBLOCK, &signals, NULL);
 	perfctr_set_close(next.set);
 	EXPECT_EQ(0, closed.calls[0] + next.calls[0]);
+}
+
+static sighandler_t handler_of(int signo)
+{
+	struct sigaction action;
+
+	MUST(!sigaction(signo, NULL, &action));
+	return action.sa_handler;
+}
+
+TEST(last_close_gives_the_signal_back_with_none_queued)
+{
+	struct tally tally = { 0 };
+	sigset_t signals;
+
+	sigfillset(&signals);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	WATCH(tally, 100, 0);
+	touch_pages();
+	perfctr_set_close(tally.set);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	for (int signo = SIGRTMIN; signo <= SIGRTMAX; signo++)
+		EXPECT_EQ(SIG_DFL, handler_of(signo));
+}
+
+static volatile int own_calls;
+
+static void own_handler(int signo)
+{
+	own_calls++;
+}
+
+TEST(program_keeps_the_signals_that_it_handles_ignores_or_waits_for)
+{
+	struct tally tally = { 0 };
+	sigset_t awaited;
+
+	signal(SIGRTMIN + 4, own_handler);
+	signal(SIGRTMIN + 5, SIG_IGN);
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGRTMIN + 6);
+	sigprocmask(SIG_BLOCK, &awaited, NULL);
+	WATCH(tally, 100, 0);
+	raise(SIGRTMIN + 4);
+	touch_pages();
+	EXPECT_EQ(SIG_IGN, handler_of(SIGRTMIN + 5));
+	EXPECT_EQ(SIG_DFL, handler_of(SIGRTMIN + 6));
+	perfctr_set_close(tally.set);
+	raise(SIGRTMIN + 4);
+	EXPECT_EQ(10, tally.calls[0]);
+	EXPECT_EQ(2, own_calls);
+}
+
+TEST(handler_that_the_program_installs_meanwhile_stays)
+{
+	struct tally tally = { 0 };
+
+	WATCH(tally, 1000000, 0, .overflow_signal = SIGRTMAX);
+	signal(SIGRTMAX, own_handler);
+	perfctr_set_close(tally.set);
+	EXPECT_EQ(&own_handler, handler_of(SIGRTMAX));
+}
+
+static void never_called(struct perfctr_set *set, unsigned int event, void *pc,
+			 void *data)
+{
+	abort();
+}
+
+TEST(signal_with_a_handler_is_refused)
+{
+	const uint64_t period = 1000000;
+
+	signal(SIGRTMAX, own_handler);
+	EXPECT_REFUSED(perfctr_set_open("page-faults",
+					OPTIONS(.periods = &period,
+						.overflow = never_called,
+						.overflow_signal = SIGRTMAX)),
+		       EBUSY, "has a handler");
+	for (int signo = SIGRTMIN; signo < SIGRTMAX; signo++)
+		signal(signo, own_handler);
+	EXPECT_REFUSED(perfctr_set_open("page-faults",
+					OPTIONS(.periods = &period,
+						.overflow = never_called)),
+		       EBUSY, "every real-time signal");
+}
+
+TEST(borrowed_signal_from_elsewhere_is_still_fatal)
+{
+	struct tally tally = { 0 };
+	pid_t child;
+
+	WATCH(tally, 1000000, 0, .overflow_signal = SIGRTMAX);
+	child = fork();
+	if (!child)
+		_exit(raise(SIGRTMAX));
+	EXPECT_EQ(128 + SIGRTMAX, exit_status(child));
 }
 
 static volatile pid_t toucher;

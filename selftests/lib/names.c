@@ -79,6 +79,8 @@ TEST(bad_event_lists_are_refused_by_name)
 	EXPECT_REFUSED(perfctr_set_open("cs, cycels ", NULL), ENOENT,
 		       "'cycels'");
 	EXPECT_REFUSED(perfctr_set_open("cs:p", NULL), EINVAL, "'cs:p'");
+	EXPECT_REFUSED(perfctr_set_open("cycles:H", NULL), EINVAL, "the host");
+	EXPECT_REFUSED(perfctr_set_open("cycles:uH", NULL), EINVAL, "the host");
 	EXPECT_REFUSED(perfctr_set_open("cs:", NULL), EINVAL, "u (user)");
 	EXPECT_REFUSED(perfctr_set_open("cs,,tsc", NULL), EINVAL,
 		       "stray comma");

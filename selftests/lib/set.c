@@ -110,7 +110,7 @@ TEST_F(way, reset_of_a_paused_set_leaves_it_paused)
 	EXPECT_READS(2);
 }
 
-TEST_F(way, state_follows_pause_in_the_total_only)
+TEST_F(way, state_follows_pause_in_the_total_and_the_row)
 {
 	struct perfctr_set_state total, thread;
 
@@ -123,7 +123,7 @@ TEST_F(way, state_follows_pause_in_the_total_only)
 	ASSERT_EQ(0, perfctr_set_state(self->set, 0, &total));
 	ASSERT_EQ(0, perfctr_set_state(self->set, 1, &thread));
 	EXPECT_UNITS(1, total.counts[2].value);
-	EXPECT_UNITS(3, thread.counts[2].value);
+	EXPECT_UNITS(1, thread.counts[2].value);
 	/* In the exact guest an instruction takes a nanosecond. */
 	if (variant->flags & PERFCTR_SET_MULTIPLEX) {
 		uint64_t longest = (guest_is_debug() ? 3 : 2) * MILLION;

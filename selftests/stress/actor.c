@@ -220,7 +220,7 @@ static void read_global(struct holding *holding)
 {
 	struct gperfctr_cpu_state state = { .cpu = below(2) };
 
-	if (gperfctr_read(holding->global, &state))
+	if (gperfctr_read(holding->global, &state) < 0)
 		return;
 	note(holding, 2 * state.cpu, state.sum.tsc);
 	note(holding, 2 * state.cpu + 1, state.sum.pmc[0]);

@@ -66,6 +66,8 @@ static const struct call {
 	{ PERFCTR_SET_READ, SET_FILE, &perfctr_set_query_layout },
 	{ PERFCTR_SET_VALUES, SET_FILE },
 	{ PERFCTR_SET_REARM, SET_FILE },
+	{ PERFCTR_SET_ROWS, SET_FILE },
+	{ PERFCTR_SET_END, SET_FILE },
 };
 
 static struct tally {
