@@ -3,6 +3,7 @@ $(call program,tests/lib/codec,selftests/lib/codec.c $(wildcard codec/*.c),)
 $(foreach name,names set callback classic messages,\
 	$(call program,tests/lib/$(name),\
 		selftests/lib/$(name).c selftests/common/guest.c,-lperfctr -pthread))
+$(call program,tests/lib/team,selftests/lib/team.c,-pthread)
 
 # The harness's macros leave parameters unused and mix signedness.
 HARNESS_WARNINGS := -Wno-unused-parameter -Wno-sign-compare

@@ -61,9 +61,40 @@ longer_loop_adds_exactly_its_length()
 	[ $((long - short)) = 4000000 ]
 }
 
-children_are_left_out()
+# adds_up MILLIONS COMMAND...: starting it costs less than two more.
+adds_up()
 {
-	[ "$(instructions sh -c '../common/work 9; :')" -lt 9000000 ]
+	millions=$1
+	shift
+	count_is=$(instructions "$@")
+	echo "$count_is"
+	[ "$count_is" -ge "${millions}000000" ] && [ "$count_is" -lt "$((millions + 2))000000" ]
+}
+
+# keeps_the_file STATUS PATTERN ARGUMENT...
+keeps_the_file()
+{
+	directory=$(mktemp -d) && echo earlier >"$directory/counts" || return
+	wanted=$1 pattern=$2
+	shift 2
+	gives "$wanted" "$pattern" -o "$directory/counts" "$@" &&
+		[ "$(cat "$directory/counts") $(ls -A "$directory")" = "earlier counts" ]
+}
+
+input_is_not_replaced()
+{
+	input=$(mktemp) && echo data >"$input" &&
+		gives 1 "$input" -o "$input" cat "$input" && [ "$(cat "$input")" = data ]
+}
+
+# The child lives until the test closes the pipe that it reads.
+child_that_runs_on_is_named()
+{
+	fifo=$(mktemp -u) && mkfifo "$fifo" || return
+	gives 0 'children of the command are still running' sh -c "cat $fifo & :"
+	result=$?
+	: >"$fifo"
+	return $result
 }
 
 check tsc_line_has_the_classic_form gives 0 "^tsc$tab\{4\}$count\$" true
@@ -73,6 +104,12 @@ check fatal_signal_gives_no_counts without ^tsc gives 1 'signal 9' sh -c 'kill -
 check failed_exec_still_gives_counts gives 1 ^tsc /no/such/program
 check output_goes_to_the_file output_goes_to_the_file
 check command_inherits_no_descriptor command_inherits_no_descriptor
+check failed_exec_keeps_the_file keeps_the_file 1 'cannot run' /no/such/program
+check fatal_signal_keeps_the_file keeps_the_file 1 'signal 9' sh -c 'kill -9 $$'
+check refused_event_keeps_the_file keeps_the_file 1 'cannot start' -e 0x8 true
+check input_is_not_replaced input_is_not_replaced
+check child_that_runs_on_is_named child_that_runs_on_is_named
+check interrupt_kills_perfex_too gives 130 'signal 2' sh -c 'kill -INT $PPID $$'
 check unwritable_file_is_named gives 1 'cannot write /no/file' -o /no/file true
 check full_disk_is_an_error gives 1 'No space' -o /dev/full true
 check help_goes_to_stderr gives 0 ^usage: --help
@@ -87,7 +124,10 @@ check info_has_the_classic_form prints -i "^abi_version$tab${tab}0x05020501\$"
 case $1 in
 exact)
 	check longer_loop_adds_exactly_its_length longer_loop_adds_exactly_its_length
-	check children_are_left_out children_are_left_out
+	check children_are_counted adds_up 12 sh -c '../common/work 9; ../common/work 3; :'
+	check threads_are_counted adds_up 8 ./team join
+	check threads_that_outlive_the_first_are_counted adds_up 8 ./team pthread_exit
+	check threads_that_exit_kills_are_counted adds_up 8 ./team exit
 	check event_line_has_the_classic_form gives 0 "^event 0x00$cycles@1$tab$tab$count\$" \
 		-e "0x$instructions" --event="0x$cycles" true
 	check numbers_are_hex_with_a_warning gives 0 "warning.*'410008'" -e 410008 true

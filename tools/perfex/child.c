@@ -30,7 +30,7 @@ static void parcel_init(struct parcel *parcel)
 	};
 }
 
-static void send_fd(int socket, int fd)
+static int send_fd(int socket, int fd)
 {
 	struct cmsghdr *header;
 	struct parcel parcel;
@@ -41,8 +41,7 @@ static void send_fd(int socket, int fd)
 	header->cmsg_type = SCM_RIGHTS;
 	header->cmsg_len = CMSG_LEN(sizeof(fd));
 	memcpy(CMSG_DATA(header), &fd, sizeof(fd));
-	if (sendmsg(socket, &parcel.message, 0) < 0)
-		err(1, "cannot pass the counters on");
+	return sendmsg(socket, &parcel.message, 0);
 }
 
 /* Returns -1 if the child gave up, having said why. */
@@ -81,48 +80,78 @@ static const char *why_refused(int error,
 	return strerror(error);
 }
 
-static _Noreturn void become_command(const struct options *options,
-				     const struct perfctr_info *info,
-				     int socket)
+/* Returns if it fails, having said why. */
+static void become_command(const struct options *options,
+			   const struct perfctr_info *info, int socket)
 {
 	int fd = _vperfctr_open(1);
 
-	if (fd < 0)
-		errx(1, "%s", perfctr_error_message());
-	if (_vperfctr_control(fd, &options->control) < 0)
-		errx(1, "cannot start the counters: %s",
-		     why_refused(errno, &options->control.cpu_control, info));
-	send_fd(socket, fd);
+	if (fd < 0) {
+		warnx("%s", perfctr_error_message());
+		return;
+	}
+	if (_vperfctr_control(fd, &options->control) < 0) {
+		warnx("cannot start the counters: %s",
+		      why_refused(errno, &options->control.cpu_control, info));
+		return;
+	}
+	if (send_fd(socket, fd) < 0) {
+		warn("cannot pass the counters on");
+		return;
+	}
 	execvp(options->command[0], options->command);
-	err(1, "cannot run %s", options->command[0]);
+	warn("cannot run %s", options->command[0]);
+	/* An exec would have closed the socket with no further word. */
+	send(socket, "", 1, MSG_NOSIGNAL);
 }
 
-int run_counted(const struct options *options, const struct perfctr_info *info,
-		int *status)
+static volatile sig_atomic_t interrupt;
+
+static void note_interrupt(int signo)
+{
+	interrupt = signo;
+}
+
+/* The terminal sends it to the command too, which decides. */
+static void outlive(int signo)
+{
+	if (signal(signo, note_interrupt) == SIG_IGN)
+		signal(signo, SIG_IGN);
+}
+
+struct outcome run_counted(const struct options *options,
+			   const struct perfctr_info *info)
 {
 	/* If SIGCHLD were ignored there would be no status to wait for. */
 	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-	int fd, sockets[2];
+	struct outcome outcome = { 0 };
+	int sockets[2];
 	pid_t child;
+	char byte;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		err(1, "cannot make a socket");
+	/* The exec puts these back to their defaults. */
+	outlive(SIGINT);
+	outlive(SIGQUIT);
 	child = fork();
 	if (child < 0)
 		err(1, "cannot fork");
 	if (!child) {
 		signal(SIGCHLD, on_child);
 		become_command(options, info, sockets[1]);
+		_exit(1);
 	}
-	/* The terminal sends these to the command too, which decides. */
-	signal(SIGINT, SIG_IGN);
-	signal(SIGQUIT, SIG_IGN);
 	close(sockets[1]);
-	fd = receive_fd(sockets[0]);
-	close(sockets[0]);
-	if (waitpid(child, status, 0) < 0)
+	outcome.fd = receive_fd(sockets[0]);
+	if (waitpid(child, &outcome.status, 0) < 0)
 		err(1, "cannot wait for %s", options->command[0]);
-	if (fd < 0)
+	if (outcome.fd < 0)
 		exit(1);
-	return fd;
+	outcome.ran = recv(sockets[0], &byte, 1, MSG_DONTWAIT) != 1;
+	close(sockets[0]);
+	if (WIFSIGNALED(outcome.status) &&
+	    WTERMSIG(outcome.status) == interrupt)
+		outcome.interrupt = interrupt;
+	return outcome;
 }

@@ -2,13 +2,23 @@
 #ifndef PERFEX_CHILD_H
 #define PERFEX_CHILD_H
 
+#include <stdbool.h>
+
 #include "options.h"
 
-/*
- * Runs the command to its end. Returns the descriptor of its counters, and its
- * wait status. Exits if the counters could not be started.
- */
-int run_counted(const struct options *options, const struct perfctr_info *info,
-		int *status);
+struct outcome {
+	/* The descriptor of the counters. */
+	int fd;
+	/* From waitpid(). */
+	int status;
+	/* The exec succeeded. */
+	bool ran;
+	/* The terminal's signal that killed the command and came here too. */
+	int interrupt;
+};
+
+/* Runs the command to its end. Exits if the counters could not be started. */
+struct outcome run_counted(const struct options *options,
+			   const struct perfctr_info *info);
 
 #endif

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <perfctr/set.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include <sys/wait.h>
 
 #include "child.h"
+#include "lib/util/output.h"
 
 static void show_info(int fd, const struct perfctr_info *info)
 {
@@ -57,13 +59,27 @@ static void print_counts(FILE *file, const struct perfctr_cpu_control *control,
 				control->nhlm.offcore_rsp[i]);
 }
 
+static int read_counts(int fd, struct perfctr_sum_ctrs *sum)
+{
+	struct perfctr_sum_ctrs children;
+	unsigned int i;
+
+	if (_vperfctr_read_sum(fd, sum) < 0 ||
+	    _vperfctr_read_children(fd, &children) < 0)
+		return -1;
+	sum->tsc += children.tsc;
+	for (i = 0; i < PERFCTR_MAX_SLOTS; i++)
+		sum->pmc[i] += children.pmc[i];
+	return 0;
+}
+
 static void report(int fd, FILE *file)
 {
 	int status = ioctl(fd, VPERFCTR_READ_STATUS, 0);
 	struct vperfctr_control control;
 	struct perfctr_sum_ctrs sum;
 
-	if (status < 0 || _vperfctr_read_sum(fd, &sum) < 0 ||
+	if (status < 0 || read_counts(fd, &sum) < 0 ||
 	    _vperfctr_read_control(fd, &control) < 0)
 		errx(1, "cannot read the counters: %s",
 		     errno == EBUSY ?
@@ -72,27 +88,57 @@ static void report(int fd, FILE *file)
 	print_counts(file, &control.cpu_control, &sum);
 	if (status & PERFCTR_STATUS_CUT)
 		warnx("warning: counting ended when a privileged or unreadable program started; run perfex as its owner");
+	else if (status & PERFCTR_STATUS_PARTIAL)
+		warnx("warning: the counts are partial: children of the command are still running, or it ran on a core type that lacks an event");
 	else if (status)
 		warnx("warning: the counts are not exact but %s; see perfctr(4)",
 		      perfctr_status_name(status));
 }
 
+static struct output output;
+
+static void discard_output(void)
+{
+	output_discard(&output);
+}
+
+/* A shell ends its loop only if the interrupt has killed its child. */
+static void die_of(int signo)
+{
+	discard_output();
+	signal(signo, SIG_DFL);
+	raise(signo);
+}
+
 static int count(const struct options *options, const struct perfctr_info *info)
 {
-	FILE *file = options->output ? fopen(options->output, "we") : stderr;
-	int fd, status;
+	struct outcome outcome;
 
-	if (!file)
-		err(1, "cannot write %s", options->output);
-	fd = run_counted(options, info, &status);
-	if (WIFSIGNALED(status))
-		errx(1, "no counts: %s died of signal %d (%s)",
-		     options->command[0], WTERMSIG(status),
-		     strsignal(WTERMSIG(status)));
-	report(fd, file);
-	if (fflush(file) || ferror(file))
-		err(1, "cannot write %s", options->output ?: "the counts");
-	return WEXITSTATUS(status);
+	if (options->output && output_open(&output, options->output,
+					   &output_text, options->command))
+		errx(1, "%s", output.message);
+	atexit(discard_output);
+	outcome = run_counted(options, info);
+	if (WIFSIGNALED(outcome.status)) {
+		warnx("no counts: %s died of signal %d (%s)",
+		      options->command[0], WTERMSIG(outcome.status),
+		      strsignal(WTERMSIG(outcome.status)));
+		if (outcome.interrupt)
+			die_of(outcome.interrupt);
+		return 1;
+	}
+	if (options->output && outcome.ran) {
+		report(outcome.fd, output.stream);
+		if (output_close(&output))
+			errx(1, "%s", output.message);
+		if (output.diverted)
+			warnx("%s", output.message);
+	} else {
+		report(outcome.fd, stderr);
+		if (ferror(stderr))
+			return 1;
+	}
+	return WEXITSTATUS(outcome.status);
 }
 
 int main(int argc, char **argv)

@@ -18,7 +18,7 @@ static const char usage[] =
 	"usage: perfex [OPTION]... COMMAND [ARGUMENT]...\n"
 	"       perfex -i | -l | -L | -h\n"
 	"\n"
-	"Counts the TSC and some events in the first thread of COMMAND.\n"
+	"Counts the TSC and some events in COMMAND, its threads and its children.\n"
 	"\n"
 	"  -e, --event=EVNTSEL[/HIGH][@PMC]  count an event; up to 18\n"
 	"  -o, --output=FILE                 write the counts to FILE, not stderr\n"
@@ -132,7 +132,10 @@ void parse_options(int argc, char **argv, struct options *options)
 	enum radix radix = HEX_BY_DEFAULT;
 	int option;
 
-	*options = (struct options){ .control.cpu_control.tsc_on = 1 };
+	*options = (struct options){
+		.control.cpu_control.tsc_on = 1,
+		.control.flags = VPERFCTR_CONTROL_INHERIT,
+	};
 	while ((option = getopt_long(argc, argv, "+e:o:dxilLh", long_options,
 				     NULL)) != -1) {
 		switch (option) {
