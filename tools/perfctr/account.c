@@ -231,16 +231,3 @@ void account_explain_modes(struct result_row *row,
 			"The modes' shares are rough: the kernel looks only every %g ms.",
 			account_tick_ns() / 1e6);
 }
-
-void tally_explain(struct result_row *row, unsigned int status)
-{
-	char notes[2048] = "", *rest = notes, *line;
-	FILE *out = fmemopen(notes, sizeof(notes), "w");
-
-	if (!out)
-		return;
-	tally_print_notes(out, status);
-	fclose(out);
-	while ((line = strsep(&rest, "\n")) && *line)
-		result_line(row, "%s", line);
-}

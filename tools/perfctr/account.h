@@ -87,8 +87,6 @@ void account_explain_modes(struct result_row *row,
 			   const struct account *account,
 			   const struct selection *selection);
 
-void tally_explain(struct result_row *row, unsigned int status);
-
 /* The kernel tells the modes' times apart by where each tick finds a task. */
 double account_tick_ns(void);
 

@@ -17,7 +17,7 @@ enum result_format listing_format(const char *name)
 	return option_choice("--format", name, names);
 }
 
-unsigned int listing_only_option(int argc, char **argv, const char *help)
+enum result_format listing_only_option(int argc, char **argv, const char *help)
 {
 	static const struct option long_options[] = {
 		{ "format", required_argument, NULL, 'f' },

@@ -10,7 +10,7 @@
 enum result_format listing_format(const char *name);
 
 /* Parses a command line that may have only --format and --help, or exits. */
-unsigned int listing_only_option(int argc, char **argv, const char *help);
+enum result_format listing_only_option(int argc, char **argv, const char *help);
 
 /*
  * The calls that return int give 0, or say why not and give 1. Those that take
@@ -49,19 +49,5 @@ int listing_open(struct listing *listing, char *const inputs[]);
 int listing_write(struct listing *listing, struct result *result,
 		  const char *columns);
 int listing_close(struct listing *listing);
-
-/* For doctor/, the last to write its own formats. */
-#include "lib/util/number.h"
-#include "lib/util/quote.h"
-#define LISTING_VERSION RESULT_VERSION
-enum listing_format {
-	LISTING_TEXT,
-	LISTING_CSV,
-	LISTING_JSON
-};
-#define listing_grouped number_grouped
-#define listing_json_string(out, key, text) \
-	(fprintf(out, ", \"%s\": ", key), quote_json(out, text))
-#define listing_csv_string(out, text) (fputc(',', out), quote_csv(out, text))
 
 #endif

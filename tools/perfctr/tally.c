@@ -117,24 +117,30 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 	}
 }
 
-void tally_print_notes(FILE *out, unsigned int status)
+void tally_explain(struct result_row *row, unsigned int status)
 {
 	if (status & PERFCTR_STATUS_LOST)
-		fputs("lost: something else took the event's counter; 'perfctr sets' and 'perfctr doctor' show what.\n",
-		      out);
+		result_line(
+			row,
+			"lost: something else took the event's counter; 'perfctr sets' and 'perfctr doctor' show what.");
 	else if (status & PERFCTR_METRIC_NOT_COUNTED)
-		fputs("not counted: the event never had its turn on a counter, or this PMU does not count it; count fewer events or for longer, and run 'perfctr doctor'.\n",
-		      out);
+		result_line(
+			row,
+			"not counted: the event never had its turn on a counter, or this PMU does not count it; count fewer events or for longer, and run 'perfctr doctor'.");
 	if (status & PERFCTR_STATUS_MULTIPLEXED)
-		fputs("estimated: the events were multiplexed on too few counters, and are scaled; count fewer for exact values.\n",
-		      out);
+		result_line(
+			row,
+			"estimated: the events were multiplexed on too few counters, and are scaled; count fewer for exact values.");
 	if (status & PERFCTR_STATUS_PARTIAL)
-		fputs("partial: it ran on a core type that cannot count it, threads were born while attaching, or a CPU came online.\n",
-		      out);
+		result_line(
+			row,
+			"partial: a process was left out, it ran on a core type that cannot count it, threads were born while attaching, or a CPU came online.");
 	if (status & PERFCTR_STATUS_CUT)
-		fputs("cut: counting ended where a set-id or unreadable program started.\n",
-		      out);
+		result_line(
+			row,
+			"cut: counting ended where a set-id or unreadable program started.");
 	if (status & PERFCTR_METRIC_UNDEFINED)
-		fputs("undefined: the formula divides by zero, or overflows.\n",
-		      out);
+		result_line(
+			row,
+			"undefined: the formula divides by zero, or overflows.");
 }

@@ -3,8 +3,7 @@
 #ifndef TOOL_TALLY_H
 #define TOOL_TALLY_H
 
-#include <stdio.h>
-
+#include "lib/util/result.h"
 #include "selection.h"
 
 /* One event or metric. A long double holds any 64-bit count exactly. */
@@ -43,6 +42,6 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 		    unsigned int nr_events);
 
 /* Explains each status bit in a line. */
-void tally_print_notes(FILE *out, unsigned int status);
+void tally_explain(struct result_row *row, unsigned int status);
 
 #endif

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "doctor.h"
-#include "listing.h"
+#include "lib/util/number.h"
 
 #define LOOP_INSTRUCTIONS 10000000
 /* Reading adds a little, and so may interrupts. */
@@ -99,8 +99,8 @@ enum health check_counting(struct patient *patient)
 	return diagnose(
 		patient->counts ? HEALTH_OK : HEALTH_PROBLEM,
 		"a loop of %s instructions counted as %s%s",
-		listing_grouped(LOOP_INSTRUCTIONS, 0).text,
-		listing_grouped(count, 0).text,
+		number_grouped(LOOP_INSTRUCTIONS, 0).text,
+		number_grouped(count, 0).text,
 		patient->counts ? "" :
 		count ? ": this PMU miscounts, as an emulated one may" :
 			": this PMU is dead, as when a hypervisor shows one but does not run it");
@@ -121,7 +121,7 @@ enum health check_user_mode(struct patient *patient)
 	return diagnose(
 		HEALTH_PROBLEM,
 		"a system call added %s instructions to a user-mode count: this PMU cannot tell the modes apart",
-		listing_grouped(count / NR_SYSTEM_CALLS, 0).text);
+		number_grouped(count / NR_SYSTEM_CALLS, 0).text);
 }
 
 static void note_overflow(struct perfctr_set *set, unsigned int event, void *pc,
@@ -179,7 +179,7 @@ enum health check_fast_read(struct patient *patient)
 	return diagnose(
 		HEALTH_PROBLEM,
 		"user mode read the same loop as %s instructions; make reads go through the kernel",
-		listing_grouped(count, 0).text);
+		number_grouped(count, 0).text);
 }
 
 static int note_if_dead(const char *name, const char *description,

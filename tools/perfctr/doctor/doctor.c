@@ -51,56 +51,51 @@ void prescribe(const char *format, ...)
 	va_end(arguments);
 }
 
-static void print_check(enum listing_format format, const struct check *check,
-			enum health health)
+static void add_check(struct result_row *row, const struct check *check,
+		      enum health health)
 {
 	static const char *const words[] = { "ok", "note", "problem",
 					     "skipped" };
 
-	if (format == LISTING_JSON) {
-		printf("%s\n  {\"name\": \"%s\"", check == checks ? "" : ",",
-		       check->name);
-		listing_json_string(stdout, "status", words[health]);
-		listing_json_string(stdout, "finding", finding);
-		listing_json_string(stdout, "remedy", remedy);
-		putchar('}');
-	} else if (format == LISTING_CSV) {
-		printf("%s,%s", check->name, words[health]);
-		listing_csv_string(stdout, finding);
-		listing_csv_string(stdout, remedy);
-		printf(",%d\n", LISTING_VERSION);
-	} else {
-		printf("%-8s %-13s %s\n", words[health], check->name, finding);
-		if (*remedy)
-			printf("%22s $ %s\n", "", remedy);
-	}
+	result_string(row, "name", check->name);
+	result_string(row, "status", words[health]);
+	result_string(row, "finding", finding);
+	result_string(row, "remedy", remedy);
+	if (*remedy)
+		result_line(row, "%22s $ %s", "", remedy);
 }
 
 static int doctor_main(int argc, char **argv)
 {
-	enum listing_format format = listing_only_option(argc, argv, help);
+	static const struct result_column columns[] = {
+		{ .name = "status", .width = 8 },
+		{ .name = "name", .width = 13, .gap = 1 },
+		{ .name = "finding", .gap = 1 },
+		{}
+	};
+	enum result_format format = listing_only_option(argc, argv, help);
+	struct result *result = result_new();
+	struct result_row *top = result_top(result);
+	struct result_table *table = result_table(top, "checks");
 	struct patient patient = {};
 	const struct check *check;
 	unsigned int problems = 0;
 	enum health health;
 
-	if (format == LISTING_JSON)
-		printf("{\"version\": %d, \"checks\": [", LISTING_VERSION);
-	if (format == LISTING_CSV)
-		puts("name,status,finding,remedy,version");
+	result_text_columns(table, columns);
+	result_csv_columns(result, "name,status,finding,remedy,version");
 	for (check = checks; check->name; check++) {
 		*remedy = '\0';
 		health = check->run(&patient);
 		problems += health == HEALTH_PROBLEM;
-		print_check(format, check, health);
+		add_check(result_row(table), check, health);
 	}
-	if (format == LISTING_JSON)
-		puts("]}");
-	else if (format == LISTING_TEXT && problems)
-		printf("\n%u problem%s.\n", problems, problems > 1 ? "s" : "");
-	else if (format == LISTING_TEXT)
-		puts("\nNo problems.");
-	return !!problems;
+	if (problems)
+		result_line(top, "\n%u problem%s.", problems,
+			    problems > 1 ? "s" : "");
+	else
+		result_line(top, "\nNo problems.");
+	return listing_show(result, format, 0) || problems;
 }
 SUBCOMMAND(doctor, "check the installation, and say how to mend it",
 	   doctor_main);
