@@ -163,6 +163,7 @@ static const struct perfctr_field perfctr_set_state_fields[] = {
 	PER_EVENT(perfctr_set_state, 115, counts, missed),
 	PER_EVENT(perfctr_set_state, 116, counts, throttled),
 	PER_EVENT(perfctr_set_state, 117, counts, status),
+	PER_EVENT(perfctr_set_state, 118, counts, nr_missing_types),
 };
 LAYOUT(perfctr_set_state, true);
 

@@ -277,6 +277,7 @@ void counter_add_to(struct counter *counter, struct perfctr_count *count)
 	count->time_enabled += total.time_enabled;
 	count->time_running += total.time_running;
 	count->status |= atomic_read(&counter->status);
+	count->nr_missing_types = hweight8(counter->missing_types);
 }
 
 void counter_disable(struct counter *counter)

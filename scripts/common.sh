@@ -30,7 +30,7 @@ packages_of()
 packages_in()
 {
 	find "$top" \( -name build -o -name .git \) -prune -o -name "$1" \
-		-exec cat {} + | packages_of
+		-exec cat {} + | packages_of -
 }
 
 # Holds a lock on the file until the script ends.

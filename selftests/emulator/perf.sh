@@ -11,7 +11,7 @@ trap 'rm -f "$data"' EXIT
 # counted EVENT UNITS
 counted()
 {
-	with_fixed_addresses perf stat -x, -e "$1" $work "$2" 2>&1 | cut -d, -f1
+	with_fixed_addresses perf stat -x, -e "$1" "$work" "$2" 2>&1 | cut -d, -f1
 }
 
 # adds EVENT COUNT: for four more units.
@@ -24,7 +24,7 @@ adds()
 
 samples_land_in_the_loop()
 {
-	perf record -q -o "$data" -e instructions:u -c 1000003 $work 50 &&
+	perf record -q -o "$data" -e instructions:u -c 1000003 "$work" 50 &&
 		[ "$(perf script -i "$data" -F ip,sym | grep -c ' work$')" = 50 ]
 }
 

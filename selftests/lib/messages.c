@@ -91,8 +91,8 @@ TEST(hardware_refusals_differ)
 			       "cycles: this machine has no PMU");
 		return;
 	}
-	EXPECT_REFUSED(perfctr_set_open("node-stores", NULL), EOPNOTSUPP,
-		       "node-stores: this CPU cannot");
+	EXPECT_REFUSED(perfctr_set_open("stalled-cycles-backend", NULL),
+		       EOPNOTSUPP, "stalled-cycles-backend: this CPU cannot");
 	EXPECT_REFUSED(perfctr_set_open("r8,r8,r8,r8,r8,r8,r8", NULL), EBUSY,
 		       "r8: no hardware counter is free");
 }

@@ -106,7 +106,7 @@ nehalem)
 	check fixed_counter_has_the_classic_form \
 		gives 0 "^event 0x00410000@0x40000001$tab$count\$" -x -e 410000@40000001 true
 	check offcore_value_is_echoed \
-		gives 0 '^NHLM_OFFCORE_RSP_0 0x00004011$' -x --p4pe=4011 -e 4101b7 true
+		gives 0 '^NHLM_OFFCORE_RSP_0 0x00000411$' -x --p4pe=0411 -e 4101b7 true
 	reload cpu_type=-1
 	;;
 esac

@@ -166,6 +166,15 @@ TEST_F(way, sibling_pauses_at_the_owners_count)
 	EXPECT_READS(1);
 }
 
+/* Skylake, beside its watchdog, has room for six events, this one among them. */
+#ifdef __aarch64__
+#define MOST_EVENTS 7
+#define LAST_EVENT ",instructions"
+#else
+#define MOST_EVENTS 6
+#define LAST_EVENT ",ref-cycles"
+#endif
+
 /* Each small size has code of its own. The first round binds no symbol. */
 TEST(sets_of_every_size_pause_resume_and_read)
 {
@@ -173,7 +182,7 @@ TEST(sets_of_every_size_pause_resume_and_read)
 
 	if (!guest_is_exact())
 		SKIP(return, "needs the exact guest");
-	for (unsigned int size = 1; size <= 7; size++) {
+	for (unsigned int size = 1; size <= MOST_EVENTS; size++) {
 		uint64_t values[8] = { 0 };
 		struct perfctr_set *set;
 		int status;
@@ -192,7 +201,8 @@ TEST(sets_of_every_size_pause_resume_and_read)
 				       2 * MILLION + MARGIN(500));
 		EXPECT_EQ(0, values[size]);
 		perfctr_set_close(set);
-		strcat(events, ",instructions");
+		strcat(events,
+		       size + 1 == MOST_EVENTS ? LAST_EVENT : ",instructions");
 	}
 }
 

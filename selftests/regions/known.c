@@ -64,7 +64,6 @@ SCENE(turns)
 	TURNS("allocations", free(block = malloc(64)));
 }
 
-#ifdef __aarch64__
 SCENE(long_run)
 {
 	PERFCTR_REGION("all");
@@ -78,7 +77,6 @@ SCENE(long_run)
 		loop_nops(1000000);
 	}
 }
-#endif
 
 static void touch(char **page, int count)
 {

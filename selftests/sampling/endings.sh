@@ -59,7 +59,7 @@ refusal_changes_no_file_and_runs_nothing()
 	fails_with 1 bogus perfctr record -e bogus touch ran
 	fails_with 1 CAP_PERFMON perfctr record -a touch ran
 	fails_with 1 CAP_PERFMON perfctr record -e cycles:k touch ran
-	fails_with 1 branch perfctr record -b touch ran
+	fails_with 1 branch perfctr record -b -e cpu-clock touch ran
 	fails_with 1 'cannot write .*absent/file' perfctr record -o absent/file touch ran
 	fails_with 1 'Is a directory' perfctr record -o . touch ran
 	fails_with 2 'give one' perfctr record -c 1000 -F 10 touch ran

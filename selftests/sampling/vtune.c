@@ -134,6 +134,15 @@ TEST_F(vtune, classic_events_sample_and_count)
 		  0);
 }
 
+/* Beside those for instructions is one for cycles, which x86's watchdog holds. */
+#ifdef __aarch64__
+#define NR_FITTING 6
+#define CYCLES_FIT true
+#else
+#define NR_FITTING 5
+#define CYCLES_FIT false
+#endif
+
 TEST_F(vtune, events_that_fit_are_sampled)
 {
 	VTUNE_EVENT events[9];
@@ -148,10 +157,10 @@ TEST_F(vtune, events_that_fit_are_sampled)
 	ASSERT_EQ(VTAPI_MULTIPLE_RUNS, VTStartSampling(&self->params));
 	heavy(2000000);
 	ASSERT_EQ(0, VTStopSampling(0));
-	/* The guest has six counters, and one for cycles. */
 	for (int i = 0; i < 9; i++)
-		EXPECT_EQ(i < 6 || i == 8, events[i].status);
-	EXPECT_EQ(7, number_from("perf evlist | wc -l"));
+		EXPECT_EQ(i < NR_FITTING || (i == 8 && CYCLES_FIT),
+			  events[i].status);
+	EXPECT_EQ(NR_FITTING + CYCLES_FIT, number_from("perf evlist | wc -l"));
 	EXPECT_GT(samples_in("heavy"), 0);
 }
 

@@ -24,8 +24,9 @@ csv_has_a_header_and_fixed_columns()
 		[ "$(grep -c ^name err)" = 1 ]
 		awk -F, 'NF != 14 { exit 1 }' err
 	done
-	exits 0 perfctr stat --format csv -e cpu/event=8,long=0/ --metric x=1/0 work 3
-	grep -q '^"cpu/event=8,long=0/",3[0-9]\{6\},,exact,' err
+	event=$(by_arch cpu/event=8,long=0/ cpu/event=0xc0,umask=0/)
+	exits 0 perfctr stat --format csv -e $event --metric x=1/0 work 3
+	grep -q "^\"$event\",3[0-9]\{6\},,exact," err
 	grep -q '^x,,,undefined,' err
 }
 

@@ -19,7 +19,7 @@ one_core_type_is_partial_if_the_program_ran_on_both()
 {
 	counts -e cpu_core/event=0xc0/,cpu_atom/instructions/ sh -c "$both"
 	holds "[.events[] | $tens, .status] == [2, \"partial\", 3, \"partial\"]"
-	perfctr list L1-dcache-load-misses | grep 'some cores'
+	taskset 1 perfctr list L1-dcache-load-misses | grep 'some cores'
 }
 
 one_core_type_is_exact_if_the_program_stayed_there()

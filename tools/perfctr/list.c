@@ -104,7 +104,7 @@ static enum availability try_events(const struct perfctr_event_list *list)
 		return classify_failure();
 	if (result == AVAILABLE && !perfctr_set_state(set, 0, &state))
 		for (i = 0; i < state.nr_events; i++)
-			if (state.counts[i].status & PERFCTR_STATUS_PARTIAL)
+			if (state.counts[i].nr_missing_types)
 				result = PARTIAL;
 	perfctr_set_close(set);
 	return result;

@@ -29,7 +29,10 @@
 /* Count inside virtual machines too, or only there. Needs CAP_PERFMON. */
 #define PERFCTR_EVENT_GUEST 0x08
 #define PERFCTR_EVENT_GUEST_ONLY 0x10
-/* On a hybrid CPU, PERF_TYPE_RAW means the one PMU with that type. */
+/*
+ * On a hybrid CPU, PERF_TYPE_RAW means the one PMU with that type. It does so
+ * without this flag too, unless the code is an architectural one.
+ */
 #define PERFCTR_EVENT_ONE_PMU 0x20
 /* The period is a number of samples per second. */
 #define PERFCTR_EVENT_FREQUENCY 0x40
@@ -139,8 +142,9 @@ struct perfctr_set_reply {
 /* It took turns, as asked: scale it by time_enabled / time_running. */
 #define PERFCTR_STATUS_MULTIPLEXED 0x02
 /*
- * Only some core types can count it, threads were born while attaching, or a CPU
- * came online and ran for a moment before it was counted.
+ * A thread or CPU ran on a core type that cannot count it, threads were born while
+ * attaching, or a CPU came online and ran for a moment before it was counted. The
+ * times leave out the other core types.
  */
 #define PERFCTR_STATUS_PARTIAL 0x04
 /* It overflowed so fast that the kernel stopped it for a while. */
@@ -155,7 +159,7 @@ struct perfctr_count {
 	__u64 missed; /* 115: samples or signals that could not be delivered */
 	__u64 throttled; /* 116: how often it was throttled */
 	__u32 status; /* 117 */
-	__u32 _padding;
+	__u32 nr_missing_types; /* 118: core types that cannot count a thread */
 };
 
 struct perfctr_set_query {

@@ -35,6 +35,8 @@
 	/gen_push_v/a pmu_gen_branch(); /* HOOK */
 }
 /^    case DISAS_JUMP:/a pmu_gen_branch(); /* HOOK */
+# Turns are short anyway, and ending one at each pause would double a boot's time.
+/gen_helper_pause/i break; /* HOOK */
 
 # tcg/sysemu/meson.build
 /'smm_helper.c'/a '../../pmu/pmu.c', # HOOK
