@@ -24,6 +24,15 @@ static long send_values(struct cset *set, u64 __user *argument)
 	return status;
 }
 
+/* Settling looks at every target, which is too much to do for each row. */
+static void lock_for_row(struct cset *set, unsigned int row)
+{
+	if (row && set->nr_targets > 1 && !READ_ONCE(set->revoked))
+		mutex_lock(&set->lock);
+	else
+		cset_lock(set);
+}
+
 static void describe_row(struct cset *set, unsigned int index,
 			 struct perfctr_set_state *state)
 {
@@ -44,11 +53,7 @@ static void fill_state(struct cset *set, unsigned int row,
 	state->nr_events = set->nr_events;
 	if (set->ring)
 		state->records_lost = atomic64_read(&set->ring->records_lost);
-	/* Settling looks at every target, which is too much for each row. */
-	if (row && set->nr_targets > 1 && !READ_ONCE(set->revoked))
-		mutex_lock(&set->lock);
-	else
-		cset_lock(set);
+	lock_for_row(set, row);
 	if (row)
 		describe_row(set, row - 1, state);
 	state->ended |= set->ended;
@@ -85,7 +90,7 @@ static void fill_cells(struct cset *set, unsigned int row,
 	const struct perfctr_count *counts;
 	unsigned int i;
 
-	mutex_lock(&set->lock);
+	lock_for_row(set, row);
 	counts = cset_read(set, row);
 	for (i = 0; i < set->nr_events; i++)
 		cells[i] = (struct perfctr_cell){
@@ -94,7 +99,7 @@ static void fill_cells(struct cset *set, unsigned int row,
 			.time_running = counts[i].time_running,
 			.status = counts[i].status,
 		};
-	mutex_unlock(&set->lock);
+	cset_unlock(set);
 }
 
 /* The lock is dropped for each copy, since a page fault can last for ever. */

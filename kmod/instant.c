@@ -57,7 +57,8 @@ static void find_cpu(struct counter *counter, struct perf_event *part,
 	instant->cpu = max(instant->cpu, cpu_of(counter, part));
 }
 
-static void halt(struct counter *counter, struct perf_event *part, void *data)
+static void halt_pmu(struct counter *counter, struct perf_event *part,
+		     void *data)
 {
 	struct instant *instant = data;
 
@@ -86,7 +87,7 @@ static void take(struct counter *counter, struct perf_event *part, void *data)
 
 static void take_here(void *instant)
 {
-	for_each_part(instant, halt);
+	for_each_part(instant, halt_pmu);
 	for_each_part(instant, take);
 	let_run(instant);
 }
@@ -129,7 +130,7 @@ unsigned int instant_read_here(struct target *target, u64 *values)
 	struct instant instant = { target };
 	unsigned int status;
 
-	for_each_part(&instant, halt);
+	for_each_part(&instant, halt_pmu);
 	status = target_read_here(target, values);
 	let_run(&instant);
 	return status;
