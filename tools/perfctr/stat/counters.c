@@ -109,19 +109,22 @@ static void read_thread_name(struct stat_row *row)
 		strcpy(row->name, name);
 }
 
-static int need_rows(struct stat_results *results, unsigned int count)
+static int insert_rows(struct stat_results *results, unsigned int position,
+		       unsigned int count)
 {
 	struct stat_row *rows;
 
-	if (count <= results->nr_rows)
+	if (!count)
 		return 0;
-	rows = reallocarray(results->rows, count, sizeof(*rows));
+	rows = reallocarray(results->rows, results->nr_rows + count,
+			    sizeof(*rows));
 	if (!rows)
 		return fail("out of memory");
-	memset(rows + results->nr_rows, 0,
-	       (count - results->nr_rows) * sizeof(*rows));
+	memmove(rows + position + count, rows + position,
+		(results->nr_rows - position) * sizeof(*rows));
+	memset(rows + position, 0, count * sizeof(*rows));
 	results->rows = rows;
-	results->nr_rows = count;
+	results->nr_rows += count;
 	return 0;
 }
 
@@ -137,10 +140,10 @@ int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results)
 {
 	const struct stat_options *options = counters->options;
-	unsigned int i, target, next_row = 1;
+	unsigned int i, target, next_row = 1, *known;
 	struct perfctr_set_state state;
 
-	if (need_rows(results, 1))
+	if (insert_rows(results, 0, !results->nr_rows))
 		return EXIT_FAILURE;
 	memset(results->rows->counts, 0, sizeof(results->rows->counts));
 	for (i = 0; i < counters->nr_sets; i++) {
@@ -150,10 +153,16 @@ int stat_counters_read(const struct stat_counters *counters,
 			counts_add(results->rows->counts, &state);
 			continue;
 		}
-		if (need_rows(results, next_row + state.nr_targets))
-			return EXIT_FAILURE;
+		/* A process gains a row with each thread, even as we read. */
+		known = &results->nr_rows_of_set[i];
+		if (state.nr_targets > *known) {
+			if (insert_rows(results, next_row + *known,
+					state.nr_targets - *known))
+				return EXIT_FAILURE;
+			*known = state.nr_targets;
+		}
 		/* The total is made of the rows, so that they add up to it. */
-		for (target = 1; target <= state.nr_targets; target++) {
+		for (target = 1; target <= *known; target++) {
 			struct stat_row *row = &results->rows[next_row++];
 
 			if (read_state(counters->sets[i], target, &state))

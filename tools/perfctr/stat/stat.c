@@ -103,13 +103,21 @@ static int time_to_wake(const struct session *session)
 		    INT_MAX);
 }
 
+/* They can be read only while the threads live. */
+static int learn_thread_names(struct session *session)
+{
+	if (!session->options.per_thread)
+		return 0;
+	return stat_counters_read(&session->counters, &session->results);
+}
+
 static int wake(struct session *session)
 {
 	if (session->options.interval_ms)
 		return take_counts(session, now_ns(), false) ?:
 			       stat_print(&session->options, &session->results);
 	stat_usage_update(&session->usage);
-	return 0;
+	return learn_thread_names(session);
 }
 
 static int wait_for_end(struct session *session)
@@ -156,10 +164,7 @@ static int start_run(struct session *session)
 		stat_usage_start(&session->usage);
 		status = stat_counters_open(&session->counters);
 		session->started_ns = now_ns();
-		/* Learn the threads' names while they live. */
-		if (!status && options->per_thread)
-			status = stat_counters_read(&session->counters,
-						    &session->results);
+		status = status ?: learn_thread_names(session);
 		status = status ?: launch_start(launch);
 	}
 	session->read_ns = session->started_ns;

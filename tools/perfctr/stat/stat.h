@@ -48,6 +48,7 @@ struct stat_row {
 struct stat_results {
 	struct stat_row *rows;
 	unsigned int nr_rows;
+	unsigned int nr_rows_of_set[STAT_MAX_IDS];
 	struct tally elapsed;
 	struct account account; /* of the same runs or interval */
 	struct account whole; /* of the runs that have ended */
@@ -84,7 +85,7 @@ int stat_parse_options(int argc, char **argv, struct stat_options *options);
 int stat_counters_open(struct stat_counters *counters);
 void stat_counters_close(struct stat_counters *counters);
 bool stat_counters_all_ended(struct stat_counters *counters);
-/* Fills the counts of each row, and makes the rows the first time. */
+/* Fills the counts of each row, and makes those that are new. */
 int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results);
 

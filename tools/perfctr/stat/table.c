@@ -190,7 +190,9 @@ static void add_parts(struct report *report, struct result_row *top)
 			result_label(row, "place", "CPU%u", part->id);
 		} else {
 			result_string(row, "name", part->name);
-			result_label(row, "place", "%s-%u", part->name,
+			/* The threads that got no row share one, whose id is 0. */
+			result_label(row, "place",
+				     part->id ? "%s-%u" : "others", part->name,
 				     part->id);
 		}
 		add_items(report, row, part);
