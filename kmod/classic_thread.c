@@ -145,6 +145,9 @@ static int give_sums(struct state *state, const struct perfctr_sum_ctrs *sums,
 
 	reply->sums = *sums;
 	reply->layout = &perfctr_sum_ctrs_layout;
+	/* It ran on a core type that cannot count a slot. */
+	if (status & PERFCTR_STATUS_PARTIAL)
+		return -EBUSY;
 	return classic_status_error(status);
 }
 

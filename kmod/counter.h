@@ -32,6 +32,8 @@ struct counter {
 	/* Tells the first part from the others, among inherited copies too. */
 	const struct pmu *first_pmu;
 	struct perf_event *parts[MAX_CORE_PMUS];
+	/* Of the clock of hybrid.h: how often it has started. */
+	atomic64_t starts;
 	/* While it is suspended. */
 	s64 period_left;
 };

@@ -50,6 +50,8 @@ struct cset {
 	 * the clock of hybrid.h.
 	 */
 	unsigned int nr_counters;
+	/* The core types that were known when the events were resolved. */
+	unsigned int nr_pmus;
 	unsigned int nr_targets;
 	struct target **targets;
 	/* The thread or process that was named. */

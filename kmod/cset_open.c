@@ -106,6 +106,7 @@ static int resolve_events(struct cset *set,
 	unsigned int i;
 	int error;
 
+	set->nr_pmus = pmu_count();
 	for (i = 0; i < set->nr_events; i++) {
 		set->events[i].spec = config->events[i];
 		error = event_resolve(set, &set->events[i], why);
@@ -119,7 +120,7 @@ static int resolve_events(struct cset *set,
 	set->nr_counters = set->nr_events;
 	if (needs_clock)
 		set->events[set->nr_counters++].kind = EVENT_TICKS;
-	if (pmu_count() > 1 && set->target != PERFCTR_TARGET_CPUS)
+	if (set->nr_pmus > 1 && set->target != PERFCTR_TARGET_CPUS)
 		set->events[set->nr_counters++].kind = EVENT_CORE_TYPE_CLOCK;
 	return 0;
 }
@@ -290,14 +291,14 @@ static int add_threads(struct cset *set,
 /* A child born between two of a target's events has inherited only one. */
 static bool forked_meanwhile(struct target *target)
 {
-	unsigned int i, count = target->set->nr_counters;
+	unsigned int i, parts = 0;
+	bool has_heirs = false;
 
-	if (count == 1 && target->counters[0].nr_parts == 1)
-		return false;
-	for (i = 0; i < count; i++)
-		if (counter_has_heirs(&target->counters[i]))
-			return true;
-	return false;
+	for (i = 0; i < target->set->nr_counters; i++) {
+		parts += target->counters[i].nr_parts;
+		has_heirs |= counter_has_heirs(&target->counters[i]);
+	}
+	return parts > 1 && has_heirs;
 }
 
 static int start_targets(struct cset *set, const struct perfctr_count *initial,

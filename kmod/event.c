@@ -160,6 +160,11 @@ static int aim_at_core(const struct perfctr_set_event *spec,
 
 	if (!is_generic(spec)) {
 		attr->type = pmu->type;
+		/* Its zero would pass for a share of the sum. */
+		if (pmu_count() > 1 &&
+		    arch_event_is_architectural(spec->config) &&
+		    arch_pmu_lacks_event(pmu, spec->config))
+			return -ENOENT;
 		return 0;
 	}
 	attr->config &= PERF_HW_EVENT_MASK;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/ratelimit.h>
 #include <linux/sched/isolation.h>
 
 #include "fit.h"
@@ -8,6 +9,8 @@
 
 /* A real-time thread may keep the worker from its CPU for good. */
 #define WORKER_PATIENCE (HZ / 10)
+/* Trials in a second, on CPUs that the thread may not use. */
+#define MAX_INTRUSIONS 100
 
 /* Only the driver knows which counters an event can have, so it is asked. */
 struct trial {
@@ -21,6 +24,8 @@ struct trial {
 	} events[PERFCTR_SET_MAX_EVENTS];
 	/* The number of the event that found no counter, or 0. */
 	unsigned int misfit;
+	/* The opener may give up on a worker that has begun. */
+	struct kref references;
 	struct work_struct work;
 	struct completion done;
 };
@@ -31,16 +36,27 @@ static bool needs_counter(const struct event *event, const struct core_pmu *pmu)
 	       (!event->only || event->only == pmu);
 }
 
+static void free_trial(struct kref *references)
+{
+	kfree(container_of(references, struct trial, references));
+}
+
+static void put_trial(struct trial *trial)
+{
+	kref_put(&trial->references, free_trial);
+}
+
 static void add_to_trial(struct trial *trial, const struct cset *set,
 			 const struct event *event, unsigned int number)
 {
-	struct perf_event_attr *attr = &trial->events[trial->count].attr;
+	unsigned int next = trial->count;
 
-	if (trial->count == ARRAY_SIZE(trial->events) ||
-	    event_trial_attr(set, event, trial->pmu, attr))
+	if (next == ARRAY_SIZE(trial->events) ||
+	    event_trial_attr(set, event, trial->pmu, &trial->events[next].attr))
 		return;
-	attr->pinned = 1;
-	trial->events[trial->count++].number = number;
+	trial->events[next].attr.pinned = 1;
+	trial->events[next].number = number;
+	trial->count++;
 }
 
 static void add_if_held(struct counter *counter, struct perf_event *part,
@@ -79,73 +95,80 @@ static void try_in_worker(struct work_struct *work)
 
 	try_here(trial);
 	complete(&trial->done);
+	put_trial(trial);
 }
 
 /* Of the trial's type, and at best one that @task runs on. */
 static unsigned int choose_cpu(struct trial *trial, struct task_struct *task)
 {
+	static struct ratelimit_state intrusions = RATELIMIT_STATE_INIT_FLAGS(
+		intrusions, HZ, MAX_INTRUSIONS, RATELIMIT_MSG_ON_RELEASE);
 	unsigned int cpu = pmu_find_cpu(trial->pmu, cpumask_of(task_cpu(task)));
 
 	if (cpu >= nr_cpu_ids)
 		cpu = pmu_find_cpu(trial->pmu, &task->cpus_mask);
-	if (cpu >= nr_cpu_ids)
+	if (cpu >= nr_cpu_ids && __ratelimit(&intrusions))
 		cpu = pmu_find_cpu(trial->pmu,
 				   housekeeping_cpumask(HK_TYPE_DOMAIN));
 	return cpu;
 }
 
-static void try_elsewhere(struct trial *trial, struct task_struct *task)
+/* Returns whether the trial has been made. */
+static bool try_elsewhere(struct trial *trial, struct task_struct *task)
 {
-	unsigned int cpu = choose_cpu(trial, task);
+	unsigned int cpu;
 
 	/* A few events are not worth waking another CPU for. */
-	if (cpu >= nr_cpu_ids || trial->count <= trial->pmu->nr_counters / 2)
-		return;
+	if (trial->count <= trial->pmu->nr_counters / 2)
+		return false;
+	cpu = choose_cpu(trial, task);
+	if (cpu >= nr_cpu_ids)
+		return false;
 	INIT_WORK(&trial->work, try_in_worker);
 	init_completion(&trial->done);
+	kref_get(&trial->references);
 	queue_work_on(cpu, perfctr_workqueue, &trial->work);
-	wait_for_completion_timeout(&trial->done, WORKER_PATIENCE);
-	cancel_work_sync(&trial->work);
+	if (wait_for_completion_timeout(&trial->done, WORKER_PATIENCE))
+		return true;
+	if (cancel_work(&trial->work))
+		put_trial(trial);
+	return false;
 }
 
-static int try_on(struct cset *set, const struct core_pmu *pmu,
+/* On the caller, or else in a worker that stands in for the set's thread. */
+static int try_on(struct cset *set, const struct core_pmu *pmu, bool on_caller,
 		  struct perfctr_set_reply *why)
 {
+	struct trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
 	struct task_struct *task = set->targets[0]->task;
-	bool here = same_thread_group(task, current) &&
-		    pmu == pmu_of_cpu(raw_smp_processor_id());
-	struct trial *trial;
 	unsigned int i;
 
-	/* Then the real attempt shows at once what does not fit. */
-	if (here && task == current && cset_is_pinned(set) &&
-	    !(set->flags & PERFCTR_SET_START_ON_EXEC))
-		return 0;
-	/* The caller's own counters say nothing about another thread's. */
-	here &= task == current || set->target == PERFCTR_TARGET_PROCESS;
-
-	trial = kzalloc(sizeof(*trial), GFP_KERNEL);
 	if (!trial)
 		return -ENOMEM;
+	kref_init(&trial->references);
 	trial->pmu = pmu;
-	if (!here)
+	if (!on_caller)
 		counter_visit(task, add_if_held, trial);
 	for (i = 0; i < set->nr_events; i++)
 		if (needs_counter(&set->events[i], pmu))
 			add_to_trial(trial, set, &set->events[i], i + 1);
-	if (here)
+	if (on_caller)
 		try_here(trial);
-	else
-		try_elsewhere(trial, task);
-	why->event = trial->misfit;
-	kfree(trial);
+	if (on_caller || try_elsewhere(trial, task))
+		why->event = trial->misfit;
+	put_trial(trial);
 	return why->event ? refuse(why, PERFCTR_REASON_NO_COUNTER) : 0;
 }
 
 static int fit_on(struct cset *set, const struct core_pmu *pmu,
 		  struct perfctr_set_reply *why)
 {
+	struct task_struct *task = set->targets[0]->task;
+	/* The caller's own counters say nothing about another thread's. */
+	bool own = task == current || (set->target == PERFCTR_TARGET_PROCESS &&
+				       same_thread_group(task, current));
 	unsigned int i, needed = 0;
+	int error = 0;
 
 	for (i = 0; i < set->nr_events; i++) {
 		needed += needs_counter(&set->events[i], pmu);
@@ -154,7 +177,16 @@ static int fit_on(struct cset *set, const struct core_pmu *pmu,
 			return refuse(why, PERFCTR_REASON_NO_COUNTER);
 		}
 	}
-	return needed ? try_on(set, pmu, why) : 0;
+	if (!needed)
+		return 0;
+	/* The caller may change core types at any moment, so try each. */
+	if (!own || pmu_count() > 1)
+		error = try_on(set, pmu, false, why);
+	/* Starting pinned events at once shows by itself what does not fit. */
+	if (!error && own &&
+	    (!cset_is_pinned(set) || set->flags & PERFCTR_SET_START_ON_EXEC))
+		error = try_on(set, pmu, true, why);
+	return error;
 }
 
 int fit_counters(struct cset *set, struct perfctr_set_reply *why)

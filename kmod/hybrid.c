@@ -2,8 +2,8 @@
 #include "hybrid.h"
 #include "pages.h"
 
-/* perf and the clock start and stop at slightly different points of a switch. */
-#define CLOCK_TOLERANCE_SHIFT 3
+/* The clock and perf start at different points of a switch, at most this apart. */
+#define SWITCH_NS (20 * NSEC_PER_USEC)
 
 static bool shares_period(const struct counter *counter)
 {
@@ -35,6 +35,7 @@ bool hybrid_switch_in(struct counter *clock, const struct core_pmu *pmu)
 	for (counter = counter_first(clock); counter < clock; counter++)
 		if (counter->missing_types & types)
 			counter_latch(counter, PERFCTR_STATUS_PARTIAL);
+	atomic64_inc(&clock->starts);
 	return here;
 }
 
@@ -69,33 +70,31 @@ static void pass_period_on(struct counter *counter, struct perf_event *part,
 
 void hybrid_switch_out(struct counter *clock)
 {
+	struct counter *counter = counter_first(clock);
+
+	while (counter < clock && !shares_period(counter))
+		counter++;
 	/* Pairs with cset_publish(). */
-	if (smp_load_acquire(&clock->set->live))
+	if (counter < clock && smp_load_acquire(&clock->set->live))
 		counter_visit(current, pass_period_on, clock);
-}
-
-static u64 time_on_own_types(struct counter *counter)
-{
-	struct counter *clock =
-		counter_first(counter) + counter->set->nr_counters - 1;
-	u64 time = 0, enabled, running;
-	unsigned int i;
-
-	/* The set is older than the second core type. */
-	if (counter_event(clock)->kind != EVENT_CORE_TYPE_CLOCK)
-		return 0;
-	for (i = 0; i < clock->nr_parts; i++)
-		if (!(counter->missing_types & BIT(i)))
-			time += perf_event_read_value(clock->parts[i], &enabled,
-						      &running);
-	return time;
 }
 
 u64 hybrid_time_enabled(struct counter *counter, u64 running)
 {
-	u64 time = time_on_own_types(counter);
+	struct counter *clock =
+		counter_first(counter) + counter->set->nr_counters - 1;
+	u64 time = 0, clock_enabled, clock_running;
+	unsigned int i;
 
-	if (running >= time - (time >> CLOCK_TOLERANCE_SHIFT) &&
+	/* The set is older than the second core type. */
+	if (counter_event(clock)->kind != EVENT_CORE_TYPE_CLOCK)
+		return running;
+	for (i = 0; i < clock->nr_parts; i++)
+		if (!(counter->missing_types & BIT(i)))
+			time += perf_event_read_value(clock->parts[i],
+						      &clock_enabled,
+						      &clock_running);
+	if (time <= running + atomic64_read(&clock->starts) * SWITCH_NS &&
 	    !(atomic_read(&counter->status) & PERFCTR_STATUS_MULTIPLEXED))
 		return running;
 	return max(time, running);

@@ -37,8 +37,9 @@ unsigned int pmu_find_cpu(const struct core_pmu *pmu,
 {
 	unsigned int cpu;
 
-	for_each_cpu_and(cpu, cpus, cpu_active_mask) if (pmu_of_cpu(cpu) ==
-							 pmu) return cpu;
+	for_each_cpu_and(cpu, cpus, cpu_active_mask)
+		if (pmu_of_cpu(cpu) == pmu)
+			return cpu;
 	return nr_cpu_ids;
 }
 

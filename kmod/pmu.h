@@ -14,6 +14,8 @@ struct core_pmu {
 	u8 nr_counters;
 	u8 nr_fixed;
 	u8 width;
+	/* On arm64, PMCEID0 and PMCEID1: the common events that it has. */
+	u64 common_events[2];
 	bool has_interrupt;
 	/* A generic event can be aimed at it, by the top half of config. */
 	bool takes_extended_type;

@@ -138,7 +138,6 @@ int target_start(struct target *target, struct perfctr_set_reply *why)
 	int error = 0;
 
 	lockdep_assert_held(&set->lock);
-	target->nr_pmus = pmu_count();
 	if (!target->task) {
 		target->generation = hotplug_generation(target->cpu);
 		if (!cpu_active(target->cpu))
@@ -286,7 +285,7 @@ void target_catch_up(struct target *target)
 		return;
 	}
 	/* The thread can now run on a core type that it has no events for. */
-	if (!target->started || target->nr_pmus == pmu_count())
+	if (!target->started || target->set->nr_pmus == pmu_count())
 		return;
 	for (i = 0; i < target->set->nr_events; i++)
 		if (target->set->events[i].kind == EVENT_CORE)

@@ -14,8 +14,6 @@ struct target {
 	int cpu;
 	/* hotplug_generation() of the CPU when the counters were started. */
 	unsigned int generation;
-	/* The number of core PMUs then. */
-	unsigned int nr_pmus;
 	bool started;
 	/* The thread has exited, or left the set at an exec. */
 	bool gone;

@@ -66,6 +66,9 @@ bool arch_event_is_shared(u64 config);
 /* Does this raw event mean the same on every core type? */
 bool arch_event_is_architectural(u64 config);
 
+/* Would @pmu take this architectural event, and count nothing? */
+bool arch_pmu_lacks_event(const struct core_pmu *pmu, u64 config);
+
 /* Finishes a core event's attributes. */
 void arch_prepare_attr(struct perf_event_attr *attr, bool user_read);
 

@@ -7,7 +7,8 @@
 #define PMCR_COUNTERS GENMASK(15, 11)
 #define CYCLE_COUNTER 31
 
-#define COMMON_EVENT_BITS 0x403f
+#define COMMON_EVENT_EXTENDED 0x4000
+#define COMMON_EVENT_BITS (COMMON_EVENT_EXTENDED | 0x3f)
 
 #define CONFIG1_LONG BIT(0)
 #define CONFIG1_USER_READ BIT(1)
@@ -42,6 +43,8 @@ void arch_describe_pmu(struct core_pmu *pmu, const struct pmu *driver)
 		return;
 	pmu->nr_counters = FIELD_GET(PMCR_COUNTERS, read_sysreg(pmcr_el0));
 	pmu->nr_fixed = 1;
+	pmu->common_events[0] = read_sysreg(pmceid0_el0);
+	pmu->common_events[1] = read_sysreg(pmceid1_el0);
 }
 
 /* Only events that every PMUv3 has: a missing raw event would count 0. */
@@ -69,6 +72,15 @@ bool arch_event_is_shared(u64 config)
 bool arch_event_is_architectural(u64 config)
 {
 	return !(config & EVNTSEL_EVENT & ~COMMON_EVENT_BITS);
+}
+
+/* Each register has 32 common events, and above them 32 extended ones. */
+bool arch_pmu_lacks_event(const struct core_pmu *pmu, u64 config)
+{
+	unsigned int bit =
+		config % 32 + (config & COMMON_EVENT_EXTENDED ? 32 : 0);
+
+	return !(pmu->common_events[config / 32 % 2] & BIT_ULL(bit));
 }
 
 void arch_prepare_attr(struct perf_event_attr *attr, bool user_read)

@@ -139,6 +139,11 @@ bool arch_event_is_architectural(u64 config)
 	return false;
 }
 
+bool arch_pmu_lacks_event(const struct core_pmu *pmu, u64 config)
+{
+	return false;
+}
+
 void arch_prepare_attr(struct perf_event_attr *attr, bool user_read)
 {
 }

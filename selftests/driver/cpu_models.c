@@ -103,7 +103,7 @@ TEST_F(model, slots_are_read_in_user_mode)
 
 TEST_F(model, period_that_the_driver_finds_too_short_is_named)
 {
-	struct perfctr_set_config config = config_of(HARDWARE(INSTRUCTIONS), 1);
+	struct perfctr_set_config config = config_of(RAW(0x01c0), 1);
 
 	NEED(guest_x86_model() == HASWELL, "a driver with a shortest period");
 	config.signo = SIGURG;

@@ -86,6 +86,20 @@ TEST_F(hybrid, classic_slot_has_one_total)
 	EXPECT_EQ(0, ioctl(fd, VPERFCTR_READ_STATUS));
 }
 
+TEST_F(hybrid, classic_read_fails_once_a_p_core_code_has_left_the_p_core)
+{
+	struct vperfctr_control control = control_of(1);
+	struct perfctr_sum_ctrs sum;
+	int fd;
+
+	control.cpu_control.evntsel[0] = EVNTSEL(ANY_CODE);
+	fd = classic_start(&control);
+	work(1);
+	EXPECT_LT(0, classic_sum(fd).pmc[0]);
+	pin_to_cpu(E_CORE);
+	EXPECT_ERRNO(EBUSY, _vperfctr_read_sum(fd, &sum));
+}
+
 TEST_F(hybrid, time_on_the_other_core_type_is_not_taken_for_a_loss)
 {
 	int inherited = set_start_work(0, PERFCTR_SET_INHERIT);
@@ -194,6 +208,22 @@ TEST_F(hybrid, events_of_one_type_that_take_turns_are_scaled)
 	EXPECT_EQ(PERFCTR_STATUS_MULTIPLEXED | PERFCTR_STATUS_PARTIAL,
 		  set_count(fd).status);
 	EXPECT_WITHIN(branches * 0.95, branches / 10, scaled(set_count(fd)));
+}
+
+TEST_F(hybrid, one_event_too_many_is_scaled_after_a_visit_to_the_other_type)
+{
+	struct perfctr_set_config config =
+		config_of(aimed_at(P_CORE, HARDWARE(BRANCH_INSTRUCTIONS)),
+			  nr_p_core_counters() + 1);
+	const uint64_t length = 1000000000, branches = length / 500;
+	int fd;
+
+	config.flags = PERFCTR_SET_MULTIPLEX;
+	fd = set_start(&config);
+	pin_to_cpu(E_CORE);
+	pin_to_cpu(P_CORE);
+	loop_nops(length);
+	EXPECT_WITHIN(branches * 0.97, branches * 0.06, scaled(set_count(fd)));
 }
 
 TEST_F(hybrid, stolen_counter_of_one_type_is_lost_wherever_the_thread_has_been)

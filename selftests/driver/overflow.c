@@ -289,13 +289,14 @@ TEST_F(classic, overflow_suspends_every_counter_but_the_tsc_until_iresume)
 	const volatile struct perfctr_cpu_state *page;
 	struct perfctr_sum_ctrs before, after;
 
+	NEED_EXACT();
 	start(true, false);
 	page = classic_page(fd);
 	EXPECT_EQ(perfctr_mk_cstatus(1, 1, 1), page->cstatus);
 	spend_periods(1);
 	EXPECT_EQ(0x80000000, page->cstatus);
 	before = classic_sum(fd);
-	EXPECT_WITHIN(PERIOD, sim_is_present() ? 0 : 10, before.pmc[1]);
+	EXPECT_WITHIN(PERIOD, 10, before.pmc[1]);
 	work(1);
 	spend_periods(3);
 	usleep(1000);
