@@ -37,6 +37,8 @@
 /^    case DISAS_JUMP:/a pmu_gen_branch(); /* HOOK */
 # Turns are short anyway, and ending one at each pause would double a boot's time.
 /gen_helper_pause/i break; /* HOOK */
+# A fault of QEMU's own, which short turns expose: cmpxchg16b reads stale flags.
+/case 1: .. CMPXCHG8, CMPXCHG16/a gen_update_cc_op(s); /* HOOK */
 
 # tcg/sysemu/meson.build
 /'smm_helper.c'/a '../../pmu/pmu.c', # HOOK

@@ -251,8 +251,7 @@ static struct pmu *update(CPUX86State *env)
 	unsigned int i;
 
 	take_marks(env, growth);
-	for_each_enabled(i, pmu)
-	{
+	for_each_enabled(i, pmu) {
 		struct pace pace = pace_of(pmu, i, level_of(env));
 		struct counter *counter = &pmu->counters[i];
 
@@ -277,8 +276,7 @@ static void shorten_turn(CPUX86State *env, int level)
 	CPUState *cpu = env_cpu(env);
 	unsigned int i;
 
-	for_each_enabled(i, pmu)
-	{
+	for_each_enabled(i, pmu) {
 		const struct counter *counter = &pmu->counters[i];
 		uint64_t rate = pace_of(pmu, i, level).rate;
 		uint64_t distance = (COUNTER_MASK + 1 - counter->value) *
