@@ -41,6 +41,8 @@ static const char *const tree[][2] = {
 	{ "power/events/energy-pkg.scale", "2.3283064365386962890625e-10" },
 	{ "power/events/energy-pkg.unit", "Joules" },
 	{ "perfctr/type", "21" },
+	{ "uncore_cbox_0/type", "22" },
+	{ "uncore_cbox_0/cpumask", "0" },
 };
 
 static struct perfctr_set_event event;
@@ -136,6 +138,19 @@ TEST(bad_terms_are_named)
 	EXPECT_REFUSAL("cpu_core/far=1/", EOPNOTSUPP, "outside config");
 	EXPECT_REFUSAL("perfctr/config=0/", ENOENT, "unknown PMU");
 }
+
+#ifdef __x86_64__
+/* The opcode of a demand read is 0x182, and the driver wants it from bit 52 up. */
+TEST(an_uncore_events_second_filter_is_kept)
+{
+	/* libpfm4 looks for the unit there too. */
+	ASSERT_EQ(0, mount(ROOT, "/sys/devices", NULL, MS_BIND, NULL));
+	setenv("LIBPFM_FORCE_PMU", "hswep_unc_cbo0", 1);
+	EXPECT_EVENT("hswep_unc_cbo0::UNC_C_TOR_INSERTS:OPC_DRD", 22, 0x835);
+	EXPECT_EQ(0x182ULL << 52, event.config1);
+	umount("/sys/devices");
+}
+#endif
 
 TEST(a_scale_turns_counts_into_units)
 {

@@ -94,14 +94,19 @@ static const char *advice_for(const char *name)
 {
 	if (strpbrk(name, " ;"))
 		return "put commas between events";
-	/* Vendors' names are written so, and perf's with hyphens. */
-	if (strpbrk(name, "_.") && !perfctr_event_native_cpu())
-		return "this libpfm4 does not know this CPU's own names; install a newer one, or give the code, as in cpu/event=N,umask=N/";
 	if (strchr(name, ':'))
 		return "'perfctr list' shows the names, and only perf counts tracepoints and breakpoints";
 	if (!strncasecmp(name, "0x", 2))
 		return "a raw code is written rNNN, in hex";
 	return "'perfctr list' shows the names";
+}
+
+static const char *note_on_native_names(const char *name)
+{
+	/* Vendors write their names so, and perf with hyphens. */
+	if (!strpbrk(name, "_.") || perfctr_event_native_cpu())
+		return "";
+	return " (this libpfm4 does not know this CPU's own names: install a newer one, or give the code, as in cpu/event=N,umask=N/)";
 }
 
 static int fail_unknown(char *base, struct named_event *named)
@@ -123,10 +128,12 @@ static int fail_unknown(char *base, struct named_event *named)
 	perfctr_event_for_each(PERFCTR_NAMES_ALL, offer, &suggestion);
 	if (suggestion.best[0])
 		return perfctr_error_set(
-			ENOENT, "unknown event '%s'; did you mean '%s'?",
-			named->name, suggestion.best);
-	return perfctr_error_set(ENOENT, "unknown event '%s'; %s", named->name,
-				 advice_for(base));
+			ENOENT, "unknown event '%s'; did you mean '%s'?%s",
+			named->name, suggestion.best,
+			note_on_native_names(base));
+	return perfctr_error_set(ENOENT, "unknown event '%s'; %s%s",
+				 named->name, advice_for(base),
+				 note_on_native_names(base));
 }
 
 static int resolve(const char *text, size_t length, struct named_event *named)

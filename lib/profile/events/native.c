@@ -133,6 +133,11 @@ static int check_event(int index, const char *full_name,
 		return event_fail(
 			named, EOPNOTSUPP,
 			"its unit is not known; use the events in 'perfctr list power/'");
+	/* The kernel takes both of a cache box's filters from config1. */
+	if (strstr(pmu.name, "_unc_cbo")) {
+		named->event.config1 |= named->event.config2 << 32;
+		named->event.config2 = 0;
+	}
 	if (pmu.type != PFM_PMU_TYPE_CORE)
 		return 0;
 	return check_core_event(full_name, named);
