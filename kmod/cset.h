@@ -56,6 +56,8 @@ struct cset {
 	 * the clock of hybrid.h.
 	 */
 	unsigned int nr_counters;
+	/* The core types that were known when the events were resolved. */
+	unsigned int nr_pmus;
 	unsigned int nr_targets;
 	struct target **targets;
 	/* NULL unless each thread has a row, heirs too; see rows.h. */
