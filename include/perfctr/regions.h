@@ -14,7 +14,7 @@
  * Nothing is recorded unless the program runs under "perfctr trace", or with
  * PERFCTR_SUMMARY=1; perfctr_region_begin(3) lists the settings. Any thread may
  * make any call, with no set-up. No call fails, changes errno or keeps a string
- * that it was given. None is async-signal-safe.
+ * that it was given. None is async-signal-safe, but a handler may jump out of one.
  */
 #ifndef PERFCTR_REGIONS_H
 #define PERFCTR_REGIONS_H
@@ -53,6 +53,12 @@ extern int perfctr_regions_on;
 
 PERFCTR_REGION_CALL void perfctr_region_enter(struct perfctr_site *site);
 PERFCTR_REGION_CALL void perfctr_region_leave(void);
+PERFCTR_REGION_CALL void perfctr_region_enter_scope(struct perfctr_site *site);
+PERFCTR_REGION_CALL void
+perfctr_region_leave_scope(const struct perfctr_site *site);
+PERFCTR_REGION_CALL void
+perfctr_region_enter_as(const struct perfctr_site *site, const char *name,
+			int is_scope);
 PERFCTR_REGION_CALL void perfctr_region_enter_named(const char *domain,
 						    const char *name);
 PERFCTR_REGION_CALL void perfctr_region_put_marker(const char *domain,
@@ -78,42 +84,79 @@ PERFCTR_REGION_INLINE int perfctr_regions_enabled(void)
 	return __atomic_load_n(&perfctr_regions_on, __ATOMIC_RELAXED);
 }
 
+/* A begin and its end must be called from the same frame, and not jumped to. */
+#define PERFCTR_NO_TAIL_CALL() __asm__ __volatile__("")
+
+/* Decided once, and not anew wherever the function is inlined. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define PERFCTR_CONSTANT(constant, value) constexpr bool constant = value
+#else
+#define PERFCTR_CONSTANT(constant, value) \
+	enum {                            \
+		constant = value          \
+	}
+#endif
+
+/* The site keeps a name that cannot change. Any other is looked up each time. */
+#define PERFCTR_ENTER(name, enter, is_scope)                              \
+	PERFCTR_CONSTANT(perfctr_is_literal, __builtin_constant_p(name)); \
+	static struct perfctr_site perfctr_here = {                       \
+		PERFCTR_DOMAIN,                                           \
+		perfctr_is_literal ? (name) : __func__,                   \
+		__FILE__,                                                 \
+		__LINE__,                                                 \
+		0,                                                        \
+		0                                                         \
+	};                                                                \
+	if (perfctr_regions_enabled()) {                                  \
+		if (perfctr_is_literal ||                                 \
+		    !__builtin_strcmp(#name, "__func__"))                 \
+			enter(&perfctr_here);                             \
+		else                                                      \
+			perfctr_region_enter_as(&perfctr_here, name,      \
+						is_scope);                \
+	}                                                                 \
+	PERFCTR_NO_TAIL_CALL()
+
 /**
  * PERFCTR_REGION_BEGIN() - open a region inside this thread's current one
- * @name: a string literal, or __func__
+ * @name: any string, evaluated only while recording. A literal or __func__ is
+ *	several times faster.
  */
-#define PERFCTR_REGION_BEGIN(name)                                     \
-	do {                                                           \
-		static struct perfctr_site perfctr_here = {            \
-			PERFCTR_DOMAIN, name, __FILE__, __LINE__, 0, 0 \
-		};                                                     \
-		if (perfctr_regions_enabled())                         \
-			perfctr_region_enter(&perfctr_here);           \
+#define PERFCTR_REGION_BEGIN(name)                            \
+	do {                                                  \
+		PERFCTR_ENTER(name, perfctr_region_enter, 0); \
 	} while (0)
 
 /**
- * perfctr_region_begin() - the same, slower, for a name made at run time
+ * perfctr_region_begin() - the same as a function, with no source line
  * @name: any string; each different one is remembered until the process ends
  */
 PERFCTR_REGION_INLINE void perfctr_region_begin(const char *name)
 {
 	if (perfctr_regions_enabled())
 		perfctr_region_enter_named(PERFCTR_DOMAIN, name);
+	PERFCTR_NO_TAIL_CALL();
 }
 
 /**
  * perfctr_region_end() - close this thread's innermost region, if it has one
+ *
+ * In a coroutine, that is the innermost one that began on its own stack.
  */
 PERFCTR_REGION_INLINE void perfctr_region_end(void)
 {
 	if (perfctr_regions_enabled())
 		perfctr_region_leave();
+	PERFCTR_NO_TAIL_CALL();
 }
 
-PERFCTR_REGION_INLINE void perfctr_region_end_scope(const char *scope)
+PERFCTR_REGION_INLINE void
+perfctr_region_end_scope(struct perfctr_site *const *scope)
 {
-	(void)scope;
-	perfctr_region_end();
+	if (perfctr_regions_enabled())
+		perfctr_region_leave_scope(*scope);
+	PERFCTR_NO_TAIL_CALL();
 }
 
 #define PERFCTR_PASTE(a, b) a##b
@@ -121,17 +164,18 @@ PERFCTR_REGION_INLINE void perfctr_region_end_scope(const char *scope)
 
 /**
  * PERFCTR_REGION() - a region from here to the end of the enclosing block
- * @name: a string literal, or __func__
+ * @name: as for PERFCTR_REGION_BEGIN()
  *
- * It ends on return, break, goto and C++ exceptions, but not on longjmp().
+ * It ends on return, break, goto and C++ exceptions. One that longjmp() leaves
+ * is marked as open.
  */
-#define PERFCTR_REGION(name)                                                 \
-	const char PERFCTR_SCOPE_NAME(__COUNTER__)                           \
-		__attribute__((cleanup(perfctr_region_end_scope), unused)) = \
-			__extension__({                                      \
-				PERFCTR_REGION_BEGIN(name);                  \
-				(char)0;                                     \
-			})
+#define PERFCTR_REGION(name)                                                \
+	struct perfctr_site *const PERFCTR_SCOPE_NAME(__COUNTER__)          \
+		__attribute__((cleanup(perfctr_region_end_scope),           \
+			       unused)) = __extension__({                   \
+			PERFCTR_ENTER(name, perfctr_region_enter_scope, 1); \
+			&perfctr_here;                                      \
+		})
 
 /**
  * perfctr_region_mark() - note an instant on this thread

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The entry point, which each copy of ITT's static part calls once. */
-#include <stdio.h>
 #include <string.h>
 
 #include "collector.h"
@@ -36,8 +35,8 @@ __itt_api_init(struct itt_global *global, int groups)
 
 	(void)groups;
 	if (!global || memcmp(global->magic, magic, sizeof(magic))) {
-		fputs("perfctr: ignoring a copy of ITT that is of an unknown kind\n",
-		      stderr);
+		perfctr_recorder_warn(
+			"ignoring a copy of ITT that is of an unknown kind");
 		return;
 	}
 	recording = perfctr_recorder_start();

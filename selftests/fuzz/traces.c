@@ -14,7 +14,7 @@
 #include "lib/profile/trace/trace.h"
 
 #define SEPARATOR "--next--"
-#define FIXTURE SOURCE_TOP "/selftests/regions/data/version-1"
+#define FIXTURE SOURCE_TOP "/selftests/regions/data/version-?"
 
 static const char *const files[] = { "process", "thread-0.0", "thread-1.0",
 				     "thread-1.1" };
@@ -36,9 +36,11 @@ static void seed_with(const char *process)
 	char *end = seed;
 
 	for (size_t i = 0; i < NR_FILES; i++) {
-		FILE *file = fopen(path_of(process, files[i]), "r") ?:
-				     fopen(path_of(process, files[1]), "r");
+		FILE *file = fopen(path_of(process, files[i]), "r");
 
+		/* Version 2 has only the first. */
+		file = file ?: fopen(path_of(process, files[1]), "r");
+		file = file ?: fopen("/dev/null", "r");
 		assert(file);
 		end = stpcpy(end + fread(end, 1, 4000, file), SEPARATOR);
 		fclose(file);
@@ -50,7 +52,7 @@ void fuzz_seeds(void)
 {
 	glob_t processes;
 
-	assert(!glob(FIXTURE "/*", 0, NULL, &processes));
+	assert(!glob(FIXTURE "/*.*", 0, NULL, &processes));
 	for (size_t i = 0; i < processes.gl_pathc; i++)
 		seed_with(processes.gl_pathv[i]);
 	globfree(&processes);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 scene_sources := selftests/regions/scene.c selftests/common/guest.c
 $(call program,tests/regions/native,\
-	$(addprefix selftests/regions/,native.c known.c) $(scene_sources),\
+	$(addprefix selftests/regions/,native.c known.c jumps.c servers.c) $(scene_sources),\
 	-lperfctr-profile -pthread)
 $(call program,tests/regions/scope,selftests/regions/scope.cc,-lperfctr-profile)
 

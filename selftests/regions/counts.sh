@@ -95,11 +95,12 @@ faults_are_counted_on_threads_and_after_fork()
 	perfctr trace -e page-faults,tsc -- native faults 4 && each 12 'as_named(3) && $20 > 0'
 }
 
+# These events need the kernel, and no descriptor can go beyond the limit.
 threads_leave_the_program_its_descriptors()
 {
 	# shellcheck disable=SC3045
-	ulimit -n 128 && perfctr trace -e tsc -- native crowd 130 2>&1 | grep 'ulimit -n' &&
-		each 130 1 && perfctr report | grep 'waiting .64 counted'
+	ulimit -n 128 && perfctr trace -e page-faults -- native crowd 130 2>&1 | grep 'ulimit -Hn' &&
+		each 130 1 && perfctr report | grep 'waiting .8 counted'
 }
 
 program_may_close_our_descriptors()

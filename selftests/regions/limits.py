@@ -7,14 +7,14 @@ from support import *
 def test_regions_nest_1024_deep():
     assert "deep" not in trace(*capped(8), NATIVE, "deep", 1024).stderr
     assert trace(*capped(8), NATIVE, "deep", 1000000).stderr.count("1024 deep") == 1
-    found = read_csv(run(*capped(32), "perfctr", "report", "-f", "csv").stdout)
+    found = read_csv(run(*capped(32), "perfctr", "report", "-f", "csv", status=1).stdout)
     assert len(found) == 1025 and only(found, name="leaf")["path"] == "leaf"
 
 
 def test_texts_are_cut_at_4095_bytes():
     assert "cutting" not in trace(NATIVE, "names", stdin=b"x" * 4095).stderr
     assert trace(*capped(32), NATIVE, "names", stdin=b"x" * 5000000).stderr.count("4095 bytes") == 1
-    assert only(chrome(), ph="X", name="x" * 4095)["args"]["data"] == {"x" * 4095: "x" * 4095}
+    assert only(chrome(lacks="4095 bytes"), ph="X", name="x" * 4095)["args"]["data"] == {"x" * 4095: "x" * 4095}
 
 
 def test_stacks_keep_100_callers():

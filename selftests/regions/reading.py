@@ -10,6 +10,8 @@ from support import *
 
 # From the exact guest: "native nested 2", then "itt values" and "itt relations".
 VERSION_1 = HERE / "data/version-1"
+# Likewise: "native works_outside 10000000".
+VERSION_2 = HERE / "data/version-2"
 NAMES = ['say "hi"', "a,b", "<T> & </name>", "{x|y}", "back\\slash\\", "naïve 日本語 😀", "%s%n", "it's", "&amp;"]
 AWKWARD = b"two\nlines\0bell\a\0bad \xff\xc3\0=1+1\0"
 THREAD_HEADER = 152
@@ -134,32 +136,72 @@ def test_mistakes_are_explained_and_lose_nothing():
     assert Path("kept").read_text() == "mine"
 
 
+def chunks(data):
+    """The offset, kind and used size of each, by the documented layout."""
+    magic, version, place, end = struct.unpack_from("<8sIIQ", data)
+    assert (magic, version) == (b"PCTRPROC", 2)
+    while place < end:
+        magic, kind, size, used = struct.unpack_from("<8sIIQ", data, place)
+        assert magic == b"PCTRCHNK"
+        yield place, kind, used
+        place += size
+
+
 def test_damaged_thread_gives_what_came_before():
     trace(NATIVE, "many", 800)
-    (file,) = TRACE.glob("*/thread-*")
+    (file,) = TRACE.glob("*/process")
     whole = file.read_bytes()
+    start, _, used = [chunk for chunk in chunks(whole) if chunk[1] == 2][-1]
     # Times alone: a begin and an end are 16 bytes each, and the exit is last.
-    place = len(whole) - 16 - 16 - 200 * 32
-    for rest in b"", whole[place:place + 5], b"\xff" * 8 + whole[place + 8:]:
+    place = start + used - 16 - 16 - 20 * 32
+    for rest in b"", whole[place:place + 5], b"\xff" * 8 + whole[place + 8:], bytes(8) + whole[place + 8:]:
         file.write_bytes(whole[:place] + rest)
-        assert calls(warning=f"damaged at byte {place}") == {"all": 1, "all/leaf": 600}
-        assert sum(event["name"] == "leaf" for event in chrome(warning="damaged")) == 600
+        assert calls(lacks=f"damaged at byte {place}") == {"all": 1, "all/leaf": 780}
+        assert sum(event["name"] == "leaf" for event in chrome(lacks="damaged")) == 780
 
 
-def test_missing_files_and_names_are_noticed():
-    trace(NATIVE, "tree", 3)
-    next(TRACE.glob("*/thread-1.0")).unlink()
-    assert calls(warning="thread 1 is missing")["root"] == 2
-    (process,) = TRACE.glob("*/process")
+def test_damaged_chunk_spares_the_other_threads():
+    trace(NATIVE, "passing_threads", 3)
+    (file,) = TRACE.glob("*/process")
+    whole = file.read_bytes()
+    start = [chunk for chunk in chunks(whole) if chunk[1] == 2][0][0]
+    file.write_bytes(whole[:start] + bytes(8) + whole[start + 8:])
+    assert calls(lacks=f"damaged at byte {start}")["root"] == 2
+    file.write_bytes(whole.replace(b"leaf\0", b"leaf" * 20, 1)[:len(whole)])
+    assert "damaged" in run("perfctr", "report", status=1).stderr
+
+
+def test_damage_to_version_1_is_noticed():
+    shutil.copytree(VERSION_1, TRACE)
+    thread, process = TRACE / "439.0/thread-0.0", TRACE / "439.0/process"
+    thread.write_bytes(thread.read_bytes()[:-32])
+    assert calls(lacks="damaged at byte")["1120000 20000"] == 2
+    thread.unlink()
+    assert calls(lacks="thread 0 is missing")["1120000 20000"] == 1
     process.write_bytes(process.read_bytes()[:-8])
-    assert calls(warning="shown as ?")["root/branch/?"] == 10
+    assert calls(lacks="shown as ?")["1120000 20000/1100000 99000/?"] == 1
+
+
+def test_version_2_is_reported():
+    row = tree("-i", VERSION_2)["solve"]
+    assert (row["calls"], row["modes"], row["outside_status"]) == ("1", "user", "exact")
+    assert abs(int(row["instructions"]) - 10e6) < 1e5 and 40e6 < int(row["outside_instructions"]) < 50e6
+
+
+def test_metrics_bind_to_events_that_this_machine_lacks():
+    shutil.copytree(VERSION_1, TRACE)
+    for file in TRACE.glob("*/process"):
+        file.write_bytes(file.read_bytes().replace(b"cycles", b"ALIENS"))
+    row = only(rows("-m", "x=aliens/2", "-m", "y=instructions:u"), name="1000 1000")
+    assert (float(row["x"]), float(row["y"])) == (int(row["ALIENS"]) / 2, int(row["instructions"]))
+    assert "ALIENS" in run("perfctr", "report", "-m", "x=r0", status=1).stderr
 
 
 def test_later_version_is_left_out_by_name():
     shutil.copytree(VERSION_1, TRACE)
     file = min(TRACE.glob("*/thread-1.0")).parent / "process"
-    file.write_bytes(file.read_bytes()[:8] + struct.pack("<I", 2) + file.read_bytes()[12:])
-    assert {row["domain"] for row in rows(warning="it has format 2")} == {"app"}
+    file.write_bytes(file.read_bytes()[:8] + struct.pack("<I", 3) + file.read_bytes()[12:])
+    assert {row["domain"] for row in rows(lacks="it has format 3")} == {"app"}
 
 
 def test_documented_layout_reads_version_1():

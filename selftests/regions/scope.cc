@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #define PERFCTR_DOMAIN "c++"
 #include <perfctr/regions.h>
+#include <string>
 
 template <typename Error> static void fail()
 {
@@ -9,7 +10,12 @@ template <typename Error> static void fail()
 	throw Error();
 }
 
-int main()
+static inline void named(const std::string &name)
+{
+	PERFCTR_REGION((name + "!").c_str());
+}
+
+int main(int argc, char **argv)
 {
 	PERFCTR_REGION("main");
 
@@ -18,4 +24,6 @@ int main()
 	} catch (int) {
 		PERFCTR_REGION("recover");
 	}
+	while (--argc)
+		named(*++argv);
 }

@@ -48,9 +48,10 @@ def read_csv(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
-def output(*arguments, warning=None):
-    """What perfctr prints, with no warning but the one expected."""
-    done = run("perfctr", *arguments)
+def output(*arguments, warning=None, lacks=None):
+    """What perfctr prints, with no warning but the one expected. What a trace lacks is a failure too."""
+    done = run("perfctr", *arguments, status=int(bool(lacks)))
+    warning = warning or lacks
     assert warning in done.stderr if warning else not done.stderr, done.stderr
     return done.stdout
 

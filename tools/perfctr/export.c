@@ -5,10 +5,9 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "formats/format.h"
+#include "lib/util/output.h"
 
 static const char help[] =
 	"usage: perfctr export [OPTION]... -o FILE\n"
@@ -66,27 +65,45 @@ static int convert(struct export *export)
 	return export->format->finish ? export->format->finish(export) : 0;
 }
 
-static int write_file(struct export *export, const char *output)
+/* Quietly, since the second pass meets the same faults. */
+static struct coverage foresee(const char *input)
 {
-	struct stat status;
+	struct trace *trace =
+		perfctr_trace_open(input, &(struct trace_options){ 0 });
+	struct coverage coverage = { 0 };
+
+	if (trace && !perfctr_trace_read(trace))
+		coverage = trace->coverage;
+	coverage.left_out = NULL;
+	perfctr_trace_free(trace);
+	return coverage;
+}
+
+static int write_file(struct export *export, const char *name,
+		      const char *input)
+{
+	char *const inputs[] = { (char *)input, NULL };
+	static struct output output;
 	int result;
 
-	export->out = strcmp(output, "-") ? fopen(output, "we") :
-					    fdopen(dup(STDOUT_FILENO), "w");
-	if (!export->out)
-		return fail("cannot write %s: %m; choose another -o", output);
+	if (output_open(&output, name, &output_private_text, inputs))
+		return fail("%s", output.message);
+	export->out = output.stream;
+	if (export->format->foresees)
+		export->foreseen = foresee(input);
 	result = convert(export);
-	has_failed(export->out);
-	if (fclose(export->out) && !write_error)
-		write_error = errno;
-	if (write_error)
-		result = fail("cannot write %s: %s", output,
+	if (has_failed(export->out))
+		result = fail("cannot write %s: %s", name,
 			      strerror(write_error));
-	/* Half a file could be taken for the whole. */
-	if (result && strcmp(output, "-") && !lstat(output, &status) &&
-	    S_ISREG(status.st_mode))
-		unlink(output);
-	return result;
+	if (result) {
+		output_discard(&output);
+		return result;
+	}
+	if (output_close(&output))
+		return fail("%s", output.message);
+	if (output.diverted)
+		warn_user("%s", output.message);
+	return trace_input_status(export->trace);
 }
 
 static const struct format *format_for(const char *output)
@@ -103,7 +120,7 @@ static const struct format *format_for(const char *output)
 
 static int export_main(int argc, char **argv)
 {
-	const char *input = DEFAULT_TRACE, *output = NULL;
+	const char *input = NULL, *output = NULL;
 	struct export export = { 0 };
 	int option, status;
 
@@ -111,7 +128,7 @@ static int export_main(int argc, char **argv)
 				     NULL)) != -1) {
 		switch (option) {
 		case 'i':
-			input = optarg;
+			trace_input_choose(&input, optarg);
 			break;
 		case 'o':
 			output = optarg;
@@ -132,13 +149,14 @@ static int export_main(int argc, char **argv)
 				  argv[optind]);
 	if (!output)
 		return fail_usage("no file to write; name one with -o");
+	input = input ?: DEFAULT_TRACE;
 	export.format = export.format ?: format_for(output);
 	export.trace = trace_input_open(
 		input,
 		(struct trace_options){ .visit = visit, .data = &export });
 	if (!export.trace)
 		return fail_library();
-	status = write_file(&export, output);
+	status = write_file(&export, output, input);
 	perfctr_trace_free(export.trace);
 	return status;
 }

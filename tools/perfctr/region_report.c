@@ -3,8 +3,8 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "trace_input.h"
 
@@ -54,32 +54,71 @@ static int report(const char *input, struct trace_options options,
 		  const struct trace_table *table)
 {
 	struct trace *trace = trace_input_open(input, options);
-	int status = EXIT_SUCCESS;
+	int status;
 
 	if (!trace || trace_input_read(trace))
 		status = fail_library();
 	else if (table->sizes && !trace->has_heap)
 		status = fail(
-			"%s has no allocations; record it with perfctr trace --memory",
+			"%s has no allocations; record it with perfctr trace --memory, which cannot reach a static program",
 			input);
 	else if (perfctr_trace_print_table(trace, table, stdout))
 		status = fail_library();
+	else
+		status = trace_input_status(trace);
 	perfctr_trace_free(trace);
 	return status;
 }
 
+static bool is_later(struct timespec a, struct timespec b)
+{
+	return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec :
+				      a.tv_nsec > b.tv_nsec;
+}
+
+/* With both at hand it is the newer, unless the options are for the other. */
+static const char *default_input(const char *other, const char *implied)
+{
+	struct stat trace, profile;
+	const char *chosen;
+
+	if (stat(DEFAULT_TRACE, &trace))
+		return other;
+	if (stat(other, &profile))
+		return DEFAULT_TRACE;
+	chosen = is_later(trace.st_mtim, profile.st_mtim) ? DEFAULT_TRACE :
+							    other;
+	if (implied && strcmp(implied, chosen))
+		warn_user(
+			"reading %s, which these options are for, though %s is newer",
+			implied, chosen);
+	else
+		fprintf(stderr, "perfctr: reading %s, which is newer than %s\n",
+			chosen, chosen == other ? DEFAULT_TRACE : other);
+	return implied ?: chosen;
+}
+
 bool region_report_wanted(int argc, char **argv, const char *other)
 {
-	const char *input = access(other, F_OK) ? DEFAULT_TRACE : other;
+	const char *input = NULL, *implied = NULL;
 	struct stat status;
 	int option;
 
 	/* Quietly and in order, with each short option of either report. */
-	while ((option = getopt_long(argc, argv, "-:i:f:m:s:e:n:", long_options,
-				     NULL)) != -1)
+	while ((option = getopt_long(argc, argv, "-:i:f:m:s:e:n:h",
+				     long_options, NULL)) != -1) {
 		if (option == 'i')
-			input = optarg;
+			trace_input_choose(&input, optarg);
+		else if (option == 'm' || option >= OPTION_THREADS)
+			implied = DEFAULT_TRACE;
+		else if (option == 's' || option == 'e' || option == 'n' ||
+			 option == '?' ||
+			 (option == 'f' && strcasecmp(optarg, "text") &&
+			  strcasecmp(optarg, "csv")))
+			implied = other;
+	}
 	optind = 0;
+	input = input ?: default_input(other, implied);
 	return !stat(input, &status) && S_ISDIR(status.st_mode);
 }
 

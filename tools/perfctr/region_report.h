@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Does -i name a directory? Without -i, is there a trace and no @other file? */
+/* Does -i name a directory? Without -i, is there a trace, newer than @other? */
 bool region_report_wanted(int argc, char **argv, const char *other);
 
 int region_report_main(int argc, char **argv);

@@ -12,6 +12,7 @@
 
 #include "launch.h"
 #include "lib/profile/regions/emit.h"
+#include "lib/util/quote.h"
 #include "trace_directory.h"
 #include "trace_input.h"
 
@@ -47,6 +48,20 @@ static const struct option long_options[] = {
 	{}
 };
 
+/**
+ * struct tracer - one run of perfctr trace
+ * @events: or NULL for times alone
+ * @totals: the same events in the whole command, for what no region sees; or NULL
+ * @run: what is known of the whole command
+ * @output: the directory
+ */
+struct tracer {
+	struct perfctr_event_list *events;
+	struct perfctr_set *totals;
+	struct trace_run run;
+	struct output output;
+};
+
 static __attribute__((format(printf, 2, 3))) void
 set_variable(const char *name, const char *format, ...)
 {
@@ -69,7 +84,7 @@ static void add_to_list(const char *name, bool *started, const char *more)
 }
 
 /* Finds out now, and says once, what each process would find for itself. */
-static int check_events(void)
+static int check_events(struct tracer *tracer)
 {
 	const char *names = getenv("PERFCTR_EVENTS");
 	bool chosen = names && *names;
@@ -88,11 +103,12 @@ static int check_events(void)
 				  TRACE_MAX_EVENTS);
 	}
 	set = perfctr_event_list_open(list, NULL);
-	perfctr_event_list_free(list);
 	if (set) {
 		perfctr_set_close(set);
+		tracer->events = list;
 		return 0;
 	}
+	perfctr_event_list_free(list);
 	if (chosen && !perfctr_get_machine(&machine))
 		return fail_library();
 	warn_user("recording times alone: %s", perfctr_error_message());
@@ -136,52 +152,129 @@ static int load_adapters(bool memory)
 	return 0;
 }
 
-static void conclude(const char *path, const char *output, const char *command)
+/* It takes turns if need be, so that it never costs a region its counters. */
+static int count_totals(void *data)
 {
-	uint64_t bytes;
-	int count = trace_directory_survey(path, &bytes);
+	const struct perfctr_set_options options = {
+		.size = sizeof(options),
+		.flags = PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC |
+			 PERFCTR_SET_MULTIPLEX,
+		.kernel_reads = 1,
+	};
+	struct tracer *tracer = data;
 
-	if (count > 0)
-		fprintf(stderr,
-			"perfctr: traced %d process%s, %.1f MB; see perfctr report -i %s\n",
-			count, count > 1 ? "es" : "", bytes / 1e6, output);
-	else if (!count)
-		warn_user(
-			"nothing was recorded: %s ended before any region or ITT task began; see perfctr_region_begin(3)",
-			command);
+	if (tracer->events)
+		tracer->totals =
+			perfctr_event_list_open(tracer->events, &options);
+	return 0;
 }
 
-static int run(char **command, const char *output)
+static uint64_t ns_of(struct timeval time)
 {
-	struct launch launch = { .argv = command };
-	struct trace_directory directory;
+	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000;
+}
+
+static void describe_run(struct tracer *tracer, const struct launch *launch)
+{
+	struct trace_run *run = &tracer->run;
+	struct perfctr_set_state state;
+
+	run->preamble = (struct trace_preamble){ TRACE_RUN_MAGIC, TRACE_VERSION,
+						 sizeof(*run) };
+	run->cpu = (struct trace_cpu_time){ ns_of(launch->usage.ru_utime),
+					    ns_of(launch->usage.ru_stime) };
+	snprintf(run->left_running, sizeof(run->left_running), "%.*s",
+		 (int)sizeof(run->left_running) - 1, launch->left_running);
+	if (!tracer->totals || perfctr_set_state(tracer->totals, 0, &state))
+		return;
+	run->nr_events = state.nr_events;
+	for (unsigned int i = 0; i < state.nr_events; i++) {
+		run->counts[i].value = perfctr_count_estimate(&state.counts[i]);
+		run->counts[i].status = state.counts[i].status;
+		snprintf(run->counts[i].name, sizeof(run->counts[i].name), "%s",
+			 perfctr_event_list_names(tracer->events)[i]);
+	}
+}
+
+static int conclude(struct tracer *tracer, const struct launch *launch)
+{
+	struct output *output = &tracer->output;
+	struct trace_survey survey = trace_directory_tidy(output->path);
+	int status = 0;
+
+	tracer->run.nr_expired += survey.nr_expired;
+	describe_run(tracer, launch);
+	if (survey.bytes)
+		status = trace_directory_write_run(output->path, &tracer->run);
+	if (output_close(output))
+		return fail("%s", output->message);
+	perfctr_trace_warn_of_losses(&survey.losses, trace_input_warn);
+	if (output->diverted)
+		warn_user("%s", output->message);
+	if (survey.nr_processes) {
+		fprintf(stderr,
+			"perfctr: traced %" PRIu64
+			" process%s, %.1f MB; see perfctr report -i ",
+			survey.nr_processes,
+			survey.nr_processes > 1 ? "es" : "",
+			survey.bytes / 1e6);
+		quote_terminal(stderr, output->name);
+		fputc('\n', stderr);
+	} else {
+		warn_user(
+			"nothing was recorded: %s ended before any region or ITT task began; see perfctr_region_begin(3)",
+			launch->argv[0]);
+	}
+	return status;
+}
+
+/* Within a file the ring is the program's work, and between files it is ours. */
+static void wait_for_command(struct tracer *tracer, struct launch *launch)
+{
+	int timeout_ms = getenv("PERFCTR_RING") ? 500 : -1;
+
+	while (launch_wait(launch, -1, timeout_ms) != LAUNCH_DONE)
+		tracer->run.nr_expired +=
+			trace_directory_tidy(tracer->output.path).nr_expired;
+}
+
+static int run(struct tracer *tracer, char **command, const char *name)
+{
+	struct launch launch = { .argv = command,
+				 .prepare = count_totals,
+				 .data = tracer };
+	struct output *output = &tracer->output;
+	struct stat errors = { 0 };
 	struct trace_clock clock;
 	int status;
 
-	if (trace_directory_prepare(&directory, output))
-		return EXIT_FAILURE;
-	set_variable("PERFCTR_TRACE", "%s", directory.path);
+	if (output_open(output, name, &trace_output, command))
+		return fail("%s", output->message);
+	set_variable("PERFCTR_TRACE", "%s", output->path);
+	fstat(STDERR_FILENO, &errors);
+	set_variable("PERFCTR_STDERR", "%lu,%lu", errors.st_dev, errors.st_ino);
 	/* One measurement for all, so that their times line up exactly. */
 	perfctr_recorder_measure_clock(&clock);
 	set_variable("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
 		     clock.hz, clock.ticks, clock.ns);
 	status = launch_start(&launch);
 	if (status) {
-		trace_directory_revert(&directory);
+		output_discard(output);
 		return status;
 	}
-	trace_directory_commit(&directory);
-	while (launch_wait(&launch, -1, -1) != LAUNCH_DONE)
-		;
-	conclude(directory.path, output, command[0]);
-	return launch.status;
+	if (output_publish(output))
+		warn_user("%s", output->message);
+	wait_for_command(tracer, &launch);
+	status = conclude(tracer, &launch);
+	return launch.status ?: status;
 }
 
 static int trace_main(int argc, char **argv)
 {
 	bool memory = false, has_events = false, has_domains = false;
 	const char *output = DEFAULT_TRACE;
-	int option;
+	static struct tracer tracer;
+	int option, status;
 
 	while ((option = getopt_long(argc, argv, "+e:o:h", long_options,
 				     NULL)) != -1) {
@@ -217,9 +310,14 @@ static int trace_main(int argc, char **argv)
 	}
 	if (optind == argc)
 		return fail_usage("no command to trace; give one after --");
-	return check_events()		     ?:
-		       load_adapters(memory) ?:
-					       run(argv + optind, output);
+	status = check_events(&tracer);
+	if (!status)
+		status = load_adapters(memory);
+	if (!status)
+		status = run(&tracer, argv + optind, output);
+	perfctr_set_close(tracer.totals);
+	perfctr_event_list_free(tracer.events);
+	return status;
 }
 
 SUBCOMMAND(trace, "record a program's regions and ITT tasks", trace_main);

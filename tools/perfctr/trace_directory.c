@@ -1,120 +1,143 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "trace_directory.h"
 
-#include <errno.h>
+#include <dirent.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/file.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "subcommand.h"
 
 #define WALK_DESCRIPTORS 4
 
-static int nr_processes;
-static uint64_t nr_bytes;
+static bool is_process_directory(const char *name)
+{
+	return !fnmatch("+([0-9]).+([0-9])", name, FNM_EXTMATCH);
+}
 
-static int survey_entry(const char *path, const struct stat *status, int type,
-			struct FTW *walk)
+static bool is_run(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char magic[8];
+	bool result;
+
+	if (fd < 0)
+		return false;
+	result = read(fd, magic, sizeof(magic)) == sizeof(magic) &&
+		 !memcmp(magic, TRACE_RUN_MAGIC, sizeof(magic));
+	close(fd);
+	return result;
+}
+
+static int is_foreign(const char *path, const struct stat *status, int type,
+		      struct FTW *walk)
 {
 	const char *name = path + walk->base;
 
+	(void)status;
 	switch (walk->level) {
 	case 0:
 		return type != FTW_D;
 	case 1:
-		nr_processes++;
-		return type != FTW_D ||
-		       fnmatch("+([0-9]).+([0-9])", name, FNM_EXTMATCH);
+		if (type == FTW_F)
+			return strcmp(name, "run") || !is_run(path);
+		return type != FTW_D || !is_process_directory(name);
 	default:
-		nr_bytes += status->st_size;
 		return type != FTW_F ||
 		       fnmatch("@(process|thread-+([0-9]).+([0-9]))", name,
 			       FNM_EXTMATCH);
 	}
 }
 
-int trace_directory_survey(const char *path, uint64_t *bytes)
+static bool is_trace(const char *path)
 {
-	nr_processes = 0;
-	nr_bytes = 0;
-	if (nftw(path, survey_entry, WALK_DESCRIPTORS, FTW_PHYS))
-		return -1;
-	if (bytes)
-		*bytes = nr_bytes;
-	return nr_processes;
+	return !nftw(path, is_foreign, WALK_DESCRIPTORS, FTW_PHYS);
 }
 
-static int set_aside(struct trace_directory *directory, const char *name)
+const struct output_kind trace_output = {
+	.name = "a trace",
+	.matches = is_trace,
+	.private = true,
+	.keeps_old = true,
+	.directory = true,
+};
+
+/* Returns whether the file is worth keeping. */
+static bool tidy_file(int fd, struct trace_survey *survey)
 {
+	struct trace_file_header header;
 	struct stat status;
+	bool is_done;
 
-	snprintf(directory->old, sizeof(directory->old), "%s.old",
-		 directory->path);
-	if (!lstat(directory->old, &status) &&
-	    trace_directory_survey(directory->old, NULL) < 0)
-		return fail(
-			"cannot keep the last trace as %s, which holds something else; move that, or choose another -o",
-			directory->old);
-	snprintf(directory->aside, sizeof(directory->aside), "%s.XXXXXX",
-		 directory->path);
-	if (stat(directory->path, &status) || !mkdtemp(directory->aside))
-		return fail("cannot replace %s: %m; choose another -o", name);
-	if (rename(directory->path, directory->aside) ||
-	    mkdir(directory->path, status.st_mode & ALLPERMS)) {
-		fail("cannot replace %s: %m; choose another -o", name);
-		if (rmdir(directory->aside))
-			trace_directory_revert(directory);
-		return EXIT_FAILURE;
+	/* Until it has a header, its process may not have locked it. */
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    header.preamble.version != TRACE_VERSION)
+		return true;
+	is_done = !flock(fd, LOCK_EX | LOCK_NB);
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    fstat(fd, &status))
+		return true;
+	if (is_done && !header.nr_processes && !header.losses.stopped)
+		return false;
+	/* Trimming dates it, since stores through a mapping may not. */
+	if (is_done && (uint64_t)status.st_size > header.end) {
+		if (ftruncate(fd, header.end))
+			warn_user("cannot trim a file of the trace: %m");
+	} else if (is_done && header.ring_seconds &&
+		   time(NULL) - status.st_mtime > (time_t)header.ring_seconds) {
+		survey->nr_expired++;
+		return false;
 	}
-	return 0;
+	survey->nr_processes += header.nr_processes;
+	survey->bytes += header.end;
+	trace_losses_add(&survey->losses, &header.losses);
+	return true;
 }
 
-int trace_directory_prepare(struct trace_directory *directory, const char *name)
+struct trace_survey trace_directory_tidy(const char *path)
 {
-	int count;
+	struct trace_survey survey = { 0 };
+	DIR *directory = opendir(path);
+	char name[NAME_MAX + 16];
+	struct dirent *entry;
+	int fd;
 
-	directory->aside[0] = '\0';
-	directory->created = !mkdir(name, 0777);
-	if ((!directory->created && errno != EEXIST) ||
-	    !realpath(name, directory->path))
-		return fail("cannot create %s: %m; choose another -o", name);
-	count = trace_directory_survey(directory->path, NULL);
-	if (count < 0)
-		return fail(
-			"%s exists and is not a trace; choose another -o, or remove it",
-			name);
-	if (access(directory->path, W_OK))
-		return fail("cannot write in %s: %m; choose another -o", name);
-	return count ? set_aside(directory, name) : 0;
+	while (directory && (entry = readdir(directory))) {
+		if (!is_process_directory(entry->d_name))
+			continue;
+		snprintf(name, sizeof(name), "%s/process", entry->d_name);
+		fd = openat(dirfd(directory), name,
+			    O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+		if (fd < 0)
+			continue;
+		if (!tidy_file(fd, &survey)) {
+			unlinkat(dirfd(directory), name, 0);
+			unlinkat(dirfd(directory), entry->d_name, AT_REMOVEDIR);
+		}
+		close(fd);
+	}
+	if (directory)
+		closedir(directory);
+	return survey;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type,
-			struct FTW *walk)
-{
-	(void)status;
-	(void)type;
-	(void)walk;
-	return remove(path);
-}
+static const struct output_kind run_output = {
+	.name = "a part of a trace",
+	.matches = is_run,
+	.private = true,
+};
 
-void trace_directory_commit(const struct trace_directory *directory)
+int trace_directory_write_run(const char *path, const struct trace_run *run)
 {
-	if (!directory->aside[0])
-		return;
-	nftw(directory->old, remove_entry, WALK_DESCRIPTORS,
-	     FTW_DEPTH | FTW_PHYS);
-	if (rename(directory->aside, directory->old))
-		warn_user("the last trace is in %s, not %s: %m",
-			  directory->aside, directory->old);
-}
+	static struct output output;
+	char name[PATH_MAX + 8];
 
-void trace_directory_revert(const struct trace_directory *directory)
-{
-	if (directory->created)
-		rmdir(directory->path);
-	else if (directory->aside[0] &&
-		 rename(directory->aside, directory->path))
-		warn_user("the last trace is now in %s: %m", directory->aside);
+	snprintf(name, sizeof(name), "%s/run", path);
+	if (output_open(&output, name, &run_output, NULL))
+		return fail("%s", output.message);
+	fwrite(run, sizeof(*run), 1, output.stream);
+	return output_close(&output) ? fail("%s", output.message) : 0;
 }

@@ -3,6 +3,8 @@
 #ifndef TOOL_TRACE_INPUT_H
 #define TOOL_TRACE_INPUT_H
 
+#include <stdlib.h>
+
 #include "lib/profile/trace/trace.h"
 #include "progress.h"
 #include "subcommand.h"
@@ -31,6 +33,21 @@ static inline int trace_input_read(struct trace *trace)
 	result = perfctr_trace_read(trace);
 	progress_clear();
 	return result;
+}
+
+/* Whatever is missing has been warned of, and the rest has been shown. */
+static inline int trace_input_status(const struct trace *trace)
+{
+	return trace->is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* Takes the value of -i, of which there can be only one. */
+static inline void trace_input_choose(const char **input, const char *name)
+{
+	if (*input)
+		exit(fail_usage("-i names both %s and %s; read one at a time",
+				*input, name));
+	*input = name;
 }
 
 #endif

@@ -4,8 +4,11 @@
  * the calls that a program would make, with nothing in between.
  */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/profile/events/modes.h"
+#include "lib/util/coverage.h"
 #include "recorder.h"
 
 /* The dearest rounds are dropped: they were cold or interrupted. */
@@ -55,29 +58,34 @@ static uint64_t typical_gap(const uint64_t *first, size_t words)
 	return sum;
 }
 
-static void define_costs(const uint64_t *readings, size_t words)
+static void define_costs(struct recorder_setup *setup, const uint64_t *readings,
+			 size_t words)
 {
-	struct trace_costs costs = {
+	const size_t nr_items = words - 1;
+	struct trace_costs_record costs = {
 		.head = { .type = TRACE_COSTS,
-			  .words = words_for(sizeof(costs)) },
+			  .words = 1 + TRACE_NR_GAPS * nr_items,
+			  .site = setup->number },
 	};
+	const uint64_t *between_calls =
+		costs.items + (TRACE_NR_GAPS - 1) * nr_items;
 
 	for (int i = 1; i < READINGS_PER_ROUND; i++, readings += words) {
 		union trace_head from = { .word = readings[0] };
 		union trace_head to = { .word = readings[words] };
-		uint64_t *gaps = costs.gaps[trace_edge_of(from.type)]
-					   [trace_edge_of(to.type)];
+		uint64_t *gaps = costs.items +
+				 (trace_edge_of(from.type) * TRACE_NR_EDGES +
+				  trace_edge_of(to.type)) *
+					 nr_items;
 
 		if (from.type == TRACE_CALL)
 			continue;
 		for (size_t item = 1; item < words; item++)
 			gaps[item - 1] = typical_gap(readings + item, words);
 	}
-	for (size_t i = 0; i < words - 1; i++)
-		recorder.call_gap[i] =
-			(costs.gaps[TRACE_EDGE_CALL][TRACE_EDGE_CALL][i] +
-			 TRACE_COST_SCALE / 2) /
-			TRACE_COST_SCALE;
+	for (size_t i = 0; i < nr_items; i++)
+		setup->call_gap[i] = (between_calls[i] + TRACE_COST_SCALE / 2) /
+				     TRACE_COST_SCALE;
 	recorder_define(&costs.head);
 }
 
@@ -98,12 +106,11 @@ static bool lengthen_all(const uint64_t *from, uint64_t *to, size_t words)
 	return true;
 }
 
-int recorder_calibrate(struct recorder_thread *thread)
+static int calibrate(struct recorder_thread *thread)
 {
 	size_t words = 2 + thread->nr_events;
 	size_t room = (ROUNDS + 1) * READINGS_PER_ROUND * words;
 	uint64_t *readings = calloc(2 * room, sizeof(*readings));
-	bool paused = recorder.paused;
 
 	if (!readings)
 		return ENOMEM;
@@ -113,17 +120,76 @@ int recorder_calibrate(struct recorder_thread *thread)
 	thread->segment_ends = UINT64_MAX;
 	thread->calibrating = true;
 	recorder_local.ready = thread;
-	/* A child may start in a pause. No other thread is recording yet. */
-	recorder.paused = false;
 	for (int i = 0; i < ROUNDS; i++)
 		run_round();
-	recorder.paused = paused;
 	recorder_local.ready = NULL;
 	thread->calibrating = false;
 	thread->begin_limit = NULL;
 	thread->long_ticks = 0;
+	thread->idle_call = NULL;
 	if (lengthen_all(readings, readings + room, words))
-		define_costs(readings + room, words);
+		define_costs(thread->setup, readings + room, words);
 	free(readings);
 	return 0;
+}
+
+static void define_event(uint32_t setup, const char *name, bool is_dead)
+{
+	struct {
+		union trace_head head;
+		char name[TRACE_MAX_TEXT];
+	} record = { .head = { .type = TRACE_EVENT_NAME,
+			       .detail = is_dead ? TRACE_EVENT_DEAD : 0,
+			       .site = setup } };
+
+	snprintf(record.name, sizeof(record.name), "%s", name);
+	record.head.words = 1 + words_for(strlen(record.name) + 1);
+	recorder_define(&record.head);
+}
+
+/* The modes that every event counts. Time alone, with no list, sees both. */
+static unsigned int modes_of(const struct perfctr_event_list *list)
+{
+	unsigned int every = COVERAGE_USER | COVERAGE_KERNEL;
+
+	for (unsigned int i = 0; list && i < perfctr_event_list_size(list);
+	     i++) {
+		unsigned int flags = perfctr_event_list_events(list)[i].flags;
+
+		if (perfctr_event_list_modes(list, i) == MODES_NONE)
+			continue;
+		if (!(flags & PERFCTR_EVENT_USER))
+			every &= ~COVERAGE_USER;
+		if (!(flags & PERFCTR_EVENT_KERNEL))
+			every &= ~COVERAGE_KERNEL;
+	}
+	/* Some count one mode and some the other. */
+	return every ?: COVERAGE_USER | COVERAGE_KERNEL;
+}
+
+int recorder_define_setup(struct recorder_thread *thread)
+{
+	struct trace_setup_record record = {
+		.head = { .type = TRACE_SETUP,
+			  .detail = modes_of(thread->set ? recorder.events :
+							   NULL),
+			  .words = words_for(sizeof(record)) },
+		.clock = recorder.clock,
+	};
+	int error = store_define(&record.head);
+
+	if (error)
+		return error;
+	thread->setup->number = record.head.site;
+	error = calibrate(thread);
+	/* The last call of the calibration has left its reading. */
+	for (unsigned int i = 0; i < thread->nr_events; i++)
+		define_event(
+			record.head.site,
+			perfctr_event_list_names(recorder.events)[i],
+			!thread->call[2 + i] &&
+				perfctr_event_is_dead(perfctr_event_list_events(
+							      recorder.events) +
+						      i));
+	return error;
 }

@@ -9,22 +9,39 @@
 
 static size_t capture_stack(const void *caller, uint32_t *sites)
 {
-	const struct perfctr_site nameless = { 0 };
 	void *frames[OWN_FRAMES + TRACE_MAX_STACK];
-	int depth = backtrace(frames, OWN_FRAMES + TRACE_MAX_STACK), i = 0;
+	struct recorder_hold hold;
+	uint64_t generation;
 	size_t count = 0;
+	int depth, i = 0;
 
+	recorder_hold(&hold);
+	depth = backtrace(frames, OWN_FRAMES + TRACE_MAX_STACK);
+	generation = code_generation();
 	while (i < depth && frames[i] != caller)
 		i++;
 	for (; i < depth && count < TRACE_MAX_STACK; i++) {
 		/* The call is just before where it returns to. */
 		struct perfctr_site *site =
-			site_find(&nameless, (char *)frames[i] - 1);
+			code_find("", (char *)frames[i] - 1, generation);
 
 		if (site)
 			sites[count++] = site->number;
 	}
+	recorder_release(&hold);
 	return count * sizeof(*sites);
+}
+
+static struct perfctr_site *find_function(const char *domain,
+					  const void *function)
+{
+	struct recorder_hold hold;
+	struct perfctr_site *site;
+
+	recorder_hold(&hold);
+	site = code_find(domain ?: "", function, code_generation());
+	recorder_release(&hold);
+	return site;
 }
 
 static void write_event(struct recorder_thread *thread,
@@ -71,7 +88,8 @@ static uint32_t resolve(struct perfctr_site *site, const void *function)
 		__atomic_load_n(&site->known, __ATOMIC_ACQUIRE);
 
 	if (!known) {
-		known = site_find(site, function);
+		known = function ? find_function(site->domain, function) :
+				   site_find(site);
 		if (!known)
 			return 0;
 		__atomic_store_n(&site->known, known, __ATOMIC_RELEASE);
@@ -86,36 +104,113 @@ static uint32_t resolve(struct perfctr_site *site, const void *function)
 
 static uint32_t innermost(const struct nesting *nesting)
 {
-	unsigned int depth = nesting->depth;
+	return nesting->excess ? 0 : nesting->slots[nesting->depth].site;
+}
 
-	return depth && depth <= TRACE_MAX_DEPTH ? nesting->sites[depth - 1] :
-						   0;
+static uintptr_t frame_of(const struct emission *emission)
+{
+	return emission->opening.frame ?: (uintptr_t)emission;
+}
+
+static void make_slow(struct open_task *task)
+{
+	task->opening.frame |= NOT_QUICK;
+	task->opening.scope |= NOT_QUICK;
 }
 
 static void begin_task(struct recorder_thread *thread, struct nesting *nesting,
 		       const struct emission *emission, uint32_t site)
 {
-	unsigned int depth = nesting->depth;
+	struct open_task *task;
 
-	if (depth < TRACE_MAX_DEPTH) {
+	if (nesting->depth == TRACE_MAX_DEPTH && !nesting->excess &&
+	    !emission->track)
+		jumps_drop_repeats(thread);
+	if (nesting->depth == TRACE_MAX_DEPTH) {
+		make_slow(task_at(nesting, TRACE_MAX_DEPTH - 1));
+		nesting->excess++;
 		if (site)
-			write_event(thread, emission, site);
-		nesting->sites[depth] = site;
-	} else {
-		recorder_warn_once(
-			"leaving out regions nested more than %d deep; is an end missing?",
-			TRACE_MAX_DEPTH);
+			recorder_lose(TRACE_LOSS_DEPTH);
+		return;
 	}
-	nesting->depth = depth + 1;
+	if (site)
+		write_event(thread, emission, site);
+	task = task_at(nesting, nesting->depth);
+	task->opening =
+		(struct opening){ frame_of(emission), emission->opening.scope };
+	task->site = site;
+	if (!site)
+		make_slow(task);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	nesting->depth++;
+}
+
+/* A reader counts only the tasks that are recorded. */
+static uint64_t recorded_below(const struct nesting *nesting,
+			       unsigned int depth)
+{
+	uint64_t count = 0;
+
+	for (unsigned int i = 0; i < depth; i++)
+		count += !!task_at(nesting, i)->site;
+	return count;
+}
+
+void emit_ending(struct recorder_thread *thread, enum trace_ending ending,
+		 unsigned int depth)
+{
+	write_event(thread,
+		    &(struct emission){
+			    .type = TRACE_TASK_END,
+			    .detail = ending,
+			    .payload_type = TRACE_UNSIGNED,
+			    .bits = recorded_below(&thread->nesting, depth) },
+		    0);
+}
+
+/* Another coroutine's tasks began inside it, and go on. */
+static void end_crossed(struct recorder_thread *thread, unsigned int depth)
+{
+	struct nesting *nesting = &thread->nesting;
+	size_t inner = nesting->depth - depth - 1;
+
+	if (task_at(nesting, depth)->site)
+		emit_ending(thread, TRACE_CROSSED, depth);
+	memmove(task_at(nesting, depth), task_at(nesting, depth + 1),
+		inner * sizeof(struct open_task));
+	nesting->depth--;
 }
 
 static void end_task(struct recorder_thread *thread, struct nesting *nesting,
 		     const struct emission *emission)
 {
-	if (innermost(nesting))
+	bool is_recorded;
+	int depth;
+
+	if (nesting->excess) {
+		nesting->excess--;
+		return;
+	}
+	if (!nesting->depth)
+		return;
+	if (emission->opening.frame) {
+		depth = jumps_match_end(thread, emission);
+		if (depth < 0)
+			return;
+		if (emission->opening.scope)
+			jumps_drop_inner(thread, depth);
+		if (depth + 1U < nesting->depth) {
+			end_crossed(thread, depth);
+			return;
+		}
+	}
+	/* Room first, since a ring's new chunk must still carry the task. */
+	is_recorded =
+		innermost(nesting) &&
+		call_reserve(thread, words_for(sizeof(struct trace_event)));
+	nesting->depth--;
+	if (is_recorded)
 		write_event(thread, emission, 0);
-	if (nesting->depth)
-		nesting->depth--;
 }
 
 static bool is_about_current_task(const struct emission *emission)
@@ -148,11 +243,9 @@ static void emit(struct recorder_thread *thread,
 	/* A span may end on another thread, so the summary needs it in order. */
 	if (!recorder.directory && thread->call_written &&
 	    (type == TRACE_SPAN_BEGIN || type == TRACE_SPAN_END ||
-	     emission->track)) {
-		pthread_mutex_lock(&recorder.lock);
-		summary_advance(thread);
-		pthread_mutex_unlock(&recorder.lock);
-	}
+	     emission->track) &&
+	    !thread->failed)
+		call_move(thread, 2 + thread->nr_events);
 }
 
 void perfctr_recorder_emit(const struct emission *emission)
@@ -178,6 +271,20 @@ void perfctr_region_enter_named(const char *domain, const char *name)
 {
 	EMIT_NAMED(domain, name, .type = TRACE_TASK_BEGIN,
 		   .caller = __builtin_return_address(0));
+}
+
+void perfctr_region_enter_as(const struct perfctr_site *site, const char *name,
+			     int is_scope)
+{
+	perfctr_recorder_emit(&(struct emission){
+		.type = TRACE_TASK_BEGIN,
+		.site = &(struct perfctr_site){ .domain = site->domain,
+						.name = name,
+						.file = site->file,
+						.line = site->line },
+		.caller = __builtin_return_address(0),
+		.opening = { (uintptr_t)__builtin_dwarf_cfa(),
+			     is_scope ? (uintptr_t)site : 0 } });
 }
 
 void perfctr_region_put_marker(const char *domain, const char *name)

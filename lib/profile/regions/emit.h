@@ -28,11 +28,30 @@ static inline bool setting_is(const char *text, const char *word)
 	return !text[strspn(text, spaces)];
 }
 
-/* The tasks that are open, by site number; 0 for one that is not recorded. */
-struct nesting {
-	unsigned int depth;
-	uint32_t sites[TRACE_MAX_DEPTH];
+/* In both words of a struct opening, it sends the task's end the long way. */
+#define NOT_QUICK (1ULL << 63)
+
+/* What tells the end that belongs to a begin. */
+struct opening {
+	uintptr_t frame; /* the program's stack pointer */
+	uintptr_t scope; /* the site of a PERFCTR_REGION(), or 0 */
 };
+
+struct open_task {
+	struct opening opening;
+	uint32_t site; /* its number, or 0 if the task is not recorded */
+	uint32_t padding[3]; /* a power of two is quicker to index */
+};
+
+struct nesting {
+	size_t depth;
+	size_t excess; /* tasks beyond the limit; while there are any, no end is quick */
+	/* The first is all zeroes, and matches no end. */
+	struct open_task slots[1 + TRACE_MAX_DEPTH];
+};
+
+/* The outermost is at @depth 0. */
+#define task_at(nesting, depth) (&(nesting)->slots[1 + (depth)])
 
 /* A row of the timeline that is not a thread. Its site's domain is its group. */
 struct track {
@@ -48,6 +67,8 @@ struct track {
  * @site: its name; on return its "known" member is the lasting copy, if any
  * @function: an address that stands in for the site's name
  * @caller: the return address into the program, where a stack starts
+ * @opening: of a task's begin or end. Without a frame, a begin is where this
+ *	structure is, and an end is that of the innermost task.
  * @ns: a time on the clock of perfctr_recorder_now(), or 0 for now
  * @track: or NULL for the calling thread
  * @id: or NULL
@@ -64,6 +85,7 @@ struct emission {
 	struct perfctr_site *site;
 	const void *function;
 	const void *caller;
+	struct opening opening;
 	uint64_t ns;
 	struct track *track;
 	const struct trace_id *id;
@@ -120,6 +142,9 @@ void perfctr_recorder_ignore_thread(void);
 
 /* Nothing begins while paused, but what is open still ends. */
 void perfctr_recorder_pause(bool paused);
+
+/* Only while descriptor 2 is still the standard error that it was. */
+void perfctr_recorder_warn(const char *message);
 
 /* Finds how ticks relate to CLOCK_MONOTONIC. On x86 it takes 10 ms. */
 void perfctr_recorder_measure_clock(struct trace_clock *clock);

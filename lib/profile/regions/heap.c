@@ -165,28 +165,30 @@ static void apply(struct recorder_thread *thread, struct block *resizing,
 void perfctr_recorder_heap(enum heap_source source, enum heap_change change,
 			   const void *address, size_t size)
 {
-	struct recorder_local saved = recorder_local;
-	struct recorder_thread *thread = saved.ready;
+	struct recorder_thread *thread = recorder_local.ready;
 	struct block block = { (uintptr_t)address, size };
 	int saved_errno;
 
-	if ((saved.claimed && !thread) || local.holds_shards ||
+	if (recorder_local.held || local.holds_shards ||
 	    !perfctr_regions_enabled())
 		return;
+	if (thread && thread->nesting.depth)
+		call_begin();
+	else
+		thread = NULL;
+	/* After the call has begun, so that its cost is taken out. */
+	if (!__atomic_load_n(&recorder.sees_heap, __ATOMIC_RELAXED))
+		__atomic_store_n(&recorder.sees_heap, true, __ATOMIC_RELAXED);
 	if (address && source == HEAP_ITT)
 		block.key = ~block.key;
-	if (thread && thread->nesting.depth) {
-		call_begin();
-		apply(recorder_is_muted(thread) ? NULL : thread,
-		      &local.resizing[source], change, block);
-		call_end(thread);
-		return;
-	}
 	saved_errno = errno;
-	recorder_local = (struct recorder_local){ .claimed = true };
-	apply(NULL, &local.resizing[source], change, block);
-	recorder_local = saved;
+	local.holds_shards = true;
+	apply(thread && !recorder_is_muted(thread) ? thread : NULL,
+	      &local.resizing[source], change, block);
+	local.holds_shards = false;
 	errno = saved_errno;
+	if (thread)
+		call_end(thread);
 }
 
 static void lock_shards(void)

@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * Inside the recorder. Each thread appends records to a window of its own: a
- * part of its file, or in summary mode a buffer that is folded when it is full.
- */
+/* Inside the recorder. Each thread appends records to its own chunk of the store. */
 #ifndef PROFILE_REGIONS_RECORDER_H
 #define PROFILE_REGIONS_RECORDER_H
 
 #include <perfctr/events.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include "emit.h"
+#include "store.h"
 
-/* Past its limit a window has room for this, so that an end never waits. */
-#define WINDOW_RESERVE \
-	(5 *           \
-	 (sizeof(struct trace_reading) + TRACE_MAX_EVENTS * sizeof(uint64_t)))
+struct recorder_setup {
+	uint32_t number; /* 0 until it has been defined */
+	/* What we add between two calls: ticks, and then each event. */
+	uint64_t call_gap[1 + TRACE_MAX_EVENTS];
+};
 
 struct recorder_thread {
 	uint64_t *cursor;
@@ -35,35 +36,38 @@ struct recorder_thread {
 	bool call_written;
 	/* The last two records, if they are a call that recorded nothing. */
 	uint64_t *idle_call;
-	int saved_errno;
-	int saved_cancel_state;
 
 	bool calibrating;
 	bool ignored;
 	bool named;
 	bool failed;
 
-	void *window;
-	size_t window_size;
-	uint64_t window_offset;
-	unsigned int serial;
-	unsigned int segment;
+	struct recorder_setup *setup;
 	uint64_t segment_ends;
-	struct trace_thread_header header;
+	struct trace_writer writer;
+	clockid_t cpu_clock;
+	uint64_t first_cpu_ns;
+	struct stack_bounds {
+		uintptr_t low, high;
+	} stack;
 
-	/* Under the recorder's lock. */
-	struct trace_thread *summary;
-	const uint64_t *folded;
-	struct recorder_thread *next;
+	/* Changed under the recorder's lock. */
+	struct window window;
+	LIST_ENTRY(recorder_thread) link;
 };
 
-/*
- * A thread takes its state out of @ready while it uses it, which keeps out
- * signal handlers and the recorder's own allocations.
+LIST_HEAD(recorder_threads, recorder_thread);
+
+/**
+ * struct recorder_local - a thread's way in
+ * @ready: its state, unless it is using it; this keeps out signal handlers
+ * @thread: its state in any case, once it has one
+ * @held: how many times recorder_hold() is in force
  */
 struct recorder_local {
 	struct recorder_thread *ready;
-	bool claimed;
+	struct recorder_thread *thread;
+	unsigned int held;
 };
 
 extern __thread struct recorder_local recorder_local
@@ -71,6 +75,8 @@ extern __thread struct recorder_local recorder_local
 
 struct recorder {
 	bool paused; /* written under the lock */
+	bool sees_heap;
+	bool has_started; /* the first call has come */
 
 	/* The settings, which do not change. */
 	char *directory; /* NULL in summary mode */
@@ -78,17 +84,15 @@ struct recorder {
 	char *domains;
 	uint64_t ring_ticks;
 	struct trace_clock clock;
-	struct perfctr_event_list *events;
 
-	/* Guards the rest, the sites' definitions and the summary. */
+	/* Guards the rest, the sites, and this process's use of the store. */
 	pthread_mutex_t lock;
-	bool started;
-	unsigned int nr_events;
-	/* What we add between two calls: ticks, and then each event. */
-	uint64_t call_gap[1 + TRACE_MAX_EVENTS];
-	unsigned int nr_threads;
-	struct recorder_thread *threads;
-	struct recorder_thread *inherited;
+	struct perfctr_event_list *events; /* NULL for times alone */
+	uint64_t process; /* its number in the store, once it records */
+	bool has_reported; /* the summary is out */
+	/* Without counters and with them. A child goes on with its parent's. */
+	struct recorder_setup setups[2];
+	struct recorder_threads threads, inherited;
 };
 
 extern struct recorder recorder __attribute__((visibility("hidden")));
@@ -111,6 +115,14 @@ static inline bool recorder_is_muted(const struct recorder_thread *thread)
 	       __atomic_load_n(&recorder.paused, __ATOMIC_RELAXED);
 }
 
+/* Frames this close are on one stack: no coroutine makes do with less. */
+#define NEAR_FRAMES 2048
+
+static inline bool frames_are_near(uintptr_t a, uintptr_t b)
+{
+	return a - b + NEAR_FRAMES < 2 * NEAR_FRAMES;
+}
+
 static inline size_t words_for(size_t bytes)
 {
 	return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
@@ -126,22 +138,48 @@ static inline uint64_t *record_commit(uint64_t *record, uint64_t type,
 	return record + words;
 }
 
+static inline void recorder_lose(enum trace_loss loss)
+{
+	if (store)
+		__atomic_fetch_add(&store->header.losses.counts[loss], 1,
+				   __ATOMIC_RELAXED);
+}
+
 /* settings.c */
-bool settings_read(void);
+bool settings_ask_for_store(void);
+/* Creates the store that the environment asks for, unless that is done. */
+bool settings_choose_store(bool explain);
+void settings_read(void);
 bool settings_want_domain(const char *domain);
 
-/* process.c */
+/* manners.c */
+struct recorder_hold {
+	sigset_t signals;
+	int cancel_state;
+	int saved_errno;
+};
+
+/*
+ * In between, the thread may lock and allocate: no signal or cancellation can
+ * take it away, and calls from the program's allocator are ignored.
+ */
+void recorder_hold(struct recorder_hold *hold);
+void recorder_release(const struct recorder_hold *hold);
+void recorder_note_stderr(void);
+bool recorder_has_stderr(void);
+/* Both of the next two need a hold. */
 void recorder_warn(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
-#define recorder_warn_once(...)                                            \
-	do {                                                               \
-		static bool warned;                                        \
-		if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED)) \
-			recorder_warn(__VA_ARGS__);                        \
-	} while (0)
+/*
+ * Runs @function on our memory, in a process that the program never hears of.
+ * Returns what it does, from 0 to 255, or an errno.
+ */
+int recorder_run_aside(int (*function)(void *), void *data, int clone_flags);
+
+/* process.c */
 void recorder_stop(int error);
-/* Adds a record to the process's file or the summary. Needs the lock. */
-void recorder_define(const union trace_head *record);
+/* Needs the lock. */
+void recorder_define(union trace_head *record);
 struct recorder_thread *recorder_thread_start(void);
 
 /* regions.c */
@@ -151,37 +189,62 @@ void recorder_read(struct recorder_thread *thread, uint64_t *record,
 struct recorder_thread *call_begin(void);
 /* Returns zeroed room at the cursor for a record of the call; or NULL. */
 uint64_t *call_reserve(struct recorder_thread *thread, size_t words);
+/* Goes on in a new chunk, with room for @words. */
+bool call_move(struct recorder_thread *thread, size_t words);
 void call_end(struct recorder_thread *thread);
 
-/* counters.c. Opening needs the lock. */
+/* emit.c */
+void emit_ending(struct recorder_thread *thread, enum trace_ending ending,
+		 unsigned int depth);
+
+/* jumps.c */
+bool jumps_may_be_in_handler(void);
+/* Makes the state ready again, when the code that took it will not return. */
+void jumps_recover(struct recorder_thread *thread);
+/* Returns the depth of the open task that an end belongs to, or -1. */
+int jumps_match_end(struct recorder_thread *thread, const struct emission *end);
+/* Forgets the scopes that a jump has left, inside the one at @depth. */
+void jumps_drop_inner(struct recorder_thread *thread, unsigned int depth);
+/* The same for a pile of them that fills the thread's nesting. */
+void jumps_drop_repeats(struct recorder_thread *thread);
+
+/* counters.c. These need the lock, and a hold. */
 void counters_open(struct recorder_thread *thread);
 void counters_close(struct recorder_thread *thread);
 
 /* calibrate.c. Needs the lock. */
-int recorder_calibrate(struct recorder_thread *thread);
+int recorder_define_setup(struct recorder_thread *thread);
 
 /* sites.c */
 size_t recorder_text_length(const char *text, size_t most);
-struct perfctr_site *site_find(const struct perfctr_site *like,
-			       const void *address);
+struct perfctr_site *site_find(const struct perfctr_site *like);
+/* Returns the site of a record of code, with the strings of TRACE_CODE_SITE. */
+struct perfctr_site *site_of_code(uint64_t offset,
+				  const char *const strings[4]);
 bool site_is_wanted(const struct perfctr_site *known);
-void sites_define_all(void);
 
-/* files.c. Those that can fail return 0 or an errno. */
-int files_start_process(const struct trace_process_header *header);
-int files_define(const union trace_head *record);
-void files_mark_stopped(int error);
-int files_start_segment(struct recorder_thread *thread);
-int files_advance(struct recorder_thread *thread);
-void files_update_header(const struct recorder_thread *thread);
-void files_finish(struct recorder_thread *thread);
+/* code.c */
+/* Changes whenever a library is unloaded. */
+uint64_t code_generation(void);
+struct perfctr_site *code_find(const char *domain, const void *address,
+			       uint64_t generation);
 
-/* summary.c. All need the lock. */
-int summary_start_process(const struct trace_process_header *header);
-void summary_define(const union trace_head *record);
-int summary_start_thread(struct recorder_thread *thread);
-void summary_advance(struct recorder_thread *thread);
-void summary_finish_thread(struct recorder_thread *thread);
-void summary_print(void);
+/* segments.c. Starting and finishing need a hold, and take the lock. */
+int segment_start(struct recorder_thread *thread, size_t words);
+void segment_finish(struct recorder_thread *thread);
+void segment_update_header(struct recorder_thread *thread);
+uint64_t segment_cpu_ns(const struct recorder_thread *thread);
+
+/* summary.c. These return 0 or an errno. */
+int summary_start(void);
+/* Hands over the chunk at @place, and waits if the summary is far behind. */
+int summary_keep_pace(uint32_t place);
+/* The same, but waits until it has been dealt with. */
+int summary_wait(uint32_t place);
+void summary_sleep(uint32_t *word, uint32_t value);
+void summary_wake(uint32_t *word);
+
+/* fold.c. The whole life of the process that makes a summary. */
+void fold_run(int fd);
 
 #endif

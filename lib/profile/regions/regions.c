@@ -4,8 +4,6 @@
  * Anything else is a call, which has a reading on both sides, so that a reader
  * can take out what it cost, however much that was.
  */
-#include <errno.h>
-#include <limits.h>
 #include <perfctr/inline.h>
 
 #include "recorder.h"
@@ -16,6 +14,9 @@
 #define READ_ONCE(variable) (*(const volatile typeof(variable) *)&(variable))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
+#define EVENT_WORDS words_for(sizeof(struct trace_event))
+/* The caller's stack pointer. */
+#define FRAME ((uintptr_t)__builtin_dwarf_cfa())
 
 ALWAYS_INLINE void take(void)
 {
@@ -102,45 +103,59 @@ static void write_call(struct recorder_thread *thread)
 	thread->idle_call = NULL;
 }
 
-static int advance(struct recorder_thread *thread)
+static size_t words_to_carry(const struct recorder_thread *thread)
 {
-	if (recorder.directory)
-		return files_advance(thread);
-	pthread_mutex_lock(&recorder.lock);
-	summary_advance(thread);
-	pthread_mutex_unlock(&recorder.lock);
-	return 0;
+	return 2 + thread->nr_events + thread->nesting.depth * EVENT_WORDS;
 }
 
-static int make_room(struct recorder_thread *thread, size_t words)
+/* A ring's chunk repeats what is open, so that it can be read without the last. */
+static void carry_open_tasks(struct recorder_thread *thread)
 {
-	return thread->cursor + words < thread->limit ? 0 : advance(thread);
-}
-
-/* A segment repeats what is open, so that it can be read without the last. */
-static int turn_ring(struct recorder_thread *thread)
-{
-	const size_t words = words_for(sizeof(struct trace_event));
 	const struct nesting *open = &thread->nesting;
+
+	write_call(thread);
+	for (size_t i = 0; i < open->depth; i++)
+		if (task_at(open, i)->site)
+			thread->cursor = record_commit(
+				thread->cursor, TRACE_TASK_BEGIN, TRACE_CARRIED,
+				EVENT_WORDS, task_at(open, i)->site);
+}
+
+bool call_move(struct recorder_thread *thread, size_t words)
+{
+	struct recorder_hold hold;
 	int error;
 
-	files_finish(thread);
-	thread->segment++;
-	error = files_start_segment(thread);
-	if (error)
-		return error;
-	write_call(thread);
-	for (unsigned int i = 0; i < open->depth && i < TRACE_MAX_DEPTH; i++) {
-		error = make_room(thread, words);
-		if (error)
-			return error;
-		if (open->sites[i])
-			thread->cursor = record_commit(thread->cursor,
-						       TRACE_TASK_BEGIN,
-						       TRACE_CARRIED, words,
-						       open->sites[i]);
+	recorder_hold(&hold);
+	error = segment_start(thread, words + (recorder.ring_ticks ?
+						       words_to_carry(thread) :
+						       0));
+	if (error) {
+		thread->failed = true;
+		recorder_stop(error);
+	} else if (recorder.ring_ticks) {
+		carry_open_tasks(thread);
 	}
-	return 0;
+	recorder_release(&hold);
+	return !error;
+}
+
+/* The state is not ready: it is yet to be made, or it has been taken. */
+NOINLINE struct recorder_thread *find_thread(bool is_end)
+{
+	struct recorder_thread *thread = recorder_local.thread;
+
+	if (recorder_local.held || (thread && thread->failed))
+		return NULL;
+	if (!thread)
+		return is_end ? NULL : recorder_thread_start();
+	if (!jumps_may_be_in_handler()) {
+		jumps_recover(thread);
+		return recorder_local.ready;
+	}
+	if (!is_end && !recorder_is_muted(thread))
+		recorder_lose(TRACE_LOSS_HANDLER);
+	return NULL;
 }
 
 struct recorder_thread *call_begin(void)
@@ -148,39 +163,31 @@ struct recorder_thread *call_begin(void)
 	struct recorder_thread *thread = recorder_local.ready;
 
 	if (unlikely(!thread)) {
-		thread = recorder_thread_start();
+		thread = find_thread(false);
 		if (!thread)
 			return NULL;
 	}
 	take();
 	recorder_read(thread, thread->call, TRACE_CALL);
 	thread->call_written = false;
-	thread->saved_errno = errno;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE,
-			       &thread->saved_cancel_state);
 	return thread;
 }
 
 uint64_t *call_reserve(struct recorder_thread *thread, size_t words)
 {
-	int error = 0;
-
 	if (thread->failed)
 		return NULL;
-	if (!thread->call_written) {
-		if (thread->call[1] >= thread->segment_ends)
-			error = turn_ring(thread);
-		else
-			write_call(thread);
-	}
 	/* The call's last reading must fit below the limit as well. */
-	if (!error)
-		error = make_room(thread, words + 2 + thread->nr_events);
-	if (error) {
-		thread->failed = true;
-		recorder_stop(error);
-		return NULL;
+	words += 2 + thread->nr_events;
+	if (!thread->call_written) {
+		if (thread->call[1] < thread->segment_ends)
+			write_call(thread);
+		else if (!call_move(thread, words))
+			return NULL;
 	}
+	if (thread->cursor + words >= thread->limit &&
+	    !call_move(thread, words))
+		return NULL;
 	return thread->cursor;
 }
 
@@ -192,6 +199,7 @@ uint64_t *call_reserve(struct recorder_thread *thread, size_t words)
 static void write_idle_call(struct recorder_thread *thread)
 {
 	size_t words = 2 + thread->nr_events;
+	const uint64_t *gaps = thread->setup->call_gap;
 	uint64_t *first = thread->idle_call, *last;
 
 	if (!first || first + 2 * words != thread->cursor ||
@@ -207,33 +215,40 @@ static void write_idle_call(struct recorder_thread *thread)
 	__atomic_store_n(last, TRACE_NOTHING, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	for (size_t i = 1; i < words; i++)
-		if (thread->call[i] > last[i] + recorder.call_gap[i - 1])
-			first[i] += thread->call[i] - last[i] -
-				    recorder.call_gap[i - 1];
+		if (thread->call[i] > last[i] + gaps[i - 1])
+			first[i] += thread->call[i] - last[i] - gaps[i - 1];
 	thread->cursor = last;
+}
+
+static void set_begin_limit(struct recorder_thread *thread)
+{
+	/* Pairs with perfctr_recorder_pause(): one of us sees the other's store. */
+	__atomic_store_n(&thread->begin_limit, thread->limit, __ATOMIC_SEQ_CST);
+	/* A stack is taken inside a call, but calibration needs plain begins. */
+	if (!thread->calibrating &&
+	    (recorder.stacks || thread->ignored ||
+	     __atomic_load_n(&recorder.paused, __ATOMIC_SEQ_CST)))
+		thread->begin_limit = NULL;
 }
 
 void call_end(struct recorder_thread *thread)
 {
 	if (!thread->call_written && !thread->failed)
 		write_idle_call(thread);
-	/* A stack is taken inside a call, but calibration needs plain begins. */
-	thread->begin_limit = (recorder.stacks && !thread->calibrating) ||
-					      thread->ignored ?
-				      NULL :
-				      thread->limit;
-	pthread_setcancelstate(thread->saved_cancel_state, NULL);
-	errno = thread->saved_errno;
+	set_begin_limit(thread);
 	if (unlikely(thread->failed))
 		return;
 	thread->cursor = put_reading(thread, thread->cursor, TRACE_RETURN, 0);
 	give_back(thread);
 }
 
-NOINLINE void enter_by_call(struct perfctr_site *site, const void *caller)
+NOINLINE void enter_by_call(struct perfctr_site *site, const void *caller,
+			    struct opening opening)
 {
-	perfctr_recorder_emit(&(struct emission){
-		.type = TRACE_TASK_BEGIN, .site = site, .caller = caller });
+	perfctr_recorder_emit(&(struct emission){ .type = TRACE_TASK_BEGIN,
+						  .site = site,
+						  .caller = caller,
+						  .opening = opening });
 }
 
 ALWAYS_INLINE void put_any_events(struct recorder_thread *thread,
@@ -245,21 +260,35 @@ ALWAYS_INLINE void put_any_events(struct recorder_thread *thread,
 	watch_ring(thread, record[1]);
 }
 
+/* The record comes first: after a jump, a reader can only close tasks. */
+ALWAYS_INLINE void finish_entering(struct recorder_thread *thread, size_t depth)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	thread->nesting.depth = depth + 1;
+	give_back(thread);
+}
+
 NOINLINE void enter_with_any_events(struct recorder_thread *thread,
 				    uint32_t site)
 {
 	put_any_events(thread, TRACE_BEGIN, site);
-	give_back(thread);
+	finish_entering(thread, thread->nesting.depth);
 }
 
-ALWAYS_INLINE void enter(struct perfctr_site *site, const void *caller)
+ALWAYS_INLINE void enter(struct perfctr_site *site, const void *caller,
+			 bool is_scope)
 {
+	const struct opening opening = { FRAME,
+					 is_scope ? (uintptr_t)site : 0 };
 	uint32_t number = READ_ONCE(site->number);
-	struct recorder_thread *thread = recorder_local.ready;
-	unsigned int depth;
+	struct recorder_thread *thread;
+	struct open_task *task;
+	size_t depth;
 
-	if (unlikely(!number) || unlikely(!thread) ||
-	    unlikely(READ_ONCE(recorder.paused)))
+	if (unlikely(!number))
+		goto by_call;
+	thread = READ_ONCE(recorder_local.ready);
+	if (unlikely(!thread))
 		goto by_call;
 	take();
 	depth = thread->nesting.depth;
@@ -268,26 +297,34 @@ ALWAYS_INLINE void enter(struct perfctr_site *site, const void *caller)
 		give_back(thread);
 		goto by_call;
 	}
-	thread->nesting.sites[depth] = number;
-	thread->nesting.depth = depth + 1;
+	task = task_at(&thread->nesting, depth);
+	/* Or the compiler works the address out again for each member. */
+	__asm__("" : "+r"(task));
+	task->opening = opening;
+	task->site = number;
 	if (likely(put_pair(thread, true, number)))
-		give_back(thread);
+		finish_entering(thread, depth);
 	else
 		enter_with_any_events(thread, number);
 	return;
 
 by_call:
-	enter_by_call(site, caller ?: __builtin_return_address(0));
+	enter_by_call(site, caller ?: __builtin_return_address(0), opening);
 }
 
 void perfctr_region_enter(struct perfctr_site *site)
 {
-	enter(site, NULL);
+	enter(site, NULL, false);
+}
+
+void perfctr_region_enter_scope(struct perfctr_site *site)
+{
+	enter(site, NULL, true);
 }
 
 void perfctr_recorder_enter(struct perfctr_site *site, const void *caller)
 {
-	enter(site, caller);
+	enter(site, caller, false);
 }
 
 NOINLINE void renew_window(void)
@@ -298,13 +335,11 @@ NOINLINE void renew_window(void)
 	call_end(thread);
 }
 
-NOINLINE void leave_unrecorded(struct recorder_thread *thread)
+NOINLINE void leave_by_call(struct opening opening)
 {
-	/* An end with no begin. */
-	if (thread->nesting.depth == UINT_MAX)
-		thread->nesting.depth = 0;
-	give_back(thread);
-	call_end(call_begin());
+	if (recorder_local.ready || find_thread(true))
+		perfctr_recorder_emit(&(struct emission){
+			.type = TRACE_TASK_END, .opening = opening });
 }
 
 ALWAYS_INLINE void finish_leaving(struct recorder_thread *thread)
@@ -322,19 +357,39 @@ NOINLINE void leave_with_any_events(struct recorder_thread *thread)
 	finish_leaving(thread);
 }
 
-void perfctr_region_leave(void)
+ALWAYS_INLINE void leave(const struct perfctr_site *scope, bool is_scope)
 {
 	struct recorder_thread *thread = recorder_local.ready;
-	unsigned int depth;
+	const struct opening *innermost;
+	size_t depth;
 
 	if (unlikely(!thread))
-		return;
+		goto by_call;
 	take();
-	depth = --thread->nesting.depth;
-	if (unlikely(depth >= TRACE_MAX_DEPTH || !thread->nesting.sites[depth]))
-		leave_unrecorded(thread);
-	else if (likely(put_pair(thread, false, 0)))
+	depth = thread->nesting.depth;
+	innermost = &thread->nesting.slots[depth].opening;
+	if (unlikely(is_scope ? innermost->scope != (uintptr_t)scope :
+				!frames_are_near(innermost->frame, FRAME)))
+		goto no_match;
+	thread->nesting.depth = depth - 1;
+	if (likely(put_pair(thread, false, 0)))
 		finish_leaving(thread);
 	else
 		leave_with_any_events(thread);
+	return;
+
+no_match:
+	give_back(thread);
+by_call:
+	leave_by_call((struct opening){ FRAME, (uintptr_t)scope });
+}
+
+void perfctr_region_leave(void)
+{
+	leave(NULL, false);
+}
+
+void perfctr_region_leave_scope(const struct perfctr_site *site)
+{
+	leave(site, true);
 }

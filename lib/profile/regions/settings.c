@@ -99,11 +99,13 @@ static void read_ring(void)
 	if (!text || !recorder.directory)
 		return;
 	seconds = strtoul(text, &end, 10);
-	if (!setting_is(end, "") || !seconds || seconds > MAX_RING_SECONDS)
+	if (!setting_is(end, "") || !seconds || seconds > MAX_RING_SECONDS) {
 		recorder_warn("ignoring PERFCTR_RING=%s: use 1 to %d seconds",
 			      text, MAX_RING_SECONDS);
-	else
-		recorder.ring_ticks = seconds * recorder.clock.hz;
+		return;
+	}
+	recorder.ring_ticks = seconds * recorder.clock.hz;
+	store->header.ring_seconds = seconds;
 }
 
 static void read_events(void)
@@ -127,29 +129,73 @@ static void read_events(void)
 	}
 }
 
-bool settings_read(void)
+static int create_trace(const char *name)
 {
-	const char *directory = setting("PERFCTR_TRACE");
+	char *directory;
+	int error;
+
+	if (mkdir(name, 0700) && errno != EEXIST)
+		return errno;
+	directory = realpath(name, NULL);
+	if (!directory)
+		return errno;
+	error = store_create_in(directory);
+	if (error)
+		free(directory);
+	else
+		recorder.directory = directory;
+	return error;
+}
+
+bool settings_ask_for_store(void)
+{
+	const char *summary = setting("PERFCTR_SUMMARY");
+
+	return setting("PERFCTR_TRACE") ||
+	       (summary && setting_is(summary, "1"));
+}
+
+bool settings_choose_store(bool explain)
+{
+	/* PERFCTR_TRACE as it was for the store that there is. */
+	static char *chosen;
+	const char *name = setting("PERFCTR_TRACE");
+	int error;
+
+	if (!name && !is_switched_on("PERFCTR_SUMMARY"))
+		return false;
+	if (store && !strcmp(chosen ?: "", name ?: ""))
+		return true;
+	/* The program has changed its mind since it was loaded. */
+	if (store)
+		store_close(false);
+	store_reopen(-1);
+	free(recorder.directory);
+	recorder.directory = NULL;
+	free(chosen);
+	chosen = name ? strdup(name) : NULL;
+	error = name ? create_trace(name) : summary_start();
+	errno = error;
+	if (error && explain && name)
+		recorder_warn(
+			"cannot record in %s: %m; set PERFCTR_TRACE to another directory",
+			name);
+	else if (error && explain)
+		recorder_warn(
+			"cannot make a summary: %m; set PERFCTR_TRACE to a directory instead");
+	return !error;
+}
+
+void settings_read(void)
+{
 	const char *domains = setting("PERFCTR_DOMAINS");
 
-	if (directory) {
-		if (!mkdir(directory, 0777) || errno == EEXIST)
-			recorder.directory = realpath(directory, NULL);
-		if (!recorder.directory) {
-			recorder_warn(
-				"cannot record in %s: %m; set PERFCTR_TRACE to another directory",
-				directory);
-			return false;
-		}
-		recorder.stacks = is_switched_on("PERFCTR_STACKS");
-	} else if (!is_switched_on("PERFCTR_SUMMARY")) {
-		return false;
-	}
+	recorder.stacks = recorder.directory &&
+			  is_switched_on("PERFCTR_STACKS");
 	recorder.domains = domains ? strdup(domains) : NULL;
 	read_clock();
 	read_ring();
 	read_events();
-	return true;
 }
 
 bool settings_want_domain(const char *domain)

@@ -1,106 +1,97 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Summary mode: the records go straight to the code that reads traces. */
+/*
+ * Summary mode, as the program sees it. The store is memory, and a process of
+ * ours sums it up. So there is a summary however the program ends.
+ */
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "lib/profile/trace/decode.h"
 #include "recorder.h"
 
-#define BUFFER_SIZE (2 * TRACE_MAX_RECORD)
+#define MOST_CHUNKS_BEHIND 16
 
-static struct trace *trace;
-static struct trace_process *process;
-
-static void warn(const char *message)
+/* For a second at most. */
+void summary_sleep(uint32_t *word, uint32_t value)
 {
-	recorder_warn("%s", message);
+	syscall(SYS_futex, word, FUTEX_WAIT, value,
+		&(struct timespec){ .tv_sec = 1 });
 }
 
-int summary_start_process(const struct trace_process_header *header)
+void summary_wake(uint32_t *word)
 {
-	static const struct trace_options options = { .warn = warn };
-
-	perfctr_trace_free(trace);
-	trace = trace_new(&options);
-	process = trace ? trace_add_process(trace, header) : NULL;
-	return process ? 0 : ENOMEM;
+	syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
 }
 
-void summary_define(const union trace_head *record)
+/* Left inconsistent, the mutex tells every later caller too. */
+static bool has_died(void)
 {
-	if (trace)
-		trace_define(process, record);
+	int error = pthread_mutex_trylock(&store->summary.alive);
+
+	if (!error || error == EOWNERDEAD)
+		pthread_mutex_unlock(&store->summary.alive);
+	return error && error != EBUSY;
 }
 
-int summary_start_thread(struct recorder_thread *thread)
+int summary_wait(uint32_t place)
 {
-	if (!trace)
-		return ECANCELED;
-	thread->window = calloc(1, BUFFER_SIZE);
-	if (thread->window)
-		thread->summary = trace_add_thread(process, &thread->header);
-	if (!thread->summary) {
-		free(thread->window);
-		return ENOMEM;
+	uint32_t *folded = &store->summary.nr_folded, seen;
+
+	summary_wake(&store->summary.nr_retired);
+	while ((int32_t)(place - (seen = __atomic_load_n(
+					  folded, __ATOMIC_ACQUIRE))) > 0) {
+		if (has_died())
+			return ESRCH;
+		summary_sleep(folded, seen);
 	}
-	thread->folded = thread->cursor = thread->window;
-	thread->limit =
-		thread->cursor + words_for(BUFFER_SIZE - WINDOW_RESERVE);
-	thread->segment_ends = UINT64_MAX;
 	return 0;
 }
 
-/* At exit the thread may still be running, so only its heads are trusted. */
-static void fold(struct recorder_thread *thread)
+int summary_keep_pace(uint32_t place)
 {
-	while (trace && __atomic_load_n(thread->folded, __ATOMIC_ACQUIRE)) {
-		const union trace_head *record = (const void *)thread->folded;
+	return place % (MOST_CHUNKS_BEHIND / 2) ?
+		       0 :
+		       summary_wait(place - MOST_CHUNKS_BEHIND / 2);
+}
 
-		trace_decode(thread->summary, record);
-		thread->folded += trace_words(record);
+/* By way of a process that ends at once, so that it is not the program's child. */
+static int spawn(void *fd)
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		fold_run(*(int *)fd);
+		_exit(0);
 	}
+	return pid < 0 ? errno : 0;
 }
 
-void summary_advance(struct recorder_thread *thread)
+int summary_start(void)
 {
-	fold(thread);
-	memset(thread->window, 0,
-	       (char *)thread->cursor - (char *)thread->window);
-	thread->folded = thread->cursor = thread->window;
-}
+	int fd, second = -1, error;
+	char path[64];
 
-void summary_finish_thread(struct recorder_thread *thread)
-{
-	fold(thread);
-	if (trace)
-		trace_remove_thread(thread->summary);
-	free(thread->window);
-}
-
-void summary_print(void)
-{
-	struct trace_table table = { 0 };
-	char *text = NULL;
-	size_t size;
-	FILE *out;
-
-	for (struct recorder_thread *thread = recorder.threads; thread;
-	     thread = thread->next)
-		fold(thread);
-	if (!trace)
-		return;
-	/* In one piece, so that the tables of two processes do not mix. */
-	out = open_memstream(&text, &size);
-	if (out && !trace_finish(trace)) {
-		fprintf(out, "\nRegions of %s, process %u\n\n", process->name,
-			process->pid);
-		perfctr_trace_print_table(trace, &table, out);
-	} else {
-		recorder_warn("cannot print the summary: %s", strerror(ENOMEM));
+	if (!recorder_has_stderr())
+		return EBADF;
+	fd = memfd_create("perfctr-summary", MFD_CLOEXEC);
+	if (fd < 0)
+		return errno;
+	error = store_create_from(fd);
+	/* Opened again, so that it can wait for the first one's lock to go. */
+	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", fd);
+	if (!error && (second = open(path, O_RDWR | O_CLOEXEC)) < 0)
+		error = errno;
+	close(fd);
+	if (!error) {
+		error = recorder_run_aside(spawn, &second, 0);
+		close(second);
 	}
-	if (out && !fclose(out))
-		fputs(text, stderr);
-	free(text);
-	perfctr_trace_free(trace);
-	trace = NULL;
+	if (error)
+		store_reopen(-1);
+	return error;
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A thread's records, one at a time. Nothing in them is trusted. */
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "decode.h"
 
@@ -10,57 +12,99 @@
 /* Above any real pid. */
 #define FIRST_TRACK_ID 0x40000000
 
-/* The first process with counters gives the trace its events and its costs. */
-static bool has_the_events(struct trace_process *process)
+static void adopt_setup(struct decoder *decoder,
+			const struct trace_setup *setup)
 {
-	struct decoder *decoder = process->decoder;
+	const struct trace_costs *costs = &setup->costs;
 	struct trace *trace = &decoder->trace;
 
-	if (!trace->nr_events) {
-		trace->nr_events = process->nr_events;
-		memcpy(trace->events, process->events, sizeof(trace->events));
-		for (unsigned int i = 0; i <= process->nr_events; i++)
-			trace->region_cost[i] =
-				(double)(process->costs.gaps[TRACE_EDGE_BEGIN]
-							    [TRACE_EDGE_END][i] +
-					 process->costs
-						 .gaps[TRACE_EDGE_END]
-						      [TRACE_EDGE_BEGIN][i]) /
-				TRACE_COST_SCALE;
-		trace->region_cost[0] *= 1e9 / process->clock.hz;
-	}
-	if (!memcmp(trace->events, process->events, sizeof(trace->events)))
-		return true;
-	if (process->nr_events && !decoder->met_other_events)
+	trace->nr_events = setup->nr_events;
+	trace->modes = setup->modes;
+	for (unsigned int i = 0; i < setup->nr_events; i++)
+		trace->events[i] = trace_string(decoder, setup->events[i]);
+	for (unsigned int i = 0; i <= setup->nr_events; i++)
+		trace->region_cost[i] =
+			(double)(costs->gaps[TRACE_EDGE_BEGIN][TRACE_EDGE_END]
+					    [i] +
+				 costs->gaps[TRACE_EDGE_END][TRACE_EDGE_BEGIN]
+					    [i]) /
+			TRACE_COST_SCALE;
+	trace->region_cost[0] *= 1e9 / setup->clock.hz;
+}
+
+/* The first setup with counters gives the trace its events and its costs. */
+static bool has_the_events(const struct trace_thread *thread)
+{
+	struct decoder *decoder = thread->process->decoder;
+	const struct trace_setup *setup = thread->setup;
+	struct trace *trace = &decoder->trace;
+	bool is_same;
+
+	if (!trace->nr_events)
+		adopt_setup(decoder, setup);
+	is_same = setup->nr_events == trace->nr_events;
+	for (unsigned int i = 0; is_same && i < setup->nr_events; i++)
+		is_same = !strcmp(trace->events[i], setup->events[i]);
+	if (is_same || !setup->nr_events)
+		return is_same;
+	if (!decoder->met_other_events)
 		trace_warn(
 			decoder,
 			"showing times alone for processes that counted other events, such as %u",
-			process->pid);
-	decoder->met_other_events |= process->nr_events > 0;
+			thread->process->pid);
+	decoder->met_other_events = true;
 	return false;
 }
 
-struct trace_thread *trace_add_thread(struct trace_process *process,
-				      const struct trace_thread_header *header)
+void trace_update_thread(struct trace_thread *thread,
+			 const struct trace_writer *writer)
 {
-	struct decoder *decoder = process->decoder;
-	struct trace_thread *thread = trace_allocate(decoder, sizeof(*thread));
+	thread->cpu_ns = writer->cpu_ns;
+	thread->sees_heap |= writer->flags & TRACE_CHUNK_HEAP;
+	thread->process->decoder->trace.has_heap |= thread->sees_heap;
+}
 
+struct trace_thread *trace_add_thread(struct trace_process *process,
+				      const struct trace_writer *writer)
+{
+	const struct trace_dictionary *dictionary = process->sites->dictionary;
+	struct decoder *decoder = process->decoder;
+	struct trace_thread *thread;
+
+	if (writer->setup - 1 >= dictionary->nr_setups ||
+	    writer->nr_events > TRACE_MAX_EVENTS)
+		return NULL;
+	thread = trace_allocate(decoder, sizeof(*thread));
 	if (!thread)
 		return NULL;
 	thread->process = process;
+	thread->setup = dictionary->setups[writer->setup - 1];
 	thread->serial = ++decoder->nr_threads;
-	thread->nr_recorded = header->nr_events;
+	thread->nr_recorded = writer->nr_events;
 	thread->nr_amounts = 1;
-	if (has_the_events(process) && header->nr_events == process->nr_events)
-		thread->nr_amounts += header->nr_events;
+	if (has_the_events(thread) &&
+	    writer->nr_events == thread->setup->nr_events)
+		thread->nr_amounts += writer->nr_events;
+	if (thread->nr_amounts > 1 && thread->setup->dead) {
+		thread->lost = thread->setup->dead;
+		thread->status = PERFCTR_METRIC_NOT_COUNTED;
+		decoder->trace.dead |= thread->setup->dead;
+	}
 	thread->stack.process = process;
 	thread->stack.lane = trace_add_lane(
 		decoder, &(struct trace_lane){ .pid = process->pid,
-					       .tid = header->tid,
+					       .tid = writer->tid,
 					       .group = process->name,
-					       .name = header->name });
+					       .name = writer->name });
+	trace_update_thread(thread, writer);
 	return thread;
+}
+
+static void free_thread(struct trace_thread *thread)
+{
+	trace_pop_all(thread, &thread->stack);
+	trace_account_for(thread);
+	free(thread);
 }
 
 void trace_remove_thread(struct trace_thread *thread)
@@ -73,8 +117,7 @@ void trace_remove_thread(struct trace_thread *thread)
 		decoder->unfinished = thread;
 		return;
 	}
-	trace_pop_all(thread, &thread->stack);
-	free(thread);
+	free_thread(thread);
 }
 
 void trace_close_threads(struct decoder *decoder)
@@ -83,8 +126,7 @@ void trace_close_threads(struct decoder *decoder)
 		struct trace_thread *thread = decoder->unfinished;
 
 		decoder->unfinished = thread->next;
-		trace_pop_all(thread, &thread->stack);
-		free(thread);
+		free_thread(thread);
 	}
 	while (decoder->tracks) {
 		struct trace_stack *track = decoder->tracks;
@@ -93,52 +135,71 @@ void trace_close_threads(struct decoder *decoder)
 		trace_pop_all(NULL, track);
 		free(track);
 	}
+	tdestroy(decoder->track_keys, free);
+	decoder->track_keys = NULL;
 }
 
 static void take_reading(struct trace_thread *thread,
 			 const struct trace_reading *reading)
 {
-	struct trace_process *process = thread->process;
-	unsigned int type = reading->head.type;
-	uint64_t ns = trace_clock_ns(&process->clock, reading->ticks);
+	const struct trace_setup *setup = thread->setup;
+	unsigned int type = reading->head.type, nr_amounts = thread->nr_amounts;
+	uint64_t ns = trace_clock_ns(&setup->clock, reading->ticks);
 	const uint64_t *gaps =
-		process->costs
+		setup->costs
 			.gaps[trace_edge_of(thread->type)][trace_edge_of(type)];
+	bool has_gaps = thread->nr_recorded == setup->nr_events && thread->type;
+	/* Two CPUs' clocks may differ by a little. */
+	uint64_t count = MAX(reading->ticks, thread->counts[0]);
 
-	for (unsigned int i = 0; i < thread->nr_amounts; i++) {
-		uint64_t count = i ? reading->counts[i - 1] : reading->ticks;
-
+	for (unsigned int i = 0;; count = reading->counts[i - 1]) {
 		if (count == PERFCTR_NO_VALUE)
 			thread->lost |= 1U << i;
-		/* Two CPUs' clocks may differ by a little. */
-		if (!i && count < thread->counts[0])
-			count = thread->counts[0];
 		if (type == TRACE_RETURN)
 			thread->costs[i] +=
 				(count - thread->counts[i]) * TRACE_COST_SCALE;
-		else if (thread->nr_recorded == process->nr_events)
+		else if (has_gaps)
 			thread->costs[i] += gaps[i];
 		thread->counts[i] = count;
+		if (++i == nr_amounts)
+			break;
 	}
+	if (!thread->type)
+		memcpy(thread->first, thread->counts, sizeof(thread->first));
 	thread->type = type;
 	thread->status |= reading->head.detail;
 	if (ns > thread->ns)
 		thread->ns = ns;
-	if (ns > process->last_ns)
-		process->last_ns = ns;
+	if (ns > thread->process->last_ns)
+		thread->process->last_ns = ns;
+}
+
+struct track_key {
+	struct trace_process *process;
+	const struct trace_site *site;
+	struct trace_stack *track;
+};
+
+static int compare_track_keys(const void *a, const void *b)
+{
+	return memcmp(a, b, offsetof(struct track_key, track));
 }
 
 static struct trace_stack *track_at(struct trace_process *process,
 				    uint32_t number)
 {
-	struct trace_process_site *site = trace_site_at(process, number);
+	const struct trace_site *site = trace_site_at(process, number);
 	struct decoder *decoder = process->decoder;
-	struct trace_lane like = { .group = site->site.name->domain,
-				   .name = site->site.name->text };
+	struct trace_lane like = { .group = site->name->domain,
+				   .name = site->name->text };
+	struct track_key *key =
+		trace_intern(decoder, &decoder->track_keys,
+			     &(struct track_key){ process, site, NULL },
+			     sizeof(*key), compare_track_keys);
 	struct trace_stack *track;
 
-	if (site->track)
-		return site->track;
+	if (!key || key->track)
+		return key ? key->track : NULL;
 	like.pid = like.tid = FIRST_TRACK_ID + decoder->nr_lanes;
 	for (track = decoder->tracks; track; track = track->next)
 		if (track->process == process &&
@@ -150,7 +211,7 @@ static struct trace_stack *track_at(struct trace_process *process,
 	track->process = process;
 	track->lane = trace_add_lane(decoder, &like);
 	track->next = decoder->tracks;
-	decoder->tracks = site->track = track;
+	decoder->tracks = key->track = track;
 	return track;
 }
 
@@ -196,7 +257,7 @@ static void read_stack(struct trace_process *process, struct trace_item *item,
 
 		if (number)
 			item->stack[item->stack_depth++] =
-				&trace_site_at(process, number)->site;
+				trace_site_at(process, number);
 	}
 }
 
@@ -323,6 +384,20 @@ static bool decode_relation(struct trace_stack *stack,
 	return true;
 }
 
+static bool decode_end(struct trace_thread *thread, struct trace_stack *stack,
+		       const struct trace_event *event)
+{
+	if (event->head.detail == TRACE_INNERMOST)
+		trace_pop(thread, stack, event->ns);
+	else if (!payload_size(event))
+		return false;
+	else if (event->head.detail == TRACE_ABANDONED)
+		trace_abandon(thread, event->payload[0]);
+	else if (event->payload[0] < thread->stack.depth)
+		trace_pop_crossed(thread, event->payload[0]);
+	return true;
+}
+
 static bool decode_event(struct trace_thread *thread,
 			 const struct trace_event *event)
 {
@@ -335,11 +410,9 @@ static bool decode_event(struct trace_thread *thread,
 
 	if (!stack)
 		return false;
-	if (type == TRACE_TASK_END) {
-		trace_pop(thread, stack, event->ns);
-		return true;
-	}
-	site = &trace_site_at(process, event->head.site)->site;
+	if (type == TRACE_TASK_END)
+		return decode_end(thread, stack, event);
+	site = trace_site_at(process, event->head.site);
 	switch (type) {
 	case TRACE_TASK_BEGIN:
 		if (detail == TRACE_CARRIED && thread->knows_open_tasks)
@@ -379,9 +452,8 @@ static bool decode_reading(struct trace_thread *thread,
 		return false;
 	take_reading(thread, reading);
 	if (head.type == TRACE_BEGIN)
-		return trace_push(
-			thread, &thread->stack,
-			&trace_site_at(thread->process, head.site)->site, 0);
+		return trace_push(thread, &thread->stack,
+				  trace_site_at(thread->process, head.site), 0);
 	if (head.type == TRACE_END)
 		trace_pop(thread, &thread->stack, 0);
 	thread->has_exited = head.type == TRACE_EXIT;

@@ -28,34 +28,55 @@ struct trace_stack {
 	struct trace_stack *next;
 };
 
-struct trace_process_site {
-	struct trace_site site;
-	struct trace_stack *track;
+/* How some threads measured. */
+struct trace_setup {
+	struct trace_clock clock;
+	unsigned int modes;
+	char *events[TRACE_MAX_EVENTS];
+	unsigned int nr_events;
+	uint32_t dead; /* a bit for each amount */
+	struct trace_costs costs;
+};
+
+/* The definitions of one file, by their numbers less 1. Start from zero. */
+struct trace_dictionary {
+	struct trace_setup **setups;
+	struct trace_site_record **sites;
+	uint32_t nr_setups, nr_sites;
+};
+
+/* The sites of a dictionary, as far as this trace has needed them. */
+struct trace_sites {
+	struct decoder *decoder;
+	struct trace_dictionary *dictionary, own;
+	struct trace_site **known;
+	uint32_t nr_known;
+	struct trace_sites *next;
 };
 
 struct trace_process {
 	struct decoder *decoder;
+	struct trace_sites *sites;
 	uint32_t pid;
-	bool stopped;
+	bool stopped, has_exited;
 	const char *name;
-	struct trace_clock clock;
-	const char *events[TRACE_MAX_EVENTS];
-	unsigned int nr_events;
-	struct trace_costs costs;
-	struct trace_process_site **sites;
-	uint32_t nr_sites;
 	uint64_t last_ns;
 	struct trace_process *next;
 };
 
 struct trace_thread {
 	struct trace_process *process;
+	const struct trace_setup *setup;
 	struct trace_stack stack;
 	uint64_t serial;
 	unsigned int nr_recorded; /* counts in each reading */
 	unsigned int nr_amounts; /* 1, or 1 and the trace's events */
 	bool knows_open_tasks;
 	bool has_exited;
+	bool sees_heap;
+	uint64_t cpu_ns;
+	/* Its first reading, and its amounts in tasks. */
+	uint64_t first[TRACE_MAX_AMOUNTS], inside[TRACE_MAX_AMOUNTS];
 
 	/* As of the latest reading. Item 0 is in ticks. */
 	unsigned int type;
@@ -67,6 +88,30 @@ struct trace_thread {
 	struct trace_thread *next;
 };
 
+/* Sums over the threads that have gone, by amount. */
+struct trace_account {
+	uint64_t inside[TRACE_MAX_AMOUNTS], outside[TRACE_MAX_AMOUNTS];
+	uint64_t costs[TRACE_MAX_AMOUNTS];
+	double inside_cpu_ns;
+	struct trace_cpu_time cpu; /* of the processes that have exited */
+	unsigned int status;
+	bool lacks_counts; /* some thread does */
+	bool has_expired; /* a ring has let something go */
+	struct trace_run run;
+	bool has_run;
+};
+
+/* A stretch of a file that holds some of a thread's records. */
+struct trace_extent {
+	const char *path;
+	uint64_t start, end;
+	enum {
+		EXTENT_FULL, /* they reach the end */
+		EXTENT_PADDED, /* zeroes may follow them */
+		EXTENT_GROWING /* anything may: it is being written */
+	} filling;
+};
+
 struct decoder {
 	struct trace trace;
 	struct trace_options options;
@@ -74,13 +119,15 @@ struct decoder {
 	uint64_t order;
 
 	/* Trees for tsearch(). */
-	void *strings, *names, *nodes, *modules, *spans, *ids;
+	void *strings, *names, *nodes, *modules, *spans, *ids, *track_keys;
 	struct trace_name **last_name;
 	struct trace_lane **last_lane;
 	unsigned int nr_names, nr_lanes;
 	struct trace_lane any_lane;
-	struct trace_process_site unknown_site;
+	struct trace_site unknown_site;
+	struct trace_account account;
 
+	struct trace_sites *sites;
 	struct trace_process *processes;
 	struct trace_thread *unfinished;
 	struct trace_stack *tracks;
@@ -105,6 +152,10 @@ static inline struct decoder *decoder_of(struct trace *trace)
 struct trace *trace_new(const struct trace_options *options);
 void trace_warn(struct decoder *decoder, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+/* The same, for something that the trace ought to have. */
+#define trace_lack(decoder, ...)                \
+	((decoder)->trace.is_incomplete = true, \
+	 trace_warn(decoder, __VA_ARGS__))
 void *trace_allocate(struct decoder *decoder, size_t size);
 /* Makes room for one more in an array that only ever grows by one. */
 void *trace_grow(struct decoder *decoder, void *array, size_t count,
@@ -125,19 +176,44 @@ void trace_statistic_add(struct trace_statistic *statistic, double value);
 int trace_finish(struct trace *trace);
 
 /* definitions.c */
-struct trace_process *
-trace_add_process(struct trace *trace,
-		  const struct trace_process_header *header);
-/* This and trace_decode() return false for a record that makes no sense. */
-bool trace_define(struct trace_process *process,
-		  const union trace_head *record);
-struct trace_process_site *trace_site_at(struct trace_process *process,
+/* Returns 0, ENOMEM, or EINVAL for a record that makes no sense. */
+int trace_define(struct trace_dictionary *dictionary,
+		 const union trace_head *record);
+/* With no @dictionary it has an empty one of its own. */
+struct trace_sites *trace_add_sites(struct trace *trace,
+				    struct trace_dictionary *dictionary);
+/* So that names come in the order of their definition. */
+void trace_resolve_sites(struct trace_sites *sites);
+struct trace_process *trace_add_process(struct trace_sites *sites, uint32_t pid,
+					const char *name);
+const struct trace_site *trace_find_site(struct trace_process *process,
 					 uint32_t number);
 void trace_free_processes(struct decoder *decoder);
 
+static inline const struct trace_site *
+trace_site_at(struct trace_process *process, uint32_t number)
+{
+	const struct trace_sites *sites = process->sites;
+
+	if (number - 1 < sites->nr_known && sites->known[number - 1])
+		return sites->known[number - 1];
+	return trace_find_site(process, number);
+}
+
+/* account.c */
+void trace_note_exit(struct trace_process *process,
+		     const struct trace_cpu_time *cpu);
+void trace_account_for(const struct trace_thread *thread);
+void trace_close_account(struct decoder *decoder);
+
 /* decode.c */
+/* Returns NULL too if @writer makes no sense. */
 struct trace_thread *trace_add_thread(struct trace_process *process,
-				      const struct trace_thread_header *header);
+				      const struct trace_writer *writer);
+/* Takes what a later chunk says of it. */
+void trace_update_thread(struct trace_thread *thread,
+			 const struct trace_writer *writer);
+/* Returns false for a record that makes no sense. */
 bool trace_decode(struct trace_thread *thread, const union trace_head *record);
 /* No more records will come. */
 void trace_remove_thread(struct trace_thread *thread);
@@ -154,6 +230,10 @@ struct trace_task *trace_push(struct trace_thread *thread,
 			      const struct trace_site *site, uint64_t ns);
 void trace_pop(struct trace_thread *thread, struct trace_stack *stack,
 	       uint64_t ns);
+/* Ends the thread's task at @depth, and leaves those inside it open. */
+void trace_pop_crossed(struct trace_thread *thread, unsigned int depth);
+/* Gives up on the thread's tasks from @depth on. */
+void trace_abandon(struct trace_thread *thread, uint64_t depth);
 void trace_pop_all(struct trace_thread *thread, struct trace_stack *stack);
 void trace_charge(struct trace_thread *thread, bool is_free, uint64_t size);
 /* Counts the item, shows it to the visitor, and frees what it holds. */
@@ -182,7 +262,30 @@ void trace_relate(struct trace_process *process, const struct trace_place *head,
 		  const struct trace_id *tail_id);
 void trace_close_links(struct decoder *decoder);
 
-/* reader.c */
+/* streams.c */
+ssize_t trace_read_at(const char *path, void *data, size_t size, off_t offset);
+void trace_warn_damaged(struct decoder *decoder, const char *path,
+			uint64_t offset);
+/* Takes over @extents. With @must_exit, a last record that is none is damage. */
+void trace_add_stream(struct trace_thread *thread, struct trace_extent *extents,
+		      size_t nr_extents, bool must_exit);
 void trace_free_streams(struct decoder *decoder);
+
+/* reader.c */
+/* Reads a header of @size that has @magic and @version, or says why not. */
+bool trace_read_header(struct decoder *decoder, const char *path,
+		       const char *magic, uint32_t version, void *header,
+		       size_t size);
+/* Matches PREFIX<first>.<second> exactly. */
+bool trace_parse_name(const char *name, const char *prefix, unsigned int *first,
+		      unsigned int *second);
+/* From the file's position up to @end. Returns false if it met damage. */
+bool trace_read_definitions(struct trace_sites *sites, FILE *file,
+			    const char *path, uint64_t end);
+
+/* version1.c and version2.c. @path is the directory's file "process". */
+void trace_add_version_1(struct decoder *decoder, const char *directory,
+			 const char *path);
+void trace_add_version_2(struct decoder *decoder, const char *path);
 
 #endif

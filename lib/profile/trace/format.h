@@ -3,18 +3,24 @@
 #ifndef PROFILE_TRACE_FORMAT_H
 #define PROFILE_TRACE_FORMAT_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 
-#define TRACE_VERSION 1
+#define TRACE_VERSION 2
 #define TRACE_PROCESS_MAGIC "PCTRPROC"
-#define TRACE_THREAD_MAGIC "PCTRTHRD"
+#define TRACE_CHUNK_MAGIC "PCTRCHNK"
+#define TRACE_RUN_MAGIC "PCTR_RUN"
 
 #define TRACE_MAX_EVENTS 16
 #define TRACE_MAX_DEPTH 1024
 #define TRACE_MAX_STACK 100
 #define TRACE_MAX_TEXT 4096 /* with its NUL */
 #define TRACE_MAX_RECORD (4 * TRACE_MAX_TEXT)
+#define TRACE_MAX_DEFINITION (5 * TRACE_MAX_TEXT)
 #define TRACE_NAME_SIZE 128
 
 /* Ticks are the TSC or CNTVCT_EL0; @ticks was @ns on CLOCK_MONOTONIC. */
@@ -31,23 +37,115 @@ static inline uint64_t trace_clock_ns(const struct trace_clock *clock,
 				   1000000000 / clock->hz;
 }
 
-struct trace_process_header {
+/* Every file of every version starts with this. */
+struct trace_preamble {
 	char magic[8];
 	uint32_t version;
-	uint32_t size;
-	uint32_t pid;
-	uint32_t stopped; /* the errno that ended the recording early, or 0 */
-	struct trace_clock clock;
+	uint32_t size; /* of the whole header */
+};
+
+struct trace_cpu_time {
+	uint64_t user_ns, system_ns;
+};
+
+/* What the recorder could not keep. */
+enum trace_loss {
+	TRACE_LOSS_TEXT,
+	TRACE_LOSS_DEPTH,
+	TRACE_LOSS_HANDLER,
+	TRACE_LOSS_COUNTERS,
+	TRACE_NR_LOSSES
+};
+
+struct trace_losses {
+	uint64_t counts[TRACE_NR_LOSSES];
+	uint32_t stopped; /* the errno that ended a recording early, or 0 */
+	uint32_t stopped_pid;
+	char counters_error[256]; /* why the first such thread had none */
+};
+
+static inline void trace_losses_add(struct trace_losses *sum,
+				    const struct trace_losses *more)
+{
+	for (int i = 0; i < TRACE_NR_LOSSES; i++)
+		sum->counts[i] += more->counts[i];
+	if (!sum->stopped) {
+		sum->stopped = more->stopped;
+		sum->stopped_pid = more->stopped_pid;
+	}
+	if (!*sum->counters_error)
+		memcpy(sum->counters_error, more->counters_error,
+		       sizeof(sum->counters_error) - 1);
+}
+
+#define TRACE_HEADER_SIZE 768
+
+/*
+ * A process writes one file, with all the children that it forks. Chunks follow
+ * the header up to @end. The recorder keeps its shared state in between.
+ */
+struct trace_file_header {
+	struct trace_preamble preamble;
+	uint64_t end;
+	uint64_t ring_seconds;
+	uint64_t nr_processes, nr_threads; /* that have recorded */
+	char name[TRACE_NAME_SIZE];
+	struct trace_losses losses;
+};
+
+enum trace_chunk_kind {
+	TRACE_CHUNK_FREE,
+	TRACE_CHUNK_DEFINITIONS,
+	TRACE_CHUNK_THREAD,
+	TRACE_CHUNK_EXIT, /* of a process; it holds a struct trace_cpu_time */
+	TRACE_CHUNK_SUMMED /* in a summary: dealt with, but still its writer's */
+};
+
+#define TRACE_CHUNK_ALIGNMENT 64
+
+/* The process's allocations were being watched. */
+#define TRACE_CHUNK_HEAP 0x1
+
+/* The thread whose records a chunk holds. */
+struct trace_writer {
+	uint64_t process, thread; /* numbered from 1 within the file */
+	uint32_t pid, tid;
+	uint32_t setup;
+	uint16_t nr_events; /* the setup's number, or 0 */
+	uint16_t flags;
+	uint64_t sequence; /* of the chunk within the thread, from 0 */
+	uint64_t cpu_ns; /* since its first call; 0 if not known yet */
 	char name[TRACE_NAME_SIZE];
 };
 
-struct trace_thread_header {
+struct trace_chunk {
 	char magic[8];
-	uint32_t version;
-	uint32_t size;
-	uint32_t tid;
-	uint32_t nr_events; /* the process's number, or 0 */
-	char name[TRACE_NAME_SIZE];
+	uint32_t kind;
+	uint32_t size; /* with this header, like @used */
+	uint64_t used; /* 0 while it is being written, or if its writer died */
+	struct trace_writer writer;
+
+	/* The rest is the recorder's own. */
+	uint64_t retired_ticks;
+	uint64_t next;
+	union {
+		pthread_mutex_t owner;
+		uint64_t owner_room[8];
+	};
+	uint64_t records[];
+};
+
+/* The file "run": what perfctr trace saw of the whole command. */
+struct trace_run {
+	struct trace_preamble preamble;
+	struct trace_cpu_time cpu;
+	char left_running[256];
+	uint64_t nr_expired; /* files that a ring has let go */
+	uint64_t nr_events;
+	struct trace_run_count {
+		uint64_t value, status;
+		char name[TRACE_NAME_SIZE];
+	} counts[TRACE_MAX_EVENTS];
 };
 
 enum trace_type {
@@ -78,11 +176,12 @@ enum trace_type {
 	TRACE_ALLOCATE = 32,
 	TRACE_FREE,
 
-	/* In the process's file. */
+	/* Definitions. The head of the first two and the last has a setup. */
 	TRACE_EVENT_NAME = 48, /* a string */
-	TRACE_COSTS, /* struct trace_costs */
+	TRACE_COSTS, /* struct trace_costs_record */
 	TRACE_SITE, /* struct trace_site_record */
-	TRACE_CODE_SITE /* likewise */
+	TRACE_CODE_SITE, /* likewise */
+	TRACE_SETUP /* struct trace_setup_record */
 };
 
 /* Every record starts with this, which is stored last and in one piece. */
@@ -153,6 +252,16 @@ struct trace_id {
 /* The detail of a TRACE_TASK_BEGIN: it began in an earlier part of the ring. */
 #define TRACE_CARRIED 1
 
+/* The detail of a TRACE_TASK_END. The last two have a depth for their payload. */
+enum trace_ending {
+	TRACE_INNERMOST,
+	TRACE_CROSSED, /* the task at that depth ends before those inside it */
+	TRACE_ABANDONED /* the tasks from that depth on will never end */
+};
+
+/* The detail of a TRACE_EVENT_NAME: it opens, but this machine never counts it. */
+#define TRACE_EVENT_DEAD 1
+
 /* The detail of a span. */
 enum trace_span {
 	TRACE_OVERLAPPED,
@@ -221,8 +330,15 @@ enum trace_edge {
 #define TRACE_COST_SCALE 32
 
 struct trace_costs {
-	union trace_head head;
 	uint64_t gaps[TRACE_NR_EDGES][TRACE_NR_EDGES][1 + TRACE_MAX_EVENTS];
+};
+
+#define TRACE_NR_GAPS (TRACE_NR_EDGES * TRACE_NR_EDGES)
+
+/* The same, with only as many items in each gap as its size allows. */
+struct trace_costs_record {
+	union trace_head head;
+	uint64_t items[TRACE_NR_GAPS * (1 + TRACE_MAX_EVENTS)];
 };
 
 static inline enum trace_edge trace_edge_of(unsigned int type)
@@ -234,12 +350,32 @@ static inline enum trace_edge trace_edge_of(unsigned int type)
 
 /*
  * TRACE_SITE: the place is a line; the strings are domain, name, source file.
- * TRACE_CODE_SITE: it is a file offset; they are domain, build id, ELF file.
+ * TRACE_CODE_SITE: it is a file offset; they are domain, build id, ELF file,
+ * and the function's name if the loader knew it.
  */
 struct trace_site_record {
 	union trace_head head;
 	uint64_t place;
 	char strings[];
+};
+
+/* In place of the build id of a file that has none: its size and its time. */
+#define TRACE_STAMP_SIZE 64
+
+static inline void trace_stamp(const char *path, char stamp[TRACE_STAMP_SIZE])
+{
+	struct stat status = { 0 };
+
+	stat(path, &status);
+	snprintf(stamp, TRACE_STAMP_SIZE, "@%lld,%lld.%09ld",
+		 (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+		 status.st_mtim.tv_nsec);
+}
+
+/* Its head's detail is the COVERAGE_* modes that every event counts. */
+struct trace_setup_record {
+	union trace_head head;
+	struct trace_clock clock;
 };
 
 #endif

@@ -170,8 +170,8 @@ struct trace *trace_new(const struct trace_options *options)
 	decoder->trace.first_ns = UINT64_MAX;
 	decoder->last_name = &decoder->trace.names;
 	decoder->last_lane = &decoder->trace.lanes;
-	decoder->unknown_site.site.name = trace_name_of(decoder, "?", "?");
-	decoder->unknown_site.site.file = "";
+	decoder->unknown_site.name = trace_name_of(decoder, "?", "?");
+	decoder->unknown_site.file = "";
 	if (!decoder->error)
 		return &decoder->trace;
 	perfctr_trace_free(&decoder->trace);
@@ -202,6 +202,7 @@ int trace_finish(struct trace *trace)
 		trace->first_ns = trace->last_ns;
 	if (decoder->error)
 		return decoder->error;
+	trace_close_account(decoder);
 	if (!decoder->order)
 		trace_warn(
 			decoder,
@@ -235,7 +236,8 @@ void perfctr_trace_free(struct trace *trace)
 
 	if (!trace)
 		return;
-	decoder->options.visit = NULL;
+	/* Or the visitor would be shown what is still open. */
+	decoder->error = ECANCELED;
 	trace_free_streams(decoder);
 	trace_close_threads(decoder);
 	trace_close_links(decoder);

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The tree of regions, for people or as CSV. */
+/* The tree of regions as a result, for people or as CSV. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "lib/profile/metrics/columns.h"
+#include "lib/util/number.h"
 #include "lib/util/quote.h"
 #include "trace.h"
 
 #define COUNT_WIDTH 14
 #define TIME_WIDTH 10
+/* A longer report is written in parts, which bounds its memory. */
+#define ROWS_IN_A_PART 2048
 
 struct printer {
 	const struct trace *trace;
@@ -19,14 +24,32 @@ struct printer {
 	struct perfctr_metric *metrics[TRACE_MAX_METRICS];
 	unsigned int nr_metrics;
 	FILE *out;
+
+	/* The part in hand. */
+	struct result *result;
+	struct result_table *rows;
+	unsigned int nr_rows, flags;
+	bool has_headings;
+	int error;
 };
 
-static int add_metric(struct printer *printer, struct perfctr_event_list *list,
-		      const char *definition)
+/* Fields go by number, since events and metrics may have any name, or the same. */
+#define KEYS(p)                                                                \
+	{                                                                      \
+		p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", \
+			p "9", p "10", p "11", p "12", p "13", p "14", p "15"  \
+	}
+static const char *const total_keys[TRACE_MAX_EVENTS] = KEYS("total ");
+static const char *const self_keys[TRACE_MAX_EVENTS] = KEYS("self ");
+static const char *const outside_keys[TRACE_MAX_EVENTS] = KEYS("outside ");
+static const char *const metric_keys[TRACE_MAX_METRICS] = KEYS("metric ");
+
+static int add_metric(struct printer *printer, const char *definition)
 {
 	struct perfctr_metric *metric = perfctr_metric_new(definition);
 
-	if (!metric || perfctr_metric_bind(metric, list, 0)) {
+	if (!metric || metric_bind_columns(metric, printer->trace->events,
+					   printer->trace->nr_events)) {
 		perfctr_metric_free(metric);
 		return -1;
 	}
@@ -36,26 +59,18 @@ static int add_metric(struct printer *printer, struct perfctr_event_list *list,
 
 static int bind_metrics(struct printer *printer)
 {
-	struct perfctr_event_list *list = perfctr_event_list_parse(NULL);
 	const struct trace_table *table = printer->table;
 	const char *name;
-	int result = 0;
 
-	if (!list)
-		return -1;
-	/* Another machine's own events may mean nothing on this one. */
-	for (unsigned int i = 0; i < printer->trace->nr_events; i++)
-		if (perfctr_event_list_add(list, printer->trace->events[i]))
-			perfctr_event_list_add(list, "r0");
-	for (unsigned int i = 0; !result && i < table->nr_metrics; i++)
-		result = add_metric(printer, list, table->metrics[i]);
+	for (unsigned int i = 0; i < table->nr_metrics; i++)
+		if (add_metric(printer, table->metrics[i]))
+			return -1;
 	for (unsigned int i = 0;
 	     !table->nr_metrics && printer->nr_metrics < TRACE_MAX_METRICS &&
 	     (name = perfctr_metric_builtin(i));
 	     i++)
-		add_metric(printer, list, name);
-	perfctr_event_list_free(list);
-	return result;
+		add_metric(printer, name);
+	return 0;
 }
 
 /* Returns NaN if there is no value. */
@@ -63,6 +78,7 @@ static double metric_of(const struct printer *printer, unsigned int index,
 			const struct trace_node *node)
 {
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS] = { 0 };
+	unsigned int status;
 	double value;
 
 	for (unsigned int i = 0; i < printer->trace->nr_events; i++) {
@@ -71,9 +87,9 @@ static double metric_of(const struct printer *printer, unsigned int index,
 		if (counts[i].value == PERFCTR_NO_VALUE || !node->counted_calls)
 			counts[i].status = PERFCTR_STATUS_LOST;
 	}
-	perfctr_metric_evaluate(printer->metrics[index], counts,
-				node->total[0] / 1e9, &value);
-	return value;
+	status = perfctr_metric_evaluate(printer->metrics[index], counts,
+					 node->total[0] / 1e9, &value);
+	return status & PERFCTR_METRIC_ONE_MODE ? NAN : value;
 }
 
 static const char *metric_name(const struct printer *printer, unsigned int i)
@@ -81,106 +97,151 @@ static const char *metric_name(const struct printer *printer, unsigned int i)
 	return perfctr_metric_info(printer->metrics[i])->name;
 }
 
-static int width_for(const char *heading, int least)
-{
-	return (int)strlen(heading) > least ? (int)strlen(heading) : least;
-}
-
-static void print_time(FILE *out, int width, double ns)
-{
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	unsigned int unit = 0;
-
-	for (; ns >= 1000 && unit < 3; unit++)
-		ns /= 1000;
-	fprintf(out, "%*.*f %-*s", width ? width - 3 : 0, unit ? 2 : 0, ns,
-		width ? 2 : 0, units[unit]);
-}
-
-static void print_count(FILE *out, int width, const struct trace_node *node,
-			uint64_t count)
-{
-	if (!node->counted_calls || count == PERFCTR_NO_VALUE)
-		fprintf(out, " %*s", width, node->counted_calls ? "lost" : "-");
-	else
-		fprintf(out, " %*" PRIu64, width, count);
-}
-
-static void print_name(FILE *out, const struct trace_name *name)
-{
-	if (strcmp(name->domain, "default") &&
-	    strcmp(name->domain, name->text)) {
-		quote_terminal(out, name->domain);
-		fputs(": ", out);
-	}
-	quote_terminal(out, name->text);
-}
-
-static void print_heading(const struct printer *printer)
+static void add_csv_columns(const struct printer *printer)
 {
 	const struct trace *trace = printer->trace;
-	FILE *out = printer->out;
+	struct result *result = printer->result;
 
-	fprintf(out, "%10s %*s %*s", "calls", TIME_WIDTH, "time", TIME_WIDTH,
-		"self");
+	result_csv_columns(result, "pid,tid,path,domain,name,kind,file,line");
+	if (printer->table->sizes) {
+		result_csv_columns(
+			result,
+			"size,allocations,frees,version," COVERAGE_COLUMNS);
+		return;
+	}
+	result_csv_columns(
+		result,
+		"calls,open_calls,counted_calls,status,ns,self_ns,min_ns,max_ns,mean_ns");
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
-		const char *event = trace->events[i];
-
-		fprintf(out, " %*s",
-			width_for(event, COUNT_WIDTH) - (int)strlen(event), "");
-		quote_terminal(out, event);
-		fprintf(out, " %*s", COUNT_WIDTH, "self");
+		result_csv_column(result, total_keys[i], trace->events[i]);
+		result_csv_column(result, self_keys[i],
+				  result_keep(result, "self_%s",
+					      trace->events[i]));
 	}
 	for (unsigned int i = 0; i < printer->nr_metrics; i++)
-		fprintf(out, " %8s", metric_name(printer, i));
-	if (trace->has_heap)
-		fprintf(out, " %10s %12s %12s %12s", "blocks", "bytes", "self",
-			"kept");
-	fputs("  region\n", out);
+		result_csv_column(result, metric_keys[i],
+				  metric_name(printer, i));
+	result_csv_columns(
+		result,
+		"allocations,allocated_bytes,frees,freed_bytes,self_allocations,"
+		"self_allocated_bytes,self_frees,self_freed_bytes,self_peak_bytes,"
+		"version," COVERAGE_COLUMNS ",overlapped_calls,outside_status");
+	for (unsigned int i = 0; i < trace->nr_events; i++)
+		result_csv_column(result, outside_keys[i],
+				  result_keep(result, "outside_%s",
+					      trace->events[i]));
 }
 
-static void print_row(const struct printer *printer,
-		      const struct trace_node *node, int depth)
+/* The tables of threads and of later parts line up under the first's headings. */
+static void add_text_column(const struct printer *printer, const char *name,
+			    const char *heading, enum result_style style,
+			    int width)
 {
-	const struct trace_heap_use *heap = &node->total_heap;
+	bool is_first = !strcmp(name, "calls") || !strcmp(name, "size");
+
+	result_text_column(printer->rows,
+			   (struct result_column){
+				   name, printer->has_headings ? NULL : heading,
+				   style, MAX(width, (int)strlen(heading)),
+				   !is_first && style != RESULT_LEFT });
+}
+
+static void add_text_columns(const struct printer *printer)
+{
 	const struct trace *trace = printer->trace;
-	FILE *out = printer->out;
 
-	fprintf(out, "%10" PRIu64 " ", node->times.count);
-	print_time(out, TIME_WIDTH, node->total[0]);
-	fputc(' ', out);
-	print_time(out, TIME_WIDTH, node->self[0]);
+	if (printer->table->sizes) {
+		add_text_column(printer, "size", "size", RESULT_RIGHT, 12);
+		add_text_column(printer, "allocations", "allocations",
+				RESULT_RIGHT, 12);
+		add_text_column(printer, "frees", "frees", RESULT_RIGHT, 12);
+		add_text_column(printer, "path", "region", RESULT_LEFT, 0);
+		return;
+	}
+	add_text_column(printer, "calls", "calls", RESULT_RIGHT, 10);
+	add_text_column(printer, "ns", "time", RESULT_DURATION, TIME_WIDTH);
+	add_text_column(printer, "self_ns", "self", RESULT_DURATION,
+			TIME_WIDTH);
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
-		print_count(out, width_for(trace->events[i], COUNT_WIDTH), node,
-			    node->total[1 + i]);
-		print_count(out, COUNT_WIDTH, node, node->self[1 + i]);
+		add_text_column(printer, total_keys[i], trace->events[i],
+				RESULT_RIGHT, COUNT_WIDTH);
+		add_text_column(printer, self_keys[i], "self", RESULT_RIGHT,
+				COUNT_WIDTH);
 	}
-	for (unsigned int i = 0; i < printer->nr_metrics; i++) {
-		int width = width_for(metric_name(printer, i), 8);
-		double value = metric_of(printer, i, node);
+	for (unsigned int i = 0; i < printer->nr_metrics; i++)
+		add_text_column(printer, metric_keys[i],
+				metric_name(printer, i), RESULT_RIGHT, 8);
+	if (trace->has_heap) {
+		add_text_column(printer, "allocations", "blocks", RESULT_RIGHT,
+				10);
+		add_text_column(printer, "allocated_bytes", "bytes",
+				RESULT_RIGHT, 12);
+		add_text_column(printer, "self_allocated_bytes", "self",
+				RESULT_RIGHT, 12);
+		add_text_column(printer, "kept", "kept", RESULT_RIGHT, 12);
+	}
+	add_text_column(printer, "region", "region", RESULT_LEFT, 0);
+}
 
-		if (isnan(value))
-			fprintf(out, " %*s", width, "-");
-		else
-			fprintf(out, " %*.2f", width, value);
+static void set_count(const struct trace *trace, struct result_row *row,
+		      const char *const *keys, unsigned int event,
+		      uint64_t count)
+{
+	if (count == PERFCTR_NO_VALUE)
+		result_count(row, keys[event], NAN,
+			     trace_why_no_value(trace, 1 + event));
+	else
+		result_number(row, keys[event], count);
+}
+
+static void start_table(struct printer *printer)
+{
+	printer->rows = result_table(result_top(printer->result), "regions");
+	add_text_columns(printer);
+	printer->has_headings = true;
+}
+
+static void start_part(struct printer *printer)
+{
+	const struct trace *trace = printer->trace;
+	struct result_row *top;
+
+	printer->result = result_new();
+	printer->nr_rows = 0;
+	top = result_top(printer->result);
+	if (printer->table->title) {
+		result_line(top, "\n%s", printer->table->title);
+		result_line(top, "%s", "");
 	}
-	if (trace->has_heap)
-		fprintf(out,
-			" %10" PRIu64 " %12" PRIu64 " %12" PRIu64 " %12" PRId64,
-			heap->allocations, heap->allocated_bytes,
-			node->self_heap.allocated_bytes,
-			(int64_t)(heap->allocated_bytes - heap->freed_bytes));
-	fprintf(out, "  %*s", 2 * depth, "");
-	print_name(out, node->name);
-	if (node->kind != TRACE_ITEM_TASK)
-		fprintf(out, " [%s]", trace_kind_name(node->kind));
-	if (node->open_calls)
-		fprintf(out, " [%" PRIu64 " open]", node->open_calls);
-	if (node->counted_calls && node->counted_calls < node->times.count)
-		fprintf(out, " [%" PRIu64 " counted]", node->counted_calls);
-	if (node->status)
-		fprintf(out, " [%s]", perfctr_status_name(node->status));
-	fputc('\n', out);
+	add_csv_columns(printer);
+	result_coverage(top, &trace->coverage);
+	if (trace->nr_events)
+		result_string(
+			top, "outside_status",
+			perfctr_metric_status_name(trace->outside_status));
+	for (unsigned int i = 0; i < trace->nr_events; i++)
+		set_count(trace, top, outside_keys, i, trace->outside[i]);
+	start_table(printer);
+}
+
+static void write_part(struct printer *printer)
+{
+	if (!printer->error)
+		printer->error = -result_write(
+			printer->result,
+			printer->table->csv ? RESULT_CSV : RESULT_TEXT,
+			printer->flags, printer->out);
+	printer->flags = RESULT_CONTINUED;
+	result_free(printer->result);
+}
+
+static struct result_row *new_row(struct printer *printer)
+{
+	if (++printer->nr_rows > ROWS_IN_A_PART && !printer->table->title) {
+		write_part(printer);
+		start_part(printer);
+	}
+	return result_row(printer->rows);
 }
 
 static void print_path(FILE *out, const struct trace_node *node)
@@ -192,131 +253,144 @@ static void print_path(FILE *out, const struct trace_node *node)
 	quote_terminal(out, node->name->text);
 }
 
-static void print_csv_heading(const struct printer *printer)
+static void print_name(FILE *out, const struct trace_name *name)
 {
-	const struct trace *trace = printer->trace;
-	FILE *out = printer->out;
-	char self[TRACE_MAX_TEXT];
-
-	fputs("pid,tid,path,domain,name,kind,file,line", out);
-	if (printer->table->sizes) {
-		fputs(",size,allocations,frees,version\n", out);
-		return;
-	}
-	fputs(",calls,open_calls,counted_calls,status,ns,self_ns,min_ns,max_ns,mean_ns",
-	      out);
-	for (unsigned int i = 0; i < trace->nr_events; i++) {
-		snprintf(self, sizeof(self), "self_%s", trace->events[i]);
-		fputc(',', out);
-		quote_csv(out, trace->events[i]);
-		fputc(',', out);
-		quote_csv(out, self);
-	}
-	for (unsigned int i = 0; i < printer->nr_metrics; i++) {
-		fputc(',', out);
-		quote_csv(out, metric_name(printer, i));
-	}
-	fputs(",allocations,allocated_bytes,frees,freed_bytes"
-	      ",self_allocations,self_allocated_bytes,self_frees,self_freed_bytes"
-	      ",self_peak_bytes,version\n",
-	      out);
+	if (strcmp(name->domain, "default") && strcmp(name->domain, name->text))
+		fprintf(out, "%s: ", name->domain);
+	fputs(name->text, out);
 }
 
-static void print_csv_key(const struct printer *printer,
-			  const struct trace_node *node)
+static void print_region(FILE *out, const struct trace_node *node)
 {
-	const struct trace_name *name = node->name;
-	FILE *out = printer->out, *memory;
-	char *path = NULL;
+	for (const struct trace_node *up = node->parent; up->name;
+	     up = up->parent)
+		fputs("  ", out);
+	print_name(out, node->name);
+	if (node->kind != TRACE_ITEM_TASK)
+		fprintf(out, " [%s]", trace_kind_name(node->kind));
+	if (node->open_calls)
+		fprintf(out, " [%" PRIu64 " open]", node->open_calls);
+	if (node->crossed_calls)
+		fprintf(out, " [%" PRIu64 " overlapped]", node->crossed_calls);
+	if (node->counted_calls && node->counted_calls < node->times.count)
+		fprintf(out, " [%" PRIu64 " counted]", node->counted_calls);
+	if (node->status)
+		fprintf(out, " [%s]", perfctr_metric_status_name(node->status));
+}
+
+static void set_printed(struct printer *printer, struct result_row *row,
+			const char *name, const struct trace_node *node,
+			void (*print)(FILE *out, const struct trace_node *node))
+{
+	char *text = NULL;
 	size_t size;
+	FILE *out = open_memstream(&text, &size);
 
-	if (printer->lane)
-		fprintf(out, "%u,%u,", printer->lane->pid, printer->lane->tid);
-	else
-		fputs(",,", out);
-	memory = open_memstream(&path, &size);
-	if (memory) {
-		print_path(memory, node);
-		if (!fclose(memory))
-			quote_csv(out, path);
-		free(path);
+	if (out)
+		print(out, node);
+	if (!out || fclose(out))
+		printer->error = ENOMEM;
+	result_string(row, name, text);
+	free(text);
+}
+
+static void set_key(struct printer *printer, struct result_row *row,
+		    const struct trace_node *node)
+{
+	set_printed(printer, row, "path", node, print_path);
+	if (!printer->table->csv)
+		return;
+	if (printer->lane) {
+		result_number(row, "pid", printer->lane->pid);
+		result_number(row, "tid", printer->lane->tid);
 	}
-	fputc(',', out);
-	quote_csv(out, name->domain);
-	fputc(',', out);
-	quote_csv(out, name->text);
-	fprintf(out, ",%s,", trace_kind_name(node->kind));
-	quote_csv(out, name->file);
-	fprintf(out, ",%u", name->line);
+	result_string(row, "domain", node->name->domain);
+	result_string(row, "name", node->name->text);
+	result_string(row, "kind", trace_kind_name(node->kind));
+	result_string(row, "file", node->name->file);
+	result_number(row, "line", node->name->line);
 }
 
-static void print_csv_count(FILE *out, const struct trace_node *node,
-			    uint64_t count)
+static void set_heap(struct result_row *row, const struct trace_node *node)
 {
-	fputc(',', out);
-	if (node->counted_calls && count != PERFCTR_NO_VALUE)
-		fprintf(out, "%" PRIu64, count);
+	const struct trace_heap_use *all = &node->total_heap;
+	const struct trace_heap_use *self = &node->self_heap;
+	const struct {
+		const char *name;
+		long double value;
+	} fields[] = {
+		{ "allocations", all->allocations },
+		{ "allocated_bytes", all->allocated_bytes },
+		{ "frees", all->frees },
+		{ "freed_bytes", all->freed_bytes },
+		{ "kept", (int64_t)(all->allocated_bytes - all->freed_bytes) },
+		{ "self_allocations", self->allocations },
+		{ "self_allocated_bytes", self->allocated_bytes },
+		{ "self_frees", self->frees },
+		{ "self_freed_bytes", self->freed_bytes },
+		{ "self_peak_bytes", node->peak_bytes },
+	};
+
+	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++)
+		result_number(row, fields[i].name,
+			      node->sees_heap ? fields[i].value : NAN);
 }
 
-static void print_csv_heap(FILE *out, const struct trace_heap_use *use)
+static void set_details(struct result_row *row, const struct trace_node *node)
 {
-	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-		use->allocations, use->allocated_bytes, use->frees,
-		use->freed_bytes);
+	result_number(row, "open_calls", node->open_calls);
+	result_number(row, "counted_calls", node->counted_calls);
+	result_number(row, "overlapped_calls", node->crossed_calls);
+	if (node->counted_calls)
+		result_string(row, "status",
+			      perfctr_metric_status_name(node->status));
+	result_fixed(row, "min_ns", node->times.least, 0);
+	result_fixed(row, "max_ns", node->times.most, 0);
+	result_fixed(row, "mean_ns", node->times.sum / node->times.count, 0);
 }
 
-static void print_csv_row(const struct printer *printer,
-			  const struct trace_node *node, int depth)
+static void add_region(struct printer *printer, const struct trace_node *node)
 {
-	FILE *out = printer->out;
+	struct result_row *row = new_row(printer);
+	bool is_csv = printer->table->csv;
 
-	(void)depth;
-	print_csv_key(printer, node);
-	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s",
-		node->times.count, node->open_calls, node->counted_calls,
-		node->counted_calls ? perfctr_status_name(node->status) : "");
-	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%.0f,%.0f,%.0f", node->total[0],
-		node->self[0], node->times.least, node->times.most,
-		node->times.sum / node->times.count);
-	for (unsigned int i = 1; i <= printer->trace->nr_events; i++) {
-		print_csv_count(out, node, node->total[i]);
-		print_csv_count(out, node, node->self[i]);
-	}
-	for (unsigned int i = 0; i < printer->nr_metrics; i++) {
-		double value = metric_of(printer, i, node);
-
-		fputc(',', out);
-		if (!isnan(value))
-			fprintf(out, "%.6g", value);
-	}
-	print_csv_heap(out, &node->total_heap);
-	print_csv_heap(out, &node->self_heap);
-	fprintf(out, ",%" PRIu64 "," TRACE_OUTPUT_VERSION "\n",
-		node->peak_bytes);
-}
-
-static void print_sizes(const struct printer *printer,
-			const struct trace_node *node, int depth)
-{
-	FILE *out = printer->out;
-
-	(void)depth;
-	for (size_t i = 0; i < node->sizes.count; i++) {
-		const struct trace_size *row = &node->sizes.rows[i];
-
-		if (printer->table->csv) {
-			print_csv_key(printer, node);
-			fprintf(out,
-				",%" PRIu64 ",%" PRIu64 ",%" PRIu64
-				"," TRACE_OUTPUT_VERSION,
-				row->size, row->allocations, row->frees);
+	result_number(row, "calls", node->times.count);
+	result_number(row, "ns", node->total[0]);
+	result_number(row, "self_ns", node->self[0]);
+	for (unsigned int i = 0; i < printer->trace->nr_events; i++) {
+		if (node->counted_calls) {
+			set_count(printer->trace, row, total_keys, i,
+				  node->total[1 + i]);
+			set_count(printer->trace, row, self_keys, i,
+				  node->self[1 + i]);
 		} else {
-			fprintf(out,
-				"%12" PRIu64 " %12" PRIu64 " %12" PRIu64 "  ",
-				row->size, row->allocations, row->frees);
-			print_path(out, node);
+			result_number(row, total_keys[i], NAN);
+			result_number(row, self_keys[i], NAN);
 		}
-		fputc('\n', out);
+	}
+	for (unsigned int i = 0; i < printer->nr_metrics; i++)
+		result_fixed(row, metric_keys[i], metric_of(printer, i, node),
+			     is_csv ? -1 : 2);
+	if (printer->trace->has_heap)
+		set_heap(row, node);
+	if (is_csv) {
+		set_key(printer, row, node);
+		set_details(row, node);
+	} else {
+		set_printed(printer, row, "region", node, print_region);
+	}
+}
+
+static void add_sizes(struct printer *printer, const struct trace_node *node)
+{
+	for (size_t i = 0; i < node->sizes.count; i++) {
+		const struct trace_size *size = &node->sizes.rows[i];
+		struct result_row *row = new_row(printer);
+
+		set_key(printer, row, node);
+		result_number(row, "size", size->size);
+		result_number(row, "allocations", size->allocations);
+		result_number(row, "frees", size->frees);
 	}
 }
 
@@ -325,105 +399,168 @@ static int longest_first(const void *a, const void *b)
 	const struct trace_node *left = *(struct trace_node *const *)a;
 	const struct trace_node *right = *(struct trace_node *const *)b;
 
-	return (left->total[0] < right->total[0]) - (left->total[0] > right->total[0]) ?:
-		       strcmp(left->name->text, right->name->text);
+	if (left->total[0] != right->total[0])
+		return left->total[0] < right->total[0] ? 1 : -1;
+	return strcmp(left->name->text, right->name->text);
 }
 
-typedef void print_fn(const struct printer *printer,
-		      const struct trace_node *node, int depth);
-
-static int print_children(const struct printer *printer, print_fn *print,
-			  const struct trace_node *parent, int depth)
+static void add_children(struct printer *printer,
+			 const struct trace_node *parent)
 {
 	struct trace_node **sorted, *node;
 	size_t count = 0;
-	int result = 0;
 
 	for (node = parent->children; node; node = node->next)
 		count++;
 	sorted = calloc(count + 1, sizeof(*sorted));
-	if (!sorted)
-		return perfctr_error_set(ENOMEM, "out of memory");
+	if (!sorted) {
+		printer->error = ENOMEM;
+		return;
+	}
 	for (count = 0, node = parent->children; node; node = node->next)
 		if (node->times.count)
 			sorted[count++] = node;
 	qsort(sorted, count, sizeof(*sorted), longest_first);
-	for (size_t i = 0; !result && i < count; i++) {
-		print(printer, sorted[i], depth);
-		result = print_children(printer, print, sorted[i], depth + 1);
+	for (size_t i = 0; !printer->error && i < count; i++) {
+		if (printer->table->sizes)
+			add_sizes(printer, sorted[i]);
+		else
+			add_region(printer, sorted[i]);
+		add_children(printer, sorted[i]);
 	}
 	free(sorted);
-	return result;
 }
 
-static int print_trees(struct printer *printer, print_fn *print)
+static void add_trees(struct printer *printer)
 {
-	const struct trace_lane *lane = printer->trace->lanes;
-	int result = print_children(printer, print, &printer->trace->root, 0);
-	FILE *out = printer->out;
+	const struct trace_lane *lane;
 
-	for (; lane && !result; lane = lane->next) {
+	add_children(printer, &printer->trace->root);
+	for (lane = printer->trace->lanes; lane; lane = lane->next) {
 		if (!lane->root.children)
 			continue;
-		if (!printer->table->csv) {
-			fputc('\n', out);
-			quote_terminal(out, lane->group);
-			fprintf(out, " %u, ", lane->pid);
-			quote_terminal(out, lane->name);
-			fprintf(out, " %u:\n", lane->tid);
-		}
+		result_line(result_top(printer->result),
+			    "\n%s %u, %s %u:", lane->group, lane->pid,
+			    lane->name, lane->tid);
+		start_table(printer);
 		printer->lane = lane;
-		result = print_children(printer, print, &lane->root, 0);
+		add_children(printer, &lane->root);
 	}
-	return result;
 }
 
-static void print_instants(const struct trace *trace, FILE *out)
+static void add_outside(struct printer *printer)
 {
-	const struct trace_name *name;
-	bool headed = false;
+	const struct trace *trace = printer->trace;
+	struct result_row *row;
 
-	for (name = trace->names; name; name = name->next) {
+	if (!trace->nr_events)
+		return;
+	if (printer->lane) {
+		result_line(result_top(printer->result), "\nAll threads:");
+		start_table(printer);
+	}
+	row = result_row(printer->rows);
+	for (unsigned int i = 0; i < trace->nr_events; i++)
+		set_count(trace, row, total_keys, i, trace->outside[i]);
+	if (trace->outside_status)
+		result_label(row, "region", "(outside any region) [%s]",
+			     perfctr_metric_status_name(trace->outside_status));
+	else
+		result_label(row, "region", "(outside any region)");
+}
+
+static void print_instant(FILE *out, const struct trace_node *node)
+{
+	print_name(out, node->name);
+}
+
+static void set_value(struct result_row *row, const char *name,
+		      const struct trace_statistic *values, double value)
+{
+	locale_t previous = number_enter_c_locale();
+
+	result_label(row, name, values->count ? "%.6g" : "-", value);
+	number_leave_c_locale(previous);
+}
+
+static void add_instants(struct printer *printer)
+{
+	static const struct result_column columns[] = {
+		{ "times", "times", RESULT_RIGHT, 10, 0 },
+		{ "least", "least", RESULT_RIGHT, 12, 1 },
+		{ "mean", "mean", RESULT_RIGHT, 12, 1 },
+		{ "most", "most", RESULT_RIGHT, 12, 1 },
+		{ "name", "counter or marker", RESULT_LEFT, 0, 0 },
+		{}
+	};
+	struct result_row *top = result_top(printer->result), *row;
+	struct result_table *table = NULL;
+
+	for (struct trace_name *name = printer->trace->names; name;
+	     name = name->next) {
 		const struct trace_statistic *values = &name->values;
 
 		if (!name->marks && !values->count)
 			continue;
-		if (!headed)
-			fprintf(out, "\n%10s %12s %12s %12s  %s\n", "times",
-				"least", "mean", "most", "counter or marker");
-		headed = true;
-		fprintf(out, "%10" PRIu64, name->marks + values->count);
-		if (values->count)
-			fprintf(out, " %12.6g %12.6g %12.6g  ", values->least,
-				values->sum / values->count, values->most);
-		else
-			fprintf(out, " %12s %12s %12s  ", "-", "-", "-");
-		print_name(out, name);
-		fputc('\n', out);
+		if (!table) {
+			result_line(top, "%s", "");
+			table = result_table(top, "instants");
+			result_text_columns(table, columns);
+		}
+		row = result_row(table);
+		result_number(row, "times", name->marks + values->count);
+		set_value(row, "least", values, values->least);
+		set_value(row, "mean", values, values->sum / values->count);
+		set_value(row, "most", values, values->most);
+		set_printed(printer, row, "name",
+			    &(struct trace_node){ .name = name },
+			    print_instant);
 	}
 }
 
-static void print_amounts(const struct trace *trace, const double *amounts,
-			  FILE *out)
+static void add_amounts(const struct printer *printer, const char *heading,
+			const double *amounts)
 {
-	print_time(out, 0, amounts[0]);
-	for (unsigned int i = 0; i < trace->nr_events; i++) {
-		fprintf(out, ", %.0f ", amounts[1 + i]);
-		quote_terminal(out, trace->events[i]);
-	}
+	const struct trace *trace = printer->trace;
+	struct result *result = printer->result;
+	const char *line = result_keep(result, "  %s%s", heading,
+				       number_duration(amounts[0]).text);
+
+	for (unsigned int i = 0; line && i < trace->nr_events; i++)
+		line = result_keep(result, "%s, %s %s", line,
+				   number_plain(amounts[1 + i], 0).text,
+				   trace->events[i]);
+	result_line(result_top(result), "%s", line ?: "");
 }
 
-static void print_cost(const struct trace *trace, FILE *out)
+static void add_cost(const struct printer *printer)
 {
 	double all[TRACE_MAX_AMOUNTS];
 
 	for (unsigned int i = 0; i < TRACE_MAX_AMOUNTS; i++)
-		all[i] = trace->subtracted[i];
-	fputs("\nMeasuring cost, already subtracted\n  each region: ", out);
-	print_amounts(trace, trace->region_cost, out);
-	fputs("\n  in all:      ", out);
-	print_amounts(trace, all, out);
-	fputc('\n', out);
+		all[i] = printer->trace->subtracted[i];
+	result_line(result_top(printer->result),
+		    "Measuring cost, already subtracted");
+	add_amounts(printer, "each region: ", printer->trace->region_cost);
+	add_amounts(printer, "in all:      ", all);
+}
+
+static void print_report(struct printer *printer)
+{
+	const struct trace_table *table = printer->table;
+	bool is_tree = !table->csv && !table->sizes;
+
+	start_part(printer);
+	add_trees(printer);
+	if (is_tree) {
+		add_outside(printer);
+		add_instants(printer);
+	}
+	result_line(result_top(printer->result), "\n%s",
+		    coverage_describe(&printer->trace->coverage).text);
+	if (is_tree)
+		add_cost(printer);
+	write_part(printer);
 }
 
 int perfctr_trace_print_table(struct trace *trace,
@@ -432,23 +569,12 @@ int perfctr_trace_print_table(struct trace *trace,
 	struct printer printer = { .trace = trace, .table = table, .out = out };
 	int result = bind_metrics(&printer);
 
-	if (result)
-		goto out;
-	if (table->csv) {
-		print_csv_heading(&printer);
-		result = print_trees(&printer, table->sizes ? print_sizes :
-							      print_csv_row);
-	} else if (table->sizes) {
-		fprintf(out, "%12s %12s %12s  region\n", "size", "allocations",
-			"frees");
-		result = print_trees(&printer, print_sizes);
-	} else {
-		print_heading(&printer);
-		result = print_trees(&printer, print_row);
-		print_instants(trace, out);
-		print_cost(trace, out);
-	}
-out:
+	if (!result)
+		print_report(&printer);
+	if (printer.error)
+		result = perfctr_error_set(printer.error,
+					   "cannot write the report: %s",
+					   strerror(printer.error));
 	for (unsigned int i = 0; i < printer.nr_metrics; i++)
 		perfctr_metric_free(printer.metrics[i]);
 	return result;

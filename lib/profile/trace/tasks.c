@@ -34,8 +34,11 @@ void trace_deliver(struct decoder *decoder, struct trace_item *item)
 	if (item->at.ns < trace->first_ns)
 		trace->first_ns = item->at.ns;
 	trace->last_ns = at_least(trace->last_ns, item->end);
+	/* Only a visitor has anything kept for it. */
+	if (!decoder->options.visit)
+		return;
 	trace_sizes_sort(&item->sizes);
-	if (decoder->options.visit && !decoder->error &&
+	if (!decoder->error &&
 	    decoder->options.visit(item, decoder->options.data))
 		decoder->error = ECANCELED;
 	for (unsigned int i = 0; i < item->nr_arguments; i++)
@@ -65,9 +68,12 @@ void trace_task_start(struct trace_task *task, struct trace_thread *thread,
 	memset(task->inner, 0, sizeof(task->inner));
 }
 
-/* Fills in the amounts. @thread is NULL unless its reading is the task's end. */
+/*
+ * Fills in the amounts. @thread is NULL unless its reading is the task's end.
+ * Its outermost tasks are summed in @inside.
+ */
 static void measure(struct trace_task *task, struct decoder *decoder,
-		    const struct trace_thread *thread, bool is_outermost)
+		    const struct trace_thread *thread, uint64_t *inside)
 {
 	struct trace_item *item = &task->item;
 	unsigned int nr_amounts;
@@ -89,14 +95,16 @@ static void measure(struct trace_task *task, struct decoder *decoder,
 		cost = (cost + TRACE_COST_SCALE / 2) / TRACE_COST_SCALE;
 		if (thread && !i)
 			cost = (__int128)cost * 1000000000 /
-			       thread->process->clock.hz;
+			       thread->setup->clock.hz;
 		item->total[i] =
 			at_least(at_least(raw, cost) - cost,
 				 task->inner[i] < raw ? task->inner[i] : raw);
 		item->self[i] = at_least(item->total[i], task->inner[i]) -
 				task->inner[i];
-		if (is_outermost)
+		if (inside) {
 			decoder->trace.subtracted[i] += raw - item->total[i];
+			inside[i] += item->total[i];
+		}
 	}
 }
 
@@ -112,11 +120,13 @@ static void count_and_deliver(struct trace_task *task, struct decoder *decoder)
 	node->counted_calls += item->counted;
 	node->open_calls += item->open;
 	node->status |= item->status;
+	node->sees_heap |= item->sees_heap;
 	for (unsigned int i = 0; i <= decoder->trace.nr_events; i++) {
 		add_amount(&node->total[i], item->total[i]);
 		add_amount(&node->self[i], item->self[i]);
 	}
-	add_heap_use(&node->total_heap, &item->total_heap);
+	if (item->sees_heap)
+		add_heap_use(&node->total_heap, &item->total_heap);
 	trace_deliver(decoder, item);
 }
 
@@ -125,7 +135,7 @@ void trace_task_stop(struct trace_task *task, struct decoder *decoder,
 {
 	task->item.end =
 		at_least(ns || !thread ? ns : thread->ns, task->item.at.ns);
-	measure(task, decoder, ns ? NULL : thread, false);
+	measure(task, decoder, ns ? NULL : thread, NULL);
 	count_and_deliver(task, decoder);
 }
 
@@ -157,6 +167,7 @@ struct trace_task *trace_push(struct trace_thread *thread,
 	stack->depth++;
 	trace_task_start(task, thread, TRACE_ITEM_TASK, site, stack->lane, ns);
 	task->node = node;
+	task->item.sees_heap = thread->sees_heap && stack == &thread->stack;
 	task->item.parent = parent->name;
 	/* On a thread, a time in the future could cut across later tasks. */
 	task->item.nests = task->item.at.ns >= stack->floor &&
@@ -166,7 +177,7 @@ struct trace_task *trace_push(struct trace_thread *thread,
 	return task;
 }
 
-static void pop(struct trace_stack *stack, const struct trace_thread *reader,
+static void pop(struct trace_stack *stack, struct trace_thread *reader,
 		uint64_t end, uint64_t latest)
 {
 	struct trace_task *task = &stack->tasks[--stack->depth];
@@ -178,8 +189,11 @@ static void pop(struct trace_stack *stack, const struct trace_thread *reader,
 	item->nests &= item->end >= stack->floor && item->end <= latest;
 	if (item->nests)
 		stack->floor = item->end;
-	measure(task, decoder, reader, !parent);
+	measure(task, decoder, reader,
+		!parent && reader && stack == &reader->stack ? reader->inside :
+							       NULL);
 	if (parent) {
+		parent->item.sees_heap |= item->sees_heap;
 		add_heap_use(&parent->item.total_heap, &item->total_heap);
 		if (item->nests ||
 		    (!parent->reader && item->at.ns >= parent->item.at.ns))
@@ -196,6 +210,34 @@ void trace_pop(struct trace_thread *thread, struct trace_stack *stack,
 	if (stack->depth)
 		pop(stack, ns ? NULL : thread, ns ?: thread->ns,
 		    stack == &thread->stack ? thread->ns : UINT64_MAX);
+}
+
+void trace_pop_crossed(struct trace_thread *thread, unsigned int depth)
+{
+	struct trace_stack *stack = &thread->stack;
+	struct trace_task *place = &stack->tasks[depth], task = *place;
+
+	stack->depth--;
+	memmove(place, place + 1, (stack->depth - depth) * sizeof(*place));
+	/* The next task is now the outermost, and accounts for the rest. */
+	if (!depth && stack->depth && task.reader && place->reader) {
+		thread->inside[0] += place->item.at.ns - task.item.at.ns;
+		for (unsigned int i = 1; i < thread->nr_amounts; i++)
+			thread->inside[i] += place->counts[i] - task.counts[i];
+	}
+	task.item.nests = false;
+	task.node->crossed_calls++;
+	trace_task_stop(&task, stack->process->decoder, thread, 0);
+}
+
+void trace_abandon(struct trace_thread *thread, uint64_t depth)
+{
+	struct trace_stack *stack = &thread->stack;
+
+	while (stack->depth > depth) {
+		stack->tasks[stack->depth - 1].item.open = true;
+		trace_pop(thread, stack, 0);
+	}
 }
 
 void trace_pop_all(struct trace_thread *thread, struct trace_stack *stack)
@@ -225,7 +267,8 @@ void trace_charge(struct trace_thread *thread, bool is_free, uint64_t size)
 	else
 		use = (struct trace_heap_use){ .allocations = 1,
 					       .allocated_bytes = size };
-	decoder->trace.has_heap = true;
+	decoder->trace.has_heap = thread->sees_heap = true;
+	task->item.sees_heap = true;
 	add_heap_use(&task->item.self_heap, &use);
 	add_heap_use(&task->item.total_heap, &use);
 	if (decoder->options.visit)

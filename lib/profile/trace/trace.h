@@ -11,9 +11,7 @@
 #include <stdio.h>
 
 #include "format.h"
-
-/* Of the columns and keys that are our own, in CSV and JSON. */
-#define TRACE_OUTPUT_VERSION "1"
+#include "lib/util/coverage.h"
 
 /* Time in nanoseconds, and then each event. */
 #define TRACE_MAX_AMOUNTS (1 + TRACE_MAX_EVENTS)
@@ -83,8 +81,9 @@ struct trace_node {
 	struct trace_name *name; /* NULL for a root */
 	enum trace_kind kind;
 	struct trace_statistic times;
-	uint64_t counted_calls, open_calls;
+	uint64_t counted_calls, open_calls, crossed_calls;
 	unsigned int status;
+	bool sees_heap;
 	uint64_t total[TRACE_MAX_AMOUNTS], self[TRACE_MAX_AMOUNTS];
 	struct trace_heap_use total_heap, self_heap;
 	uint64_t peak_bytes;
@@ -136,7 +135,8 @@ struct trace_place {
  * @open: the recording ended first, so @end and the amounts are lower bounds
  * @clipped: it began before the oldest part of the ring
  * @counted: the amounts after the first are there; a lost one is PERFCTR_NO_VALUE
- * @status: their PERFCTR_STATUS_* bits
+ * @sees_heap: its allocations were being watched
+ * @status: their PERFCTR_STATUS_* bits, and PERFCTR_METRIC_NOT_COUNTED
  * @total: the amounts, without the measuring cost
  * @self: the same, without the tasks inside it
  * @total_heap: allocations in it and the tasks inside it
@@ -158,7 +158,7 @@ struct trace_item {
 	uint64_t end;
 	uint64_t begin_order, end_order;
 	struct trace_name *parent;
-	bool nests, open, clipped, counted;
+	bool nests, open, clipped, counted, sees_heap;
 	unsigned int status;
 	uint64_t total[TRACE_MAX_AMOUNTS], self[TRACE_MAX_AMOUNTS];
 	struct trace_heap_use total_heap, self_heap;
@@ -206,18 +206,37 @@ struct trace {
 	/* What a plain begin and end add, and all that was taken out. */
 	double region_cost[TRACE_MAX_AMOUNTS];
 	uint64_t subtracted[TRACE_MAX_AMOUNTS];
+	unsigned int modes;
+	uint32_t dead; /* a bit for each amount that the machine did not count */
+
+	/* The rest is known once it has been read. */
+	struct trace_losses losses;
+	bool is_incomplete; /* it has losses or damage, which were warned of */
+	struct coverage coverage;
+	/* What each event counted outside any region, or PERFCTR_NO_VALUE. */
+	uint64_t outside[TRACE_MAX_EVENTS];
+	unsigned int outside_status;
 };
+
+/* Why an amount is PERFCTR_NO_VALUE. */
+static inline const char *trace_why_no_value(const struct trace *trace,
+					     unsigned int amount)
+{
+	return trace->dead >> amount & 1 ? "not counted" : "lost";
+}
 
 #define TRACE_MAX_METRICS 16
 
 /**
  * struct trace_table - what to print
+ * @title: or NULL. With one, the text is written in a single piece.
  * @metrics: definitions; with none, the built-in ones that the events allow
  * @nr_metrics: how many
  * @sizes: list each region's allocations by size
  * @csv: for programs
  */
 struct trace_table {
+	const char *title;
 	const char *metrics[TRACE_MAX_METRICS];
 	unsigned int nr_metrics;
 	bool sizes;
@@ -235,6 +254,10 @@ int perfctr_trace_read(struct trace *trace);
 
 int perfctr_trace_print_table(struct trace *trace,
 			      const struct trace_table *table, FILE *out);
+
+/* Returns whether there were any. */
+bool perfctr_trace_warn_of_losses(const struct trace_losses *losses,
+				  void (*warn)(const char *message));
 
 void perfctr_trace_free(struct trace *trace);
 

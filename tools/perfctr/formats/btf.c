@@ -151,10 +151,11 @@ static int finish(struct export *export)
 	fclose(to_sort);
 	signal(SIGPIPE, SIG_DFL);
 	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
-	fprintf(export->out,
-		"#version 2.1.3\n#creator perfctr " PERFCTR_VERSION
-		"\n#creationDate %s\n#timeScale ns\n",
-		date);
+	fputs("#version 2.1.3\n#creator perfctr " PERFCTR_VERSION ". ",
+	      export->out);
+	quote_terminal(export->out,
+		       coverage_describe(&export->trace->coverage).text);
+	fprintf(export->out, "\n#creationDate %s\n#timeScale ns\n", date);
 	print_threads(export, 0, "start");
 	progress_start("Sorting", nr_lines);
 	while (getline(&line, &size, from_sort) > KEY_LENGTH) {
@@ -173,4 +174,6 @@ static int finish(struct export *export)
 	return 0;
 }
 
-const struct format btf_format = { start, print_item, finish };
+const struct format btf_format = { .start = start,
+				   .item = print_item,
+				   .finish = finish };

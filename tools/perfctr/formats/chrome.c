@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Chrome's trace events, as Perfetto reads them. */
+#include <errno.h>
+
 #include "format.h"
 
 #define MICROSECONDS "%" PRIu64 ".%03u"
@@ -7,9 +9,7 @@
 
 static int start(struct export *export)
 {
-	fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"version\":" TRACE_OUTPUT_VERSION
-	      "},\"traceEvents\":[",
-	      export->out);
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", export->out);
 	return 0;
 }
 
@@ -46,7 +46,8 @@ static void print_counts(FILE *out, const struct trace *trace,
 		fputc(',', out);
 		quote_json(out, trace->events[i]);
 		if (amounts[1 + i] == PERFCTR_NO_VALUE)
-			fputs(":\"lost\"", out);
+			fprintf(out, ":\"%s\"",
+				trace_why_no_value(trace, 1 + i));
 		else
 			fprintf(out, ":%" PRIu64, amounts[1 + i]);
 	}
@@ -86,7 +87,7 @@ static void print_amounts(FILE *out, const struct trace *trace,
 	}
 	if (item->status)
 		fprintf(out, ",\"status\":\"%s\"",
-			perfctr_status_name(item->status));
+			perfctr_metric_status_name(item->status));
 	if (item->open)
 		fputs(",\"open\":true", out);
 	if (item->clipped)
@@ -206,6 +207,31 @@ static void print_name(FILE *out, const struct trace_lane *lane,
 	fputs("}}", out);
 }
 
+static int print_account(const struct export *export)
+{
+	const struct trace *trace = export->trace;
+	struct result *result = result_new();
+	struct result_row *top = result_top(result);
+	int error;
+
+	result_coverage(top, &trace->coverage);
+	result_flag(top, "complete", !trace->is_incomplete);
+	if (trace->nr_events)
+		result_string(
+			top, "outside_status",
+			perfctr_metric_status_name(trace->outside_status));
+	for (unsigned int i = 0; i < trace->nr_events; i++)
+		result_number(top,
+			      result_keep(result, "outside_%s",
+					  trace->events[i]),
+			      trace->outside[i] == PERFCTR_NO_VALUE ?
+				      NAN :
+				      (long double)trace->outside[i]);
+	error = result_write(result, RESULT_JSON, RESULT_ONE_LINE, export->out);
+	result_free(result);
+	return error == -ENOMEM ? fail("out of memory") : 0;
+}
+
 static int finish(struct export *export)
 {
 	const struct trace_lane *lane, *last = NULL;
@@ -218,8 +244,13 @@ static int finish(struct export *export)
 				   lane->group);
 		print_name(export->out, lane, "thread_name", lane->name);
 	}
-	fputs("\n]}\n", export->out);
+	fputs("\n],\"otherData\":", export->out);
+	if (print_account(export))
+		return EXIT_FAILURE;
+	fputs("}\n", export->out);
 	return 0;
 }
 
-const struct format chrome_format = { start, print_item, finish };
+const struct format chrome_format = { .start = start,
+				      .item = print_item,
+				      .finish = finish };

@@ -10,11 +10,29 @@ static void print_field(FILE *out, const char *text)
 	quote_csv(out, text);
 }
 
+/* The fields that every row has. */
+static char ending[128];
+
+static void make_ending(const struct coverage *coverage)
+{
+	int length = sprintf(ending, ",%d,%s,", RESULT_VERSION,
+			     coverage_modes_name(coverage->modes));
+
+	if (coverage->cpu_ns > 0)
+		sprintf(ending + length, "%.2f,%.2f\n",
+			coverage_percent(coverage),
+			100 * coverage->missed_ns[GAP_OUTSIDE] /
+				coverage->cpu_ns);
+	else
+		strcpy(ending + length, ",\n");
+}
+
 static int start(struct export *export)
 {
 	const struct trace *trace = export->trace;
 	char self[TRACE_MAX_TEXT];
 
+	make_ending(&export->foreseen);
 	fputs("kind,pid,tid,thread,domain,name,parent,begin_ns,end_ns,ns,self_ns",
 	      export->out);
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
@@ -22,7 +40,7 @@ static int start(struct export *export)
 		print_field(export->out, trace->events[i]);
 		print_field(export->out, self);
 	}
-	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value,version\n",
+	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value,version,modes,covered_percent,missed_outside_percent\n",
 	      export->out);
 	return 0;
 }
@@ -72,10 +90,15 @@ static int print_item(struct export *export, const struct trace_item *item)
 		print_count(out, item, item->total[i]);
 		print_count(out, item, item->self[i]);
 	}
-	fprintf(out, ",%s,%d,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-		item->counted ? perfctr_status_name(item->status) : "",
-		item->open, heap->allocations, heap->allocated_bytes,
-		heap->frees, heap->freed_bytes);
+	fprintf(out, ",%s,%d",
+		item->counted ? perfctr_metric_status_name(item->status) : "",
+		item->open);
+	if (item->sees_heap)
+		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+			heap->allocations, heap->allocated_bytes, heap->frees,
+			heap->freed_bytes);
+	else
+		fputs(",,,,", out);
 	print_field(out, item->site ? item->site->file : "");
 	fprintf(out, ",%u,", item->site ? item->site->line : 0);
 	if (item->kind == TRACE_ITEM_COUNTER) {
@@ -87,8 +110,10 @@ static int print_item(struct export *export, const struct trace_item *item)
 	} else if (item->nr_arguments && print_arguments(out, item)) {
 		return EXIT_FAILURE;
 	}
-	fputs("," TRACE_OUTPUT_VERSION "\n", out);
+	fputs(ending, out);
 	return 0;
 }
 
-const struct format csv_format = { start, print_item, NULL };
+const struct format csv_format = { .start = start,
+				   .item = print_item,
+				   .foresees = true };

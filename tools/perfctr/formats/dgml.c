@@ -61,9 +61,10 @@ static int finish(struct export *export)
 	FILE *out = export->out;
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-	      "<DirectedGraph xmlns=\"http://schemas.microsoft.com/vs/2009/dgml\">\n"
-	      "<Nodes>\n",
+	      "<DirectedGraph xmlns=\"http://schemas.microsoft.com/vs/2009/dgml\" Title=\"",
 	      out);
+	quote_xml(out, coverage_describe(&export->trace->coverage).text);
+	fputs("\">\n<Nodes>\n", out);
 	if (graph_print_names(export, &nodes))
 		return EXIT_FAILURE;
 	for (const struct trace_lane *lane = export->trace->lanes; lane;
@@ -80,4 +81,4 @@ static int finish(struct export *export)
 	return 0;
 }
 
-const struct format dgml_format = { NULL, graph_add, finish };
+const struct format dgml_format = { .item = graph_add, .finish = finish };

@@ -65,6 +65,9 @@ static int finish(struct export *export)
 	FILE *out = export->out;
 
 	fputs("digraph trace {\n\trankdir=LR;\n\tnode [shape=box];\n", out);
+	fputs("\tlabel=\"", out);
+	quote_dot(out, coverage_describe(&export->trace->coverage).text);
+	fputs("\";\n", out);
 	if (graph_print_names(export, &printer))
 		return EXIT_FAILURE;
 	for (const struct trace_lane *lane = export->trace->lanes; lane;
@@ -78,4 +81,4 @@ static int finish(struct export *export)
 	return 0;
 }
 
-const struct format dot_format = { NULL, graph_add, finish };
+const struct format dot_format = { .item = graph_add, .finish = finish };

@@ -13,17 +13,20 @@ struct export
 {
 	const struct format *format;
 	struct trace *trace;
+	/* For a format that wants it before the trace has been read. */
+	struct coverage foreseen;
 	FILE *out;
 };
 
 /*
  * Each returns 0, or says why not and returns 1; errors of @out are left for
- * the caller to find. @start and @finish may be NULL.
+ * the caller to find. @start and @finish may be NULL. @foresees costs a first pass.
  */
 struct format {
 	int (*start)(struct export *export);
 	int (*item)(struct export *export, const struct trace_item *item);
 	int (*finish)(struct export *export);
+	bool foresees;
 };
 
 extern const struct format chrome_format, btf_format, dgml_format, dot_format,

@@ -145,13 +145,16 @@ static int finish(struct export *export)
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<trace version=\"1.02\" traceStart=\"%" PRIu64
-		"\" traceEnd=\"%" PRIu64 "\">\n<eventData totalTime=\"%" PRIu64
-		"\">\n",
-		trace->first_ns, trace->last_ns,
+		"\" traceEnd=\"%" PRIu64 "\" coverage=\"",
+		trace->first_ns, trace->last_ns);
+	quote_xml(out, coverage_describe(&trace->coverage).text);
+	fprintf(out, "\">\n<eventData totalTime=\"%" PRIu64 "\">\n",
 		trace->last_ns - trace->first_ns);
 	return append(out, events, "</eventData>\n<profilerDataModel>\n") ||
 	       append(out, ranges, "</profilerDataModel>\n<noteData>\n") ||
 	       append(out, notes, "</noteData>\n</trace>\n");
 }
 
-const struct format qt_format = { start, print_item, finish };
+const struct format qt_format = { .start = start,
+				  .item = print_item,
+				  .finish = finish };
