@@ -54,7 +54,7 @@ threads_are_counted_alone_or_each()
 	exits 0 $as_user $stat -i -t $tid,$pid sh -c "$order"
 	units_are 10
 	exits 0 $as_user $stat --per-thread -p $pid sh -c "$order"
-	holds "[.threads[].events[0].value / $unit | floor] == [10, 5, 5]"
+	holds "[.threads[].events[0].value / $unit | floor] == [5, 5, 5, 5]"
 	holds ".threads[1] | .thread == $tid and .name == \"family\""
 }
 

@@ -83,13 +83,13 @@ static void report(int fd, FILE *file)
 	    _vperfctr_read_control(fd, &control) < 0)
 		errx(1, "cannot read the counters: %s",
 		     errno == EBUSY ?
-			     "one was lost to another user of the PMU; count fewer events, or stop that user" :
+			     "one was lost to another user of the PMU, or a core type lacks its event; count fewer events, stop that user, or use taskset" :
 			     strerror(errno));
 	print_counts(file, &control.cpu_control, &sum);
 	if (status & PERFCTR_STATUS_CUT)
 		warnx("warning: counting ended when a privileged or unreadable program started; run perfex as its owner");
 	else if (status & PERFCTR_STATUS_PARTIAL)
-		warnx("warning: the counts are partial: children of the command are still running, or it ran on a core type that lacks an event");
+		warnx("warning: children of the command are still running, and are counted only so far; make it wait for them");
 	else if (status)
 		warnx("warning: the counts are not exact but %s; see perfctr(4)",
 		      perfctr_status_name(status));
