@@ -223,6 +223,7 @@ TEST_F(hybrid, one_event_too_many_is_scaled_after_a_visit_to_the_other_type)
 	pin_to_cpu(E_CORE);
 	pin_to_cpu(P_CORE);
 	loop_nops(length);
+	EXPECT_TRUE(set_count(fd).status & PERFCTR_STATUS_MULTIPLEXED);
 	EXPECT_WITHIN(branches * 0.97, branches * 0.06, scaled(set_count(fd)));
 }
 

@@ -55,7 +55,7 @@ a_pmu_whose_events_are_filtered()
 	counts -e instructions,branches,branch-misses work 1
 	holds '[.events[] | .status, .value == null] ==
 		["exact", false, "not counted", true, "not counted", true]'
-	holds 'all(.metrics[] | select(.name | startswith("branch")); .value == null)'
+	holds '[.metrics[] | select(.name | startswith("branch")) | .value] == [null, null]'
 	# A true 0 stays one.
 	counts -e instructions:h work 1
 	holds '.events[0] | .value == 0 and .status == "exact"'
