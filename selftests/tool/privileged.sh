@@ -34,6 +34,7 @@ whole_cpus_include_other_processes()
 	counts -C 0 --per-cpu -e instructions sh -c 'echo >go; read _ <finished'
 	holds '(.events[0].value / 1e7 | floor) == 5'
 	holds '.cpus[0].cpu == 0 and .cpus[0].events == .events'
+	holds '.modes == "user" and .cpu_seconds > 0.02 and .covered_percent > 50'
 	refused 1 "CPU 5 is not online" perfctr stat -C 5 true
 }
 
