@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Finding an ELF file by its build id, and keeping copies as perf does. */
+/* Finding an ELF file by its build id. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,10 +12,10 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "kept.h"
 #include "object.h"
 
 /* Every process of one ABI has the same vDSO, so ours will do. */
@@ -94,34 +94,12 @@ static int open_build(const char *path, const char *wanted)
 		path, wanted);
 }
 
-static int copy_name(char name[PATH_MAX], const char *path,
-		     const char *build_id)
-{
-	const char *home = secure_getenv("HOME");
-	size_t digits = strspn(build_id, "0123456789abcdef");
-
-	if (digits < 4 || build_id[digits])
-		return perfctr_error_set(
-			EINVAL,
-			"cannot keep the symbols of %s: it has no build id; link it with -Wl,--build-id",
-			path);
-	if (!home || !*home ||
-	    snprintf(name, PATH_MAX, "%s/.debug/.build-id/%.2s/%s/%s", home,
-		     build_id, build_id + 2,
-		     strcmp(path, VDSO_NAME) ? "elf" : "vdso") >= PATH_MAX)
-		return perfctr_error_set(
-			ENOENT,
-			"cannot keep the symbols of %s: set HOME to a directory",
-			path);
-	return 0;
-}
-
 int perfctr_object_open(const char *path, const char *build_id)
 {
 	char copy[PATH_MAX];
 	int fd = -1;
 
-	if (build_id && !copy_name(copy, path, build_id))
+	if (build_id && !perfctr_kept_name(copy, path, build_id))
 		fd = open_build(copy, build_id);
 	return fd >= 0 ? fd : open_build(path, build_id);
 }
@@ -134,57 +112,22 @@ int perfctr_symbols_build_id(const char *path,
 	return fd < 0 ? -1 : close(fd);
 }
 
-/* A failure here shows when the file is created. */
-static void make_parents(char *name)
-{
-	for (char *slash = name; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(name, 0700);
-		*slash = '/';
-	}
-}
-
-/* Not a hard link: some builds overwrite their output in place. */
-static int copy_file(int from, char *name)
-{
-	char temporary[PATH_MAX + sizeof(".XXXXXX")];
-	off_t offset = 0;
-	ssize_t copied;
-	int to, error;
-
-	make_parents(name);
-	sprintf(temporary, "%s.XXXXXX", name);
-	to = mkostemp(temporary, O_CLOEXEC);
-	if (to < 0)
-		return -1;
-	do
-		copied = sendfile(to, from, &offset, 1 << 30);
-	while (copied > 0);
-	if (!close(to) && !copied && !rename(temporary, name))
-		return 0;
-	error = errno;
-	unlink(temporary);
-	errno = error;
-	return -1;
-}
-
 int perfctr_symbols_keep(const char *path, const char *build_id)
 {
 	char copy[PATH_MAX];
-	int fd, ret = 0;
+	int fd, ret;
 
-	if (copy_name(copy, path, build_id))
+	if (perfctr_kept_name(copy, path, build_id))
 		return -1;
 	fd = open_build(copy, build_id);
-	if (fd >= 0)
+	if (fd >= 0) {
+		perfctr_kept_renew(copy);
 		return close(fd);
+	}
 	fd = open_build(path, build_id);
 	if (fd < 0)
 		return -1;
-	if (copy_file(fd, copy))
-		ret = perfctr_error_set(
-			errno, "cannot keep the symbols of %s in %s: %m", path,
-			copy);
+	ret = perfctr_kept_add(copy, fd, path);
 	close(fd);
 	return ret;
 }
