@@ -36,8 +36,9 @@ static void take_record(struct perfctr_recorder *recorder,
 	if (record->type == PERF_RECORD_SAMPLE)
 		take_sample(recorder, (const struct ring_sample *)record);
 	else if (record->type == PERF_RECORD_MMAP2)
-		perfctr_writer_identify(
-			perfctr_writer_copy(&recorder->writer, record));
+		perfctr_builds_identify(&recorder->writer.builds,
+					perfctr_writer_copy(&recorder->writer,
+							    record));
 	else if (record->type != PERFCTR_RECORD_PADDING)
 		perfctr_writer_copy(&recorder->writer, record);
 }
@@ -114,6 +115,7 @@ int perfctr_recorder_drain(struct perfctr_recorder *recorder)
 	struct perfctr_set_state state;
 	int ret;
 
+	perfctr_builds_next_round(&recorder->writer.builds);
 	if (take_run(recorder))
 		take_run(recorder);
 	if (!perfctr_set_state(recorder->set, 0, &state)) {

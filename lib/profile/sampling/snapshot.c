@@ -68,9 +68,12 @@ static void add_mapping(struct writer *writer, int pid, char *line)
 	record.prot = (mode[0] == 'r' ? PROT_READ : 0) |
 		      (mode[1] == 'w' ? PROT_WRITE : 0) | PROT_EXEC;
 	record.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
-	perfctr_writer_identify(perfctr_writer_add(
-		writer, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, &record,
-		sizeof(record), line[name] ? line + name : "//anon", &id));
+	perfctr_builds_identify(
+		&writer->builds,
+		perfctr_writer_add(writer, PERF_RECORD_MMAP2,
+				   PERF_RECORD_MISC_USER, &record,
+				   sizeof(record),
+				   line[name] ? line + name : "//anon", &id));
 }
 
 /* Returns false for a thread that has exited, as even the first one may. */

@@ -11,7 +11,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "../symbols/object.h"
 #include "writer.h"
 
 /* All that is used, and old enough for every reader. */
@@ -106,28 +105,6 @@ void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 	return record;
 }
 
-void perfctr_writer_identify(struct perf_event_header *record)
-{
-	struct record_mmap2 *mmap2 = (void *)(record + 1);
-	const char *path = (const char *)(mmap2 + 1);
-	char build_id[PERFCTR_BUILD_ID_SIZE];
-	struct stat st;
-
-	if (!strcmp(path, VDSO_NAME)) {
-		/* A 32-bit program's is not the same as ours. */
-		if (mmap2->map.start <= UINT32_MAX)
-			return;
-	} else if (stat(path, &st) || st.st_ino != mmap2->inode) {
-		return;
-	}
-	if (perfctr_symbols_build_id(path, build_id) || !*build_id)
-		return;
-	record->misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
-	mmap2->major = 0;
-	mmap2->build_id_size =
-		perfctr_build_id_from_hex(mmap2->build_id, build_id);
-}
-
 int perfctr_writer_flush(struct writer *writer)
 {
 	if (writer->filled) {
@@ -211,6 +188,7 @@ static int create_file(struct writer *writer)
 int perfctr_writer_open(struct writer *writer, const char *path)
 {
 	writer->fd = -1;
+	perfctr_builds_next_round(&writer->builds);
 	writer->path = absolute_path(path);
 	if (!writer->path)
 		return perfctr_error_set(errno, "cannot write %s: %m", path);
@@ -327,6 +305,7 @@ void perfctr_writer_close(struct writer *writer)
 		close(writer->fd);
 	if (writer->temporary && !writer->published)
 		unlink(writer->temporary);
+	perfctr_builds_free(&writer->builds);
 	free(writer->temporary);
 	free(writer->path);
 }

@@ -11,7 +11,7 @@
 
 #include <linux/perfctr_set.h>
 
-#include "perf_file.h"
+#include "builds.h"
 
 struct writer_event {
 	struct perf_event_attr attr;
@@ -26,6 +26,7 @@ struct writer {
 	struct perf_file_header header;
 	struct writer_event events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int nr_events;
+	struct builds builds;
 	uint64_t samples; /* in the file or the buffer */
 	size_t filled;
 	_Alignas(uint64_t) char buffer[256 << 10];
@@ -43,9 +44,6 @@ void *perfctr_writer_copy(struct writer *writer,
 void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 			 const void *fixed, size_t fixed_size, const char *name,
 			 const struct ring_sample_id *id);
-
-/* Gives an MMAP2 record of the buffer its file's build id, if it has one. */
-void perfctr_writer_identify(struct perf_event_header *record);
 
 int perfctr_writer_flush(struct writer *writer);
 int perfctr_writer_finish(struct writer *writer);
