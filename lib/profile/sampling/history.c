@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <search.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../symbols/object.h"
 #include "history.h"
@@ -19,7 +20,7 @@ void perfctr_history_free(struct history *history)
 	tdestroy(history->strings, free);
 	pair_table_free(&history->modules, free);
 	pair_table_free(&history->places, free);
-	pair_table_free(&history->addresses, NULL);
+	perfctr_layouts_free(&history->layouts);
 }
 
 static int compare_strings(const void *a, const void *b)
@@ -94,19 +95,6 @@ static int compare_changes(const void *left, const void *right)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-static void sort_log(struct change_log *log)
-{
-	if (log->count)
-		qsort(log->changes, log->count, sizeof(struct change),
-		      compare_changes);
-}
-
-void perfctr_history_seal(struct history *history)
-{
-	sort_log(&history->processes);
-	sort_log(&history->threads);
-}
-
 static const struct change *last_before(const struct change_log *log,
 					uint32_t id, uint64_t time,
 					size_t order)
@@ -144,14 +132,96 @@ static const struct change *previous(const struct change_log *log,
 	return change - 1;
 }
 
+static uint64_t end_of(const struct change *mapping)
+{
+	return mapping->start +
+	       MIN(mapping->length, UINT64_MAX - mapping->start);
+}
+
+static void carry_layout(struct history *history, struct change *change)
+{
+	const struct change *before = previous(&history->processes, change);
+
+	change->layout = before && change->kind != CHANGE_EXEC ?
+				 before->layout :
+				 LAYOUT_EMPTY;
+	if (change->kind == CHANGE_MAP)
+		change->layout = perfctr_layouts_map(
+			&history->layouts, change->layout, change->start,
+			end_of(change),
+			change - history->processes.changes + 1);
+}
+
+static void carry_name(struct history *history, struct change *change)
+{
+	const struct change *before = previous(&history->threads, change);
+
+	if (change->kind != CHANGE_NAME)
+		change->name = before ? before->name : NULL;
+}
+
+static int earlier_first(const void *left, const void *right)
+{
+	const struct change *a = *(struct change *const *)left;
+	const struct change *b = *(struct change *const *)right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return (a->order > b->order) - (a->order < b->order);
+}
+
+/* Sorts the log, and visits each change after the one that it builds on. */
+static int replay(struct history *history, struct change_log *log,
+		  void (*carry)(struct history *, struct change *))
+{
+	struct change **by_time;
+
+	if (!log->count)
+		return 0;
+	by_time = calloc(log->count, sizeof(*by_time));
+	if (!by_time)
+		return -1;
+	qsort(log->changes, log->count, sizeof(struct change), compare_changes);
+	for (size_t i = 0; i < log->count; i++)
+		by_time[i] = &log->changes[i];
+	qsort(by_time, log->count, sizeof(*by_time), earlier_first);
+	for (size_t i = 0; i < log->count; i++)
+		carry(history, by_time[i]);
+	free(by_time);
+	return 0;
+}
+
+int perfctr_history_seal(struct history *history)
+{
+	struct change_log *processes = &history->processes;
+	uint64_t *bounds;
+	size_t count = 0;
+
+	if (processes->count >= LAYOUT_MAX_MAPPING)
+		return -1;
+	bounds = calloc(2 * processes->count + 1, sizeof(*bounds));
+	if (!bounds)
+		return -1;
+	for (size_t i = 0; i < processes->count; i++) {
+		const struct change *change = &processes->changes[i];
+
+		if (change->kind == CHANGE_MAP) {
+			bounds[count++] = change->start;
+			bounds[count++] = end_of(change);
+		}
+	}
+	perfctr_layouts_init(&history->layouts, bounds, count);
+	if (replay(history, processes, carry_layout) || history->layouts.failed)
+		return -1;
+	return replay(history, &history->threads, carry_name);
+}
+
 const char *perfctr_history_thread_name(const struct history *history,
 					uint32_t tid, uint64_t time)
 {
 	const struct change *change =
 		perfctr_history_at(&history->threads, tid, time);
 
-	while (change && change->kind != CHANGE_NAME)
-		change = previous(&history->threads, change);
 	return change ? change->name : NULL;
 }
 
@@ -176,33 +246,34 @@ struct perfctr_place *perfctr_history_place(struct history *history,
 	return place;
 }
 
-static struct perfctr_place *find_place(struct history *history,
-					const struct change *change,
+static struct perfctr_place *find_place(struct history *history, int32_t layout,
 					uint64_t address)
 {
-	for (; change && change->kind != CHANGE_EXEC;
-	     change = previous(&history->processes, change))
-		if (change->kind == CHANGE_MAP &&
-		    address - change->start < change->length)
-			return perfctr_history_place(history, change->module,
-						     address - change->start +
-							     change->offset);
-	return NULL;
+	int32_t number =
+		perfctr_layouts_find(&history->layouts, layout, address);
+	const struct change *mapping;
+
+	if (!number)
+		return perfctr_history_place(history, history->unknown, 0);
+	mapping = &history->processes.changes[number - 1];
+	return perfctr_history_place(history, mapping->module,
+				     address - mapping->start +
+					     mapping->offset);
 }
 
 struct perfctr_place *perfctr_history_resolve(struct history *history,
 					      const struct change *process,
 					      uint64_t address)
 {
-	struct perfctr_place *place = pair_table_get(
-		&history->addresses, (uintptr_t)process, address);
+	int32_t layout = process ? process->layout : LAYOUT_EMPTY;
+	struct recent_address *recent =
+		&history->recent[pair_hash(layout, address) >>
+				 (32 - RECENT_BITS)];
 
-	if (place)
-		return place;
-	place = find_place(history, process, address);
-	/* Code without frame pointers gives endless junk: remember none of it. */
-	if (!place)
-		return perfctr_history_place(history, history->unknown, 0);
-	return pair_table_put(&history->addresses, (uintptr_t)process, address,
-			      place);
+	if (!recent->place || recent->address != address ||
+	    recent->layout != layout)
+		*recent = (struct recent_address){
+			address, layout, find_place(history, layout, address)
+		};
+	return recent->place;
 }

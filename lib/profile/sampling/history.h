@@ -10,7 +10,10 @@
 #include <perfctr/recording.h>
 #include <stdbool.h>
 
+#include "layouts.h"
 #include "pair_table.h"
+
+#define RECENT_BITS 14
 
 struct history_module {
 	struct perfctr_module public;
@@ -30,13 +33,17 @@ struct change {
 	enum change_kind kind;
 	uint64_t time;
 	size_t order; /* in the file */
+	/* What holds from then on. Sealing carries it over from earlier ones. */
+	union {
+		int32_t layout;
+		const char *name;
+	};
 	union {
 		struct {
 			uint64_t start, length, offset;
 			struct history_module *module;
 		};
 		uint32_t parent;
-		const char *name;
 	};
 };
 
@@ -50,7 +57,12 @@ struct history {
 	void *strings; /* for tsearch() */
 	struct pair_table modules; /* by path, and build id or inode */
 	struct pair_table places; /* by module and offset */
-	struct pair_table addresses; /* the places, by change and address */
+	struct layouts layouts;
+	struct recent_address {
+		uint64_t address;
+		int32_t layout;
+		struct perfctr_place *place;
+	} recent[1 << RECENT_BITS];
 	struct history_module *kernel, *unknown;
 };
 
@@ -62,7 +74,7 @@ struct history_module *perfctr_history_module(struct history *history,
 					      const char *build_id,
 					      uint64_t inode);
 int perfctr_history_add(struct change_log *log, struct change change);
-void perfctr_history_seal(struct history *history);
+int perfctr_history_seal(struct history *history);
 
 /* The last change to @id up to @time, or NULL. */
 const struct change *perfctr_history_at(const struct change_log *log,

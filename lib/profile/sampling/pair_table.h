@@ -19,14 +19,18 @@ struct pair_table {
 	size_t count, room; /* room is a power of two */
 };
 
-static inline struct pair_slot *pair_table_slot(const struct pair_table *table,
-						uint64_t first, uint64_t second)
+static inline uint32_t pair_hash(uint64_t first, uint64_t second)
 {
 	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 	uint64_t hash = first * golden_ratio + second;
-	size_t i = (hash ^ hash >> 32) * golden_ratio >> 32;
 
-	for (;; i++) {
+	return (hash ^ hash >> 32) * golden_ratio >> 32;
+}
+
+static inline struct pair_slot *pair_table_slot(const struct pair_table *table,
+						uint64_t first, uint64_t second)
+{
+	for (size_t i = pair_hash(first, second);; i++) {
 		struct pair_slot *slot = &table->slots[i & (table->room - 1)];
 
 		if (!slot->value ||

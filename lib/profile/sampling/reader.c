@@ -80,8 +80,9 @@ static int load_history(struct perfctr_recording *recording)
 	     info->state == PERFCTR_RECORDING_COMPLETE))
 		info->state = PERFCTR_RECORDING_DAMAGED;
 	info->data_end = good_end;
-	perfctr_history_seal(&recording->history);
-	perfctr_reader_apply_build_ids(recording);
+	if (perfctr_history_seal(&recording->history) ||
+	    perfctr_reader_apply_build_ids(recording))
+		return perfctr_reader_no_memory(recording);
 	rewind_records(recording);
 	return 0;
 }

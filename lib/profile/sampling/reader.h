@@ -108,7 +108,7 @@ int perfctr_reader_check_module(const struct perfctr_recording *recording,
 /* Reads the header, the events and the features. */
 int perfctr_reader_load_header(struct perfctr_recording *recording);
 /* Gives the modules that lack one the build id that the features list. */
-void perfctr_reader_apply_build_ids(struct perfctr_recording *recording);
+int perfctr_reader_apply_build_ids(struct perfctr_recording *recording);
 
 /* Returns 0, 1 if the record makes no sense, or -1. */
 int perfctr_reader_note_record(struct perfctr_recording *recording,

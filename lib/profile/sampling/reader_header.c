@@ -195,20 +195,12 @@ int perfctr_reader_load_header(struct perfctr_recording *recording)
 	return load_events(recording) ?: load_features(recording);
 }
 
-static void apply_build_id(struct pair_table *modules, const char *path,
-			   const uint8_t *bytes, size_t size)
-{
-	for (size_t i = 0; i < modules->room; i++) {
-		struct perfctr_module *module = modules->slots[i].value;
-
-		if (module && !*module->build_id && !strcmp(module->path, path))
-			perfctr_build_id_to_hex(module->build_id, bytes, size);
-	}
-}
-
-void perfctr_reader_apply_build_ids(struct perfctr_recording *recording)
+/* Fills @by_path with the build ids in hex. The first for a path counts. */
+static int list_build_ids(struct perfctr_recording *recording,
+			  struct pair_table *by_path)
 {
 	struct cursor all = cursor_on(&recording->features[FEATURE_BUILD_ID]);
+	char hex[PERFCTR_BUILD_ID_SIZE];
 
 	while (all.next != all.end && !all.overrun) {
 		struct perf_event_header header =
@@ -217,11 +209,43 @@ void perfctr_reader_apply_build_ids(struct perfctr_recording *recording)
 			cursor_part(&all, header.size - sizeof(header));
 		struct record_build_id id =
 			cursor_get(&entry, struct record_build_id);
+		uintptr_t path = (uintptr_t)perfctr_history_string(
+			&recording->history, cursor_string(&entry));
 
-		apply_build_id(&recording->history.modules,
-			       cursor_string(&entry), id.bytes,
-			       header.misc & BUILD_ID_HAS_SIZE ?
-				       id.size :
-				       PERF_BUILD_ID_BYTES);
+		if (!path)
+			return -1;
+		perfctr_build_id_to_hex(hex, id.bytes,
+					header.misc & BUILD_ID_HAS_SIZE ?
+						id.size :
+						PERF_BUILD_ID_BYTES);
+		if (!pair_table_get(by_path, path, 0) &&
+		    !pair_table_put(by_path, path, 0,
+				    (void *)perfctr_history_string(
+					    &recording->history, hex)))
+			return -1;
 	}
+	return 0;
+}
+
+int perfctr_reader_apply_build_ids(struct perfctr_recording *recording)
+{
+	const struct pair_table *modules = &recording->history.modules;
+	struct pair_table by_path = {};
+	int ret = list_build_ids(recording, &by_path);
+
+	for (size_t i = 0; i < modules->room; i++) {
+		struct perfctr_module *module = modules->slots[i].value;
+		const char *listed =
+			module && !*module->build_id ?
+				pair_table_get(&by_path,
+					       (uintptr_t)module->path, 0) :
+				NULL;
+
+		/* If mappings name that build, this one was another. */
+		if (listed && !pair_table_get(modules, (uintptr_t)module->path,
+					      (uintptr_t)listed))
+			strcpy(module->build_id, listed);
+	}
+	pair_table_free(&by_path, NULL);
+	return ret;
 }
