@@ -83,7 +83,7 @@ typedef struct _VTUNE_SAMPLING_PARAMS {
 } VTUNE_SAMPLING_PARAMS, *PVTUNE_SAMPLING_PARAMS;
 
 /**
- * VTStartSampling() - sample every thread of the process, new ones too
+ * VTStartSampling() - sample the process, and its new threads and children
  * @params: how
  *
  * Return: 0 or VTAPI_MULTIPLE_RUNS, after both of which the caller must call
@@ -121,8 +121,9 @@ void VTNameThread(const char *name);
 #endif
 
 /*
- * Take no samples, in any thread, until resumed. These also steer an enclosing
- * "perfctr record", and are harmless when nothing is being sampled.
+ * Take no samples, in any thread, until the process resumes, execs or ends. These
+ * also steer an enclosing "perfctr record", and are harmless when nothing is
+ * being sampled.
  */
 VTAPI_DIRECT void VTPause(void);
 VTAPI_DIRECT void VTResume(void);

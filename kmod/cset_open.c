@@ -20,7 +20,7 @@
 #define KNOWN_FLAGS (THREAD_FLAGS | PERFCTR_SET_MULTIPLEX)
 #define KNOWN_SAMPLE_FLAGS                                    \
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
-	 PERFCTR_SAMPLE_PAUSED)
+	 PERFCTR_SAMPLE_PAUSED | PERFCTR_SAMPLE_ENTRY)
 
 /* How often to start over when threads or children are born during the attach. */
 #define ATTACH_TRIES 4

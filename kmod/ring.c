@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/pid_namespace.h>
+#include <linux/random.h>
 #include <linux/vmalloc.h>
 
 #include "compat.h"
@@ -32,6 +33,8 @@ struct ring *ring_alloc(const struct perfctr_set_config *config,
 	ring->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	ring->waiters = waiters;
 	init_irq_work(&ring->wake, wake_reader);
+	get_random_bytes(ring->phases, sizeof(ring->phases));
+	pauses_init(&ring->pauses);
 	return ring;
 }
 
@@ -63,6 +66,8 @@ static const struct vm_operations_struct mapping_operations = {
 
 int ring_mmap(struct ring *ring, struct vm_area_struct *vma)
 {
+	if (vma->vm_pgoff == PERFCTR_PGOFF_PAUSE)
+		return pauses_mmap(&ring->pauses, vma);
 	if (vma->vm_pgoff != PERFCTR_PGOFF_RING ||
 	    !(vma->vm_flags & VM_SHARED) ||
 	    vma_pages(vma) > 1 + (ring->size >> PAGE_SHIFT))

@@ -8,6 +8,8 @@
 #include <linux/perfctr_set.h>
 #include <linux/poll.h>
 
+#include "pause.h"
+
 struct ring {
 	/* User space may write anything to these two. */
 	struct perfctr_ring *control;
@@ -18,6 +20,9 @@ struct ring {
 	struct pid_namespace *pid_ns;
 	wait_queue_head_t *waiters;
 	struct irq_work wake;
+	/* By event: see sample_stagger(). */
+	atomic_t phases[PERFCTR_SET_MAX_EVENTS];
+	struct pauses pauses;
 
 	atomic64_t head ____cacheline_aligned;
 	atomic64_t samples;
@@ -36,6 +41,13 @@ static inline bool ring_has_all_samples(struct ring *ring)
 {
 	return ring->max_samples &&
 	       atomic64_read(&ring->samples) >= ring->max_samples;
+}
+
+static inline void ring_note_paused(struct ring *ring, unsigned int event,
+				    u64 period)
+{
+	atomic64_add(period,
+		     (atomic64_t *)&ring->control->paused_events[event]);
 }
 
 /* NMI-safe. Room for a record of @header's size, header included; or NULL. */

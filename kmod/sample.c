@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
+#include <linux/hash.h>
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
 
+#include <asm/syscall.h>
+
 #include "arch/arch.h"
-#include "policy.h"
 #include "ring.h"
 #include "sample.h"
 
@@ -21,8 +24,9 @@ struct sample {
 struct moment {
 	struct counter *counter;
 	struct perf_sample_data *data;
-	/* Where the thread is, and where it left user mode or NULL. */
+	/* Where the thread is shown, and where it left user mode; or NULL. */
 	struct pt_regs *regs, *user;
+	bool in_kernel;
 };
 
 static bool is_user_address(u64 address)
@@ -34,8 +38,8 @@ static struct pt_regs *user_registers(struct pt_regs *regs)
 {
 	if (user_mode(regs))
 		return regs;
-	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER) ||
-	    (current->in_execve && policy_exec_gained_privilege()))
+	/* In an exec they belong to a program that is, or may be, gone. */
+	if (current->flags & (PF_KTHREAD | PF_IO_WORKER) || current->in_execve)
 		return NULL;
 	regs = task_pt_regs(current);
 	/* An NMI can come before they are all saved. */
@@ -58,7 +62,7 @@ static struct sample *begin(const struct moment *moment, unsigned int more,
 	if (!sample)
 		return NULL;
 	sample->identifier = moment->counter->event + 1;
-	sample->ip = instruction_pointer(moment->regs);
+	sample->ip = moment->regs ? instruction_pointer(moment->regs) : 0;
 	sample->pid = task_tgid_nr_ns(current, ring->pid_ns);
 	sample->tid = task_pid_nr_ns(current, ring->pid_ns);
 	sample->time = ktime_get_mono_fast_ns();
@@ -80,7 +84,8 @@ static unsigned int walk_stack(const struct moment *moment, u64 *chain)
 	if (moment->user) {
 		chain[++count] = PERF_CONTEXT_USER;
 		chain[++count] = instruction_pointer(moment->user);
-		frame = frame_pointer(moment->user);
+		/* After exit_mm(), the memory in view may be another's. */
+		frame = current->mm ? frame_pointer(moment->user) : 0;
 		while (count <= PERFCTR_RING_MAX_FRAMES && frame > below) {
 			below = frame;
 			caller = arch_next_frame(moment->user, &frame);
@@ -91,6 +96,36 @@ static unsigned int walk_stack(const struct moment *moment, u64 *chain)
 	}
 	chain[0] = count;
 	return count + 1;
+}
+
+static void describe_entry(const struct moment *moment,
+			   struct perfctr_ring_entry *entry)
+{
+	struct pt_regs *user = moment->user;
+	u64 *end = &entry->ip;
+	unsigned long frame;
+	unsigned int i, words;
+
+	if (user && moment->in_kernel && current->mm && !in_compat_syscall() &&
+	    syscall_get_nr(current, user) >= 0) {
+		frame = frame_pointer(user);
+		entry->link = arch_link_register(user);
+		entry->framed = arch_next_frame(user, &frame);
+		if (!is_user_address(entry->framed))
+			entry->framed = 0;
+		words = arch_read_stack(user, entry->stack,
+					ARRAY_SIZE(entry->stack));
+		/* This keeps the program's text out of the recording. */
+		for (i = 0; i < words; i++)
+			if (!is_user_address(entry->stack[i]))
+				entry->stack[i] = 0;
+		end = entry->stack + words;
+	} else if (user && moment->regs != user) {
+		end = &entry->link;
+	}
+	entry->ip = user ? instruction_pointer(user) : 0;
+	entry->magic = PERFCTR_RING_ENTRY_MAGIC;
+	entry->size = (void *)end - (void *)&entry->magic;
 }
 
 /* Copies the user-mode branches, unless @to is NULL. Returns their number. */
@@ -117,31 +152,48 @@ static unsigned int copy_branches(const struct perf_sample_data *data,
 }
 
 /* Apart, so that a plain sample does not pay for this stack frame. */
-static noinline struct sample *begin_long(const struct moment *moment,
-					  struct perf_event_header *header)
+static noinline struct sample *
+begin_long(const struct moment *moment, const struct perfctr_ring_entry *entry,
+	   struct perf_event_header *header)
 {
 	unsigned int flags = moment->counter->set->sample_flags;
-	unsigned int chain_words = 0, branch_words = 0, branches = 0;
-	u64 chain[PERFCTR_RING_MAX_FRAMES + 2];
+	unsigned int chain_words = 0, entry_words = 0, branch_words = 0;
+	u64 chain[PERFCTR_RING_MAX_FRAMES + 2], *place;
+	unsigned int branches = 0;
 	struct sample *sample;
 
 	if (flags & PERFCTR_SAMPLE_CALLCHAIN)
 		chain_words = walk_stack(moment, chain);
+	if (entry)
+		entry_words = (sizeof(entry->size) + entry->size) / sizeof(u64);
 	if (flags & PERFCTR_SAMPLE_BRANCHES) {
 		branches = copy_branches(moment->data, NULL);
 		branch_words = 1 + branches * sizeof(struct perf_branch_entry) /
 					   sizeof(u64);
 	}
-	sample = begin(moment, chain_words + branch_words, header);
+	sample =
+		begin(moment, chain_words + entry_words + branch_words, header);
 	if (!sample)
 		return NULL;
 	memcpy(sample->more, chain, chain_words * sizeof(u64));
+	place = sample->more + chain_words;
+	if (entry)
+		memcpy(place, entry, entry_words * sizeof(u64));
+	place += entry_words;
 	if (branch_words) {
-		sample->more[chain_words] = branches;
-		copy_branches(moment->data,
-			      (void *)&sample->more[chain_words + 1]);
+		*place++ = branches;
+		copy_branches(moment->data, (void *)place);
 	}
 	return sample;
+}
+
+static noinline struct sample *
+begin_with_entry(const struct moment *moment, struct perf_event_header *header)
+{
+	struct perfctr_ring_entry entry;
+
+	describe_entry(moment, &entry);
+	return begin_long(moment, &entry, header);
 }
 
 void sample_take(struct counter *counter, struct perf_sample_data *data,
@@ -150,25 +202,48 @@ void sample_take(struct counter *counter, struct perf_sample_data *data,
 	struct moment moment = { counter, data, regs };
 	struct event *event = counter_event(counter);
 	struct cset *set = counter->set;
+	struct ring *ring = set->ring;
 	struct perf_event_header header;
 	struct sample *sample;
 
-	if (READ_ONCE(set->ring->control->paused) ||
-	    ring_has_all_samples(set->ring) || READ_ONCE(set->revoked))
+	if (ring_has_all_samples(ring) || READ_ONCE(set->revoked))
 		return;
+	if (pauses_hold(&ring->pauses, ring->control)) {
+		ring_note_paused(ring, counter->event, data->period);
+		return;
+	}
 	moment.user = user_registers(regs);
-	/* The interrupt for a user-mode event can skid into the kernel. */
+	moment.in_kernel = moment.user != regs;
+	/* A clock ticks there too, and any event's interrupt can skid there. */
 	if (!(event->spec.flags & PERFCTR_EVENT_KERNEL))
 		moment.regs = moment.user;
-	if (!moment.regs)
-		sample = NULL;
-	else if (set->sample_flags &
-		 (PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES))
-		sample = begin_long(&moment, &header);
-	else
+	if (!(set->sample_flags & ~PERFCTR_SAMPLE_PAUSED))
 		sample = begin(&moment, 0, &header);
+	else if (set->sample_flags & PERFCTR_SAMPLE_ENTRY)
+		sample = begin_with_entry(&moment, &header);
+	else
+		sample = begin_long(&moment, NULL, &header);
 	if (sample)
-		ring_commit(set->ring, sample, header);
+		ring_commit(ring, sample, header);
 	else
 		atomic64_inc(&event->missed);
+}
+
+/*
+ * Steps of the golden ratio from a random start are each as good as random, and
+ * together spread more evenly, so a few hundred threads give a close estimate.
+ */
+void sample_stagger(struct counter *counter, struct perf_event *part)
+{
+	struct ring *ring = counter->set->ring;
+	u32 phase;
+
+	/* If it is switched in meanwhile, one period has an odd length. */
+	if (!ring || !is_sampling_event(part) ||
+	    READ_ONCE(part->state) == PERF_EVENT_STATE_ACTIVE)
+		return;
+	phase = atomic_add_return(GOLDEN_RATIO_32,
+				  &ring->phases[counter->event]);
+	local64_set(&part->hw.period_left,
+		    1 + mul_u64_u32_shr(part->hw.sample_period, phase, 32));
 }

@@ -9,4 +9,7 @@
 void sample_take(struct counter *counter, struct perf_sample_data *data,
 		 struct pt_regs *regs);
 
+/* Moves a part that has yet to run to a random point of its period. */
+void sample_stagger(struct counter *counter, struct perf_event *part);
+
 #endif

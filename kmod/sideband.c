@@ -7,6 +7,7 @@
 #include "hook.h"
 #include "policy.h"
 #include "ring.h"
+#include "sample.h"
 #include "sideband.h"
 
 /* Sets on CPUs hear of every thread; the others are found by their events. */
@@ -154,12 +155,15 @@ static void tell_thread_set(struct counter *counter, struct perf_event *part,
 
 static void tell(struct news *news)
 {
+	/* A child is news of its parent's sets, and a name of its bearer's. */
+	struct task_struct *subject =
+		news->header.type == PERF_RECORD_FORK ? current : news->task;
 	struct cset *set;
 
 	/* Where a privileged program is loaded is its secret. */
 	if (!list_empty(&thread_sets) &&
 	    !(current->in_execve && policy_exec_gained_privilege()))
-		counter_visit(current, tell_thread_set, news);
+		counter_visit(subject, tell_thread_set, news);
 	rcu_read_lock();
 	list_for_each_entry_rcu(set, &cpu_sets, sideband)
 		write_record(set->ring, news);
@@ -195,12 +199,20 @@ static void on_rename(void *unused, struct task_struct *task, const char *name)
 	tell(&news);
 }
 
+static void stagger(struct counter *counter, struct perf_event *part,
+		    void *unused)
+{
+	sample_stagger(counter, part);
+}
+
 static void on_fork(void *unused, struct task_struct *parent,
 		    struct task_struct *child)
 {
 	struct news news = { .header = { PERF_RECORD_FORK }, .task = child };
 
 	tell(&news);
+	if (!list_empty(&thread_sets))
+		counter_visit(child, stagger, NULL);
 }
 
 static struct hook mapping_hook = {

@@ -2,7 +2,7 @@
 /*
  * Reading the samples of a perf.data file, with their addresses resolved.
  *
- * Memory grows with the mappings and the distinct addresses, not with the
+ * Memory grows with the mappings and the distinct places, not with the
  * samples. The library allocates every structure here and may add fields at
  * their ends; all but a sample last until perfctr_recording_close(). Failures
  * set errno, and perfctr_error_message() explains.
@@ -22,7 +22,8 @@ struct perfctr_recording;
 
 /**
  * struct perfctr_module - one build of a program or library
- * @path: its file, or a name such as "[vdso]", "[unknown]" or "//anon"
+ * @path: its file, or a name such as "[vdso]", "[unknown]" or "//anon".
+ *	"[kernel]" has the kernel's time for which there is no user code to charge.
  * @build_id: in hex; empty if it is not known
  * @user: for the caller; NULL at first
  */
@@ -49,7 +50,8 @@ struct perfctr_place {
  * @time: in nanoseconds
  * @period: how many events it stands for
  * @thread_name: at that time, or NULL; equal names are equal pointers
- * @frames: the instruction, then its callers if they were recorded
+ * @frames: the instruction, then its callers if they were recorded. In a system
+ *	call, the caller of its wrapper is recorded even without call chains.
  * @nr_frames: 1 or more
  * @event: the event's position, from 0
  * @pid: the process
@@ -73,11 +75,25 @@ struct perfctr_sample {
  * @name: its name
  * @lost: samples that did not reach the file
  * @throttled: how often the kernel stopped it for sampling too fast
+ * @status: its PERFCTR_STATUS_* bits
+ * @user_mode: not 0 if it was counted in user mode
+ * @kernel_mode: likewise, even if that is charged to the code that entered it
+ * @cpu_ns: the CPU time of the run; 0 if the file does not say, as when it is
+ *	unfinished or perf's. The rest are the parts that have no samples:
+ * @user_ns: in user mode, if that was not counted
+ * @kernel_ns: likewise
+ * @children_ns: in children that were not followed
+ * @paused_ns: paused, past max_samples, or on CPUs that were not asked for
+ * @lost_ns: with the buffer full, or without a counter
  */
 struct perfctr_recording_event {
 	const char *name;
 	uint64_t lost;
 	uint64_t throttled;
+	unsigned int status;
+	unsigned char user_mode, kernel_mode;
+	uint64_t cpu_ns;
+	uint64_t user_ns, kernel_ns, children_ns, paused_ns, lost_ns;
 };
 
 enum perfctr_recording_state {
@@ -94,6 +110,8 @@ enum perfctr_recording_state {
  * @data_end: the offset at which the readable records end
  * @nr_events: 1 or more
  * @state: an enum perfctr_recording_state
+ * @left_out: processes that outlived the recording or were not followed, like
+ *	"worker (1234), sh (1235)"; or empty
  */
 struct perfctr_recording_info {
 	uint64_t samples;
@@ -101,6 +119,7 @@ struct perfctr_recording_info {
 	uint64_t data_end;
 	unsigned int nr_events;
 	unsigned int state;
+	const char *left_out;
 };
 
 /**

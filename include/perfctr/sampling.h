@@ -21,19 +21,22 @@ extern "C" {
 #define PERFCTR_SAMPLING_CALLCHAIN 0x01 /* callers, by frame pointer */
 #define PERFCTR_SAMPLING_BRANCHES 0x02 /* the CPU's record of branches */
 #define PERFCTR_SAMPLING_PAUSED 0x04 /* start paused */
-#define PERFCTR_SAMPLING_CHILDREN 0x08 /* follow new processes too */
+#define PERFCTR_SAMPLING_CHILDREN 0x08 /* follow new processes: the default */
 #define PERFCTR_SAMPLING_TOTALS 0x10 /* write the counts to FILE.txt */
 /* Sample whatever runs on the CPUs. Needs CAP_PERFMON. */
 #define PERFCTR_SAMPLING_WHOLE_CPUS 0x20
 /* Sample the one thread @pid, from its next exec. */
 #define PERFCTR_SAMPLING_FROM_EXEC 0x40
+#define PERFCTR_SAMPLING_NO_CHILDREN 0x80 /* follow new threads only */
 
 /**
  * struct perfctr_sampling_options - what to sample; zero is each default
  * @size: sizeof this structure
- * @file: "perf.data" by default. One that exists is renamed to FILE.old.
- * @events: a list for perfctr_event_list_parse(). The default is cycles, or
- *	cpu-clock where cycles cannot be sampled.
+ * @file: "perf.data" by default. A recording that is there becomes FILE.old,
+ *	and any other file is refused. If another run is writing it, this one gets
+ *	FILE.1 or the next free number.
+ * @events: a list for perfctr_event_list_parse(). The default is cpu-clock,
+ *	which covers time in the kernel too; cycles for branches or whole CPUs.
  * @periods: for each event, how many make a sample; 0 to go by @frequency
  * @cpus: keep only the samples on these CPUs, like "0,2-5"
  * @max_samples: keep only the first so many
@@ -63,6 +66,8 @@ struct perfctr_sampling_options {
  * @throttled: how often the kernel stopped an event for sampling too fast
  * @records_lost: mappings, names and forks that found the buffer full
  * @status: the events' PERFCTR_STATUS_* bits
+ * @diverted: not 0 if another run had the file's name
+ * @file: the name that the file got
  */
 struct perfctr_sampling_summary {
 	size_t size;
@@ -71,14 +76,17 @@ struct perfctr_sampling_summary {
 	uint64_t throttled;
 	uint64_t records_lost;
 	uint64_t status;
+	uint64_t diverted;
+	char file[4096];
 };
 
 /**
- * perfctr_sampling_start() - sample every thread of the process, new ones too
+ * perfctr_sampling_start() - sample the process, and its new threads and children
  * @options: or NULL
  *
- * A thread of the library, which is left out of the samples, writes the file.
- * exit() stops the sampling and binds the file.
+ * Threads of the library, which are left out of the samples, write the file, and
+ * take none of the program's descriptors. exit(), or the end of the program's
+ * last thread, stops the sampling and binds the file.
  *
  * Return: 0, or -1; EALREADY if it has been started already.
  */
@@ -124,8 +132,10 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
 /**
  * perfctr_sampling_pause() - take no samples, in any thread, until resumed
  *
- * It also steers an enclosing "perfctr record", and is harmless when nothing is
- * being sampled. Pauses do not nest. Async-signal-safe.
+ * It holds for the process, and for those of its descendants that neither pause
+ * nor resume themselves, until it execs or ends. It also steers an enclosing
+ * "perfctr record", and is harmless when nothing is being sampled. Pauses do not
+ * nest. Async-signal-safe.
  */
 static inline void perfctr_sampling_pause(void)
 {

@@ -81,7 +81,8 @@ int perfctr_symbols_build_id(const char *path,
  * @path: an ELF file, or "[vdso]"
  * @build_id: the build that it must be
  *
- * The copy goes to $HOME/.debug, where perf looks too.
+ * The copy goes to $HOME/.debug, where perf looks too. When such copies pass
+ * $PERFCTR_KEEP_MB megabytes, 1024 by default, the least recently kept ones go.
  *
  * Return: 0 if a copy is there, or -1; ESTALE means that @path is another build.
  */

@@ -28,6 +28,21 @@ static inline bool arch_index_is_fixed(unsigned int index)
 	return index - 1 - INTEL_PMC_FIXED_RDPMC_BASE < 3;
 }
 
+static inline unsigned long arch_link_register(struct pt_regs *regs)
+{
+	return 0;
+}
+
+/* NMI-safe. Returns how many words it read from the top of the user stack. */
+static inline unsigned int arch_read_stack(struct pt_regs *regs, u64 *words,
+					   unsigned int count)
+{
+	size_t left = copy_from_user_nmi(words, (const void __user *)regs->sp,
+					 count * sizeof(*words));
+
+	return count - DIV_ROUND_UP(left, sizeof(*words));
+}
+
 #else
 
 #include <asm/arch_timer.h>
@@ -43,6 +58,19 @@ static inline u64 arch_ticks(void)
 static inline bool arch_index_is_fixed(unsigned int index)
 {
 	return index == 32;
+}
+
+/* Without the pointer-authentication code. */
+static inline unsigned long arch_link_register(struct pt_regs *regs)
+{
+	return procedure_link_pointer(regs) & (TASK_SIZE_64 - 1);
+}
+
+/* A return address is in the link register or the frame record. */
+static inline unsigned int arch_read_stack(struct pt_regs *regs, u64 *words,
+					   unsigned int count)
+{
+	return 0;
 }
 
 #endif

@@ -585,3 +585,15 @@ void output_disown(struct output *output)
 	output->stream = NULL;
 	output->method = OUTPUT_CLOSED;
 }
+
+bool output_is_device(const struct output *output)
+{
+	return output->method == OUTPUT_DIRECT ||
+	       output->method == OUTPUT_SPOOLED;
+}
+
+void output_descriptors(const struct output *output, int descriptors[2])
+{
+	descriptors[0] = output->stream ? fileno(output->stream) : -1;
+	descriptors[1] = output->method == OUTPUT_CLOSED ? -1 : output->fd;
+}

@@ -107,4 +107,10 @@ void output_discard(struct output *output);
 /* For a forked child: closes its descriptors, and leaves the files alone. */
 void output_disown(struct output *output);
 
+/* Whether it is written through a descriptor, and has no file beside it. */
+bool output_is_device(const struct output *output);
+
+/* The descriptors that it holds, with -1 for none. */
+void output_descriptors(const struct output *output, int descriptors[2]);
+
 #endif

@@ -134,7 +134,9 @@ static U32 start_by_time(struct perfctr_sampling_options options, double ms)
 	/* 0 would ask for the default; let the module name its minimum. */
 	uint64_t period = (uint64_t)((ms ?: 1) * 1e6 + 0.5) ?: 1;
 
-	options.events = "cpu-clock";
+	/* The default is the clock, but for branches, which it must refuse. */
+	if (options.flags & PERFCTR_SAMPLING_BRANCHES)
+		options.events = "cpu-clock";
 	options.periods = &period;
 	return perfctr_sampling_start(&options) ? start_failure() : 0;
 }
@@ -235,6 +237,10 @@ U32 VTStopSampling(U32 bind)
 	if (ret < 0)
 		return failure(errno == ESRCH ? VTAPI_NOT_SAMPLING :
 						VTAPI_WRITE_FAILED);
+	if (summary.diverted)
+		fprintf(stderr,
+			"VtuneApi: another run had the name, so the samples are in %s\n",
+			summary.file);
 	if (summary.lost || summary.status)
 		fprintf(stderr,
 			"VtuneApi: the samples are incomplete (%llu lost, counts %s); sample less often, or on fewer events\n",

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unistd.h>
 
 #include "fuzz.h"
+#include "lib/profile/sampling/accounts.h"
 #include "lib/profile/sampling/writer.h"
 
 #define BASE 0x400000
@@ -62,9 +64,31 @@ static void add_records(struct writer *writer)
 	add_sample(writer, writer->nr_events, 11);
 }
 
+static struct perf_feature accounts(unsigned int nr_events)
+{
+	const struct accounts_event event = { 9, 8, 2, 1, 2, 1, 0 };
+	const struct accounts_header header = { ACCOUNTS_VERSION,
+						sizeof(header),
+						sizeof(event),
+						nr_events,
+						5,
+						4,
+						1 };
+	struct perf_feature feature;
+	FILE *out = open_memstream(&feature.data, &feature.size);
+
+	fwrite(&header, sizeof(header), 1, out);
+	while (nr_events--)
+		fwrite(&event, sizeof(event), 1, out);
+	fwrite("seed (12)", sizeof("seed (12)"), 1, out);
+	fclose(out);
+	return feature;
+}
+
 static void seed(unsigned int nr_events)
 {
 	struct writer *writer = calloc(1, sizeof(*writer));
+	char name[64];
 
 	assert(writer);
 	writer->nr_events = nr_events;
@@ -74,12 +98,13 @@ static void seed(unsigned int nr_events)
 		writer->events[i].attr.sample_id_all = 1;
 	}
 	/* Never published, so the file is a temporary one. */
-	assert(!perfctr_writer_open(writer, P_tmpdir "/perf_data"));
+	snprintf(name, sizeof(name), P_tmpdir "/perf_data.%d", getpid());
+	assert(!perfctr_writer_open(writer, name));
 	add_records(writer);
 	assert(!perfctr_writer_flush(writer));
-	fuzz_seed_file(writer->temporary);
-	assert(!perfctr_writer_finish(writer));
-	fuzz_seed_file(writer->temporary);
+	fuzz_seed_file(writer->output.draft);
+	assert(!perfctr_writer_finish(writer, accounts(nr_events)));
+	fuzz_seed_file(writer->output.draft);
 	perfctr_writer_close(writer);
 	free(writer);
 }

@@ -11,6 +11,7 @@
 
 #include "attach.h"
 #include "launch.h"
+#include "lib/util/quote.h"
 #include "record_steering.h"
 #include "subcommand.h"
 
@@ -18,8 +19,8 @@ static const char help[] =
 	"usage: perfctr record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
 	"Sample a command, with its threads and children, for perfctr report.\n"
 	"\n"
-	"  -e, --events LIST    sample on these (cycles, or else cpu-clock)\n"
-	"  -c, --period N       take a sample every N events\n"
+	"  -e, --events LIST    sample on these (cpu-clock: all CPU time)\n"
+	"  -c, --period N       take a sample every N events, or nanoseconds\n"
 	"  -F, --frequency HZ   take so many samples a second (1000)\n"
 	"  -g, --call-graph     record callers too, by frame pointer\n"
 	"  -b, --branches       record the last branches too, if the CPU can\n"
@@ -235,9 +236,11 @@ static void explain(const struct perfctr_sampling_options *options,
 	if (summary->status & PERFCTR_STATUS_CUT)
 		warn_user(
 			"a privileged or unreadable program ran, and was not sampled");
-	fprintf(stderr, "perfctr: wrote %" PRIu64 " sample%s to %s\n",
-		summary->samples, summary->samples == 1 ? "" : "s",
-		options->file);
+	fprintf(stderr, "perfctr: wrote %" PRIu64 " sample%s to ",
+		summary->samples, summary->samples == 1 ? "" : "s");
+	quote_terminal(stderr, summary->file);
+	fputs(summary->diverted ? ", as another run had the name\n" : "\n",
+	      stderr);
 	if (!summary->samples && options->flags & PERFCTR_SAMPLING_PAUSED)
 		warn_user(
 			"sampling started paused; did the command resume it?");
@@ -278,8 +281,7 @@ static int record_main(int argc, char **argv)
 {
 	struct record record = {
 		.options = { .size = sizeof(record.options),
-			     .file = "perf.data",
-			     .flags = PERFCTR_SAMPLING_CHILDREN },
+			     .file = "perf.data" },
 		.close_flags = PERFCTR_SAMPLING_BIND,
 	};
 	int option, status;

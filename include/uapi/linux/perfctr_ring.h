@@ -4,8 +4,8 @@
  *
  * Map it shared and writable at PERFCTR_PGOFF_RING: one page that holds struct
  * perfctr_ring, then ring_kb of data. Mapping just the first page is enough to
- * pause and resume. All CPUs write to the one ring, so a record comes after
- * the mappings that it needs.
+ * pause and resume everything. All CPUs write to the one ring, so a record comes
+ * after the mappings that it needs.
  *
  * To read: load the 8-byte struct perf_event_header at tail % size, with
  * acquire. Zero means that nothing is ready. Otherwise use the record, which
@@ -15,16 +15,23 @@
  * once the set has ended or has taken max_samples.
  *
  * Records have the layout in <linux/perf_event.h> for sample_id_all and the
- * sample type below, plus PERF_SAMPLE_CALLCHAIN and PERF_SAMPLE_BRANCH_STACK if
- * they were asked for. The identifier is the event's position, from 1; time is
- * CLOCK_MONOTONIC, outside any time namespace; process and thread ids are in
- * the pid namespace of the set's opener.
+ * sample type below, plus PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_RAW (a struct
+ * perfctr_ring_entry) and PERF_SAMPLE_BRANCH_STACK if they were asked for. The
+ * identifier is the event's position, from 1; time is CLOCK_MONOTONIC, outside
+ * any time namespace; process and thread ids are in the pid namespace of the
+ * set's opener.
  *
  *	PERF_RECORD_SAMPLE
  *	PERF_RECORD_MMAP2	executable mappings made after the set was opened
  *	PERF_RECORD_COMM	with PERF_RECORD_MISC_COMM_EXEC at an exec
  *	PERF_RECORD_FORK
  *	PERFCTR_RECORD_PADDING	a header and filler; skip it
+ *
+ * Without PERFCTR_EVENT_KERNEL, a sample that falls in the kernel has the user
+ * instruction that entered it, or 0 if there is none, as during an exec.
+ *
+ * Each thread but a set's only target starts at a random point of the period, so
+ * that threads shorter than a period get their share of the samples.
  *
  * What did not fit is counted: see missed in struct perfctr_count, and
  * records_lost in struct perfctr_set_state. Samples leave the last eighth of
@@ -34,6 +41,7 @@
 #define _UAPI_LINUX_PERFCTR_RING_H
 
 #include <linux/perf_event.h>
+#include <linux/perfctr_set.h>
 #include <linux/types.h>
 
 #define PERFCTR_RING_MIN_KB 64
@@ -46,16 +54,60 @@
 
 #define PERFCTR_RECORD_PADDING 0xffff
 
+/*
+ * One shared, writable page at this offset holds a __u32 that is each process's
+ * own, even after a fork: 0 to be sampled, 1 to pause. It holds until the
+ * process unmaps it, execs or ends. A process whose flag is unset, as it is at
+ * first, follows its nearest ancestor that has set one, or else the ring's.
+ */
+#define PERFCTR_PGOFF_PAUSE 0x40000
+#define PERFCTR_PAUSE_UNSET 0xffffffffU
+
 /**
- * struct perfctr_ring - the ring's first page, written by user space only
+ * struct perfctr_ring - the ring's first page
  * @paused: while it is not 0, samples are discarded and not counted as missed
- * @_reserved: keeps the two fields in separate cache lines
+ * @stopped: likewise, whatever a process's own flag says
+ * @steered: if not 0, the newest flag of any process comes before @paused. This
+ *	is for sets whose targets are not related to the process that steers.
+ * @_reserved: keeps the fields in separate cache lines
  * @tail: bytes consumed so far
+ * @_reserved2: as above
+ * @paused_events: by event, the sum of the periods of the discarded samples.
+ *	The kernel writes only this.
  */
 struct perfctr_ring {
 	__u32 paused;
-	__u32 _reserved[31];
+	__u32 stopped;
+	__u32 steered;
+	__u32 _reserved[29];
 	__u64 tail;
+	__u64 _reserved2[15];
+	__u64 paused_events[PERFCTR_SET_MAX_EVENTS];
+};
+
+#define PERFCTR_RING_ENTRY_MAGIC 0x31544e45 /* "ENT1" */
+#define PERFCTR_RING_ENTRY_WORDS 16
+
+/**
+ * struct perfctr_ring_entry - how a sampled thread had entered the kernel
+ * @size: the bytes after this field. The rest is left out where it is unknown.
+ * @magic: PERFCTR_RING_ENTRY_MAGIC
+ * @ip: the user instruction, if the sample fell in the kernel
+ * @link: in a system call, the link register; 0 on x86-64
+ * @framed: in a system call, the return address at the frame pointer
+ * @stack: in a system call on x86-64, the words from the stack pointer up, with 0
+ *	for those that cannot be addresses
+ *
+ * Wrappers of system calls often have no frame. Their unwinding tables say which
+ * of these words is the caller.
+ */
+struct perfctr_ring_entry {
+	__u32 size;
+	__u32 magic;
+	__u64 ip;
+	__u64 link;
+	__u64 framed;
+	__u64 stack[PERFCTR_RING_ENTRY_WORDS];
 };
 
 #endif

@@ -75,6 +75,7 @@ struct perfctr_set_event {
 #define PERFCTR_SAMPLE_CALLCHAIN 0x01 /* user frames, by frame pointer */
 #define PERFCTR_SAMPLE_BRANCHES 0x02 /* the CPU's record of user branches */
 #define PERFCTR_SAMPLE_PAUSED 0x04 /* start with the pause flag set */
+#define PERFCTR_SAMPLE_ENTRY 0x08 /* who entered the kernel, if it was there */
 
 /*
  * Overflow signals are for one thread of the caller's process, without

@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "bind.h"
 #include "reader.h"
 
 #define NAME_ALIGN 64
@@ -102,10 +103,19 @@ static int bind_recording(struct perfctr_recording *recording, int fd)
 	return 0;
 }
 
+int perfctr_recording_bind_fd(int fd, const char *name)
+{
+	struct perfctr_recording *recording =
+		perfctr_reader_open(fcntl(fd, F_DUPFD_CLOEXEC, 0), name);
+	int ret = recording ? bind_recording(recording, fd) : -1;
+
+	perfctr_recording_close(recording);
+	return ret;
+}
+
 int perfctr_recording_bind(const char *path)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	struct perfctr_recording *recording;
 	int ret;
 
 	if (fd < 0)
@@ -117,9 +127,7 @@ int perfctr_recording_bind(const char *path)
 			"cannot bind %s: it is being recorded; stop sampling first",
 			path);
 	}
-	recording = perfctr_recording_open(path);
-	ret = recording ? bind_recording(recording, fd) : -1;
-	perfctr_recording_close(recording);
+	ret = perfctr_recording_bind_fd(fd, path);
 	close(fd);
 	return ret;
 }

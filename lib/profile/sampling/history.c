@@ -10,7 +10,8 @@ int perfctr_history_init(struct history *history)
 {
 	history->kernel = perfctr_history_module(history, KERNEL_NAME, "", 0);
 	history->unknown = perfctr_history_module(history, "[unknown]", "", 0);
-	return history->kernel && history->unknown ? 0 : -1;
+	history->unasked = perfctr_history_module(history, "[kernel]", "", 0);
+	return history->kernel && history->unknown && history->unasked ? 0 : -1;
 }
 
 void perfctr_history_free(struct history *history)

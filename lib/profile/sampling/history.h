@@ -64,6 +64,8 @@ struct history {
 		struct perfctr_place *place;
 	} recent[1 << RECENT_BITS];
 	struct history_module *kernel, *unknown;
+	/* For time in the kernel that no user code can be charged with. */
+	struct history_module *unasked;
 };
 
 int perfctr_history_init(struct history *history);

@@ -18,18 +18,18 @@
 #define STEERING_TIMEOUT_S 10
 
 static uint32_t nowhere;
-static struct perfctr_ring *own_page;
+static uint32_t *own_page;
 
 struct perfctr_pause_flags perfctr_pause_flags = { &nowhere, &nowhere };
 
 /* With @set_fd -1, a page that steers nothing. */
-static struct perfctr_ring *map_page(void *address, int set_fd)
+static uint32_t *map_page(void *address, int set_fd)
 {
 	size_t size = getpagesize();
 	int flags = set_fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
 	void *page = mmap(address, size, PROT_READ | PROT_WRITE,
 			  flags | (address ? MAP_FIXED : 0), set_fd,
-			  set_fd < 0 ? 0 : PERFCTR_PGOFF_RING * size);
+			  set_fd < 0 ? 0 : (off_t)PERFCTR_PGOFF_PAUSE * size);
 
 	return page == MAP_FAILED ? NULL : page;
 }
@@ -100,14 +100,14 @@ static __attribute__((constructor(101))) void find_flags(void)
 	int fd = name ? ask_for_set(name) : -1;
 
 	if (fd >= 0) {
-		struct perfctr_ring *enclosing = map_page(NULL, fd);
+		uint32_t *enclosing = map_page(NULL, fd);
 
 		if (enclosing)
-			perfctr_pause_flags.enclosing = &enclosing->paused;
+			perfctr_pause_flags.enclosing = enclosing;
 		close(fd);
 	}
 	own_page = map_page(NULL, -1);
 	if (own_page)
-		perfctr_pause_flags.own = &own_page->paused;
+		perfctr_pause_flags.own = own_page;
 	errno = error;
 }

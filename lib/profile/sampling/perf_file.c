@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What the reader, the writer and binding have in common. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,20 @@ int perfctr_file_write(int fd, const void *data, size_t size, uint64_t offset)
 		done += put;
 	}
 	return 0;
+}
+
+bool perfctr_file_starts_with(const char *path, const char *start)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char found[strlen(start)];
+	bool same;
+
+	if (fd < 0)
+		return false;
+	same = !perfctr_file_read(fd, found, sizeof(found), 0) &&
+	       !memcmp(found, start, sizeof(found));
+	close(fd);
+	return same;
 }
 
 int perfctr_features_read(int fd, const struct perf_file_header *header,

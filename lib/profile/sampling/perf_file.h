@@ -24,6 +24,7 @@ enum perf_feature_id {
 	FEATURE_NRCPUS = 7,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_BRANCH_STACK = 15,
+	FEATURE_ACCOUNTS = 240, /* ours, and far from perf's: see accounts.h */
 	NR_FEATURES = 256
 };
 
@@ -122,6 +123,7 @@ int perfctr_features_read(int fd, const struct perf_file_header *header,
 int perfctr_features_write(int fd, struct perf_file_header *header,
 			   const struct perf_feature features[NR_FEATURES]);
 
+bool perfctr_file_starts_with(const char *path, const char *start);
 void perfctr_features_free(struct perf_feature features[NR_FEATURES]);
 
 /* Returns how many bytes it made. */

@@ -90,7 +90,6 @@ static int load_history(struct perfctr_recording *recording)
 static int load(struct perfctr_recording *recording, const char *path)
 {
 	recording->path = path;
-	recording->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (recording->fd < 0 || fstat(recording->fd, &recording->stat))
 		return perfctr_error_set(errno, "cannot read %s: %m", path);
 	if (!S_ISREG(recording->stat.st_mode))
@@ -105,21 +104,31 @@ static int load(struct perfctr_recording *recording, const char *path)
 	return perfctr_reader_load_header(recording) ?: load_history(recording);
 }
 
-struct perfctr_recording *perfctr_recording_open(const char *path)
+struct perfctr_recording *perfctr_reader_open(int fd, const char *path)
 {
+	int error = errno;
 	struct perfctr_recording *recording = calloc(1, sizeof(*recording));
-	int error;
 
 	if (!recording) {
+		if (fd >= 0)
+			close(fd);
 		perfctr_error_set(ENOMEM, "no memory to read %s", path);
 		return NULL;
 	}
+	recording->fd = fd;
+	errno = error;
 	if (!load(recording, path))
 		return recording;
 	error = errno;
 	perfctr_recording_close(recording);
 	errno = error;
 	return NULL;
+}
+
+struct perfctr_recording *perfctr_recording_open(const char *path)
+{
+	return perfctr_reader_open(
+		open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
 }
 
 void perfctr_recording_close(struct perfctr_recording *recording)
@@ -130,6 +139,7 @@ void perfctr_recording_close(struct perfctr_recording *recording)
 		close(recording->fd);
 	perfctr_features_free(recording->features);
 	pair_table_free(&recording->event_ids, NULL);
+	pair_table_free(&recording->caller_rules, free);
 	perfctr_history_free(&recording->history);
 	free(recording->events);
 	free(recording);

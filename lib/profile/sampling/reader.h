@@ -29,6 +29,7 @@ struct perfctr_recording {
 	struct reader_event *events;
 	struct pair_table event_ids;
 	struct history history;
+	struct pair_table caller_rules; /* by the place of a system call */
 	const char *kernel_symbol; /* and where it was: */
 	uint64_t kernel_address;
 
@@ -37,7 +38,7 @@ struct perfctr_recording {
 	char buffer[READER_BUFFER_SIZE];
 
 	struct perfctr_sample sample;
-	struct perfctr_place *frames[UINT16_MAX / sizeof(uint64_t) + 1];
+	struct perfctr_place *frames[UINT16_MAX / sizeof(uint64_t) + 3];
 };
 
 /* Bytes of the file. Taking too many gives zeroes, and sets overrun. */
@@ -100,6 +101,9 @@ static inline struct cursor cursor_on(const struct perf_feature *feature)
 	return (struct cursor){ data, data + feature->size, false };
 }
 
+/* Takes over @fd. If that is -1, it fails with errno. */
+struct perfctr_recording *perfctr_reader_open(int fd, const char *path);
+
 int perfctr_reader_no_memory(const struct perfctr_recording *recording);
 /* Fails like perfctr_recording_symbols() for a module that has no symbols. */
 int perfctr_reader_check_module(const struct perfctr_recording *recording,
@@ -107,6 +111,7 @@ int perfctr_reader_check_module(const struct perfctr_recording *recording,
 
 /* Reads the header, the events and the features. */
 int perfctr_reader_load_header(struct perfctr_recording *recording);
+void perfctr_reader_load_accounts(struct perfctr_recording *recording);
 /* Gives the modules that lack one the build id that the features list. */
 int perfctr_reader_apply_build_ids(struct perfctr_recording *recording);
 

@@ -89,6 +89,8 @@ static int load_event(struct perfctr_recording *recording,
 		if (!pair_table_put(&recording->event_ids, id, 0, event))
 			return perfctr_reader_no_memory(recording);
 	}
+	event->public.user_mode = !event->attr.exclude_user;
+	event->public.kernel_mode = !event->attr.exclude_kernel;
 	snprintf(name, sizeof(name), "type %u, config %#llx", event->attr.type,
 		 event->attr.config);
 	return name_event(recording, event, name);
@@ -192,7 +194,10 @@ int perfctr_reader_load_header(struct perfctr_recording *recording)
 	if (fstat(recording->fd, &recording->stat))
 		return perfctr_error_set(errno, "cannot read %s: %m",
 					 recording->path);
-	return load_events(recording) ?: load_features(recording);
+	if (load_events(recording) || load_features(recording))
+		return -1;
+	perfctr_reader_load_accounts(recording);
+	return 0;
 }
 
 /* Fills @by_path with the build ids in hex. The first for a path counts. */

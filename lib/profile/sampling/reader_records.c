@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Decoding records, whose fields depend on the sample type of their event. */
 #include <errno.h>
+#include <linux/perfctr_ring.h>
 #include <perfctr/set.h>
+#include <sys/param.h>
 
+#include "../symbols/caller.h"
 #include "../symbols/object.h"
 #include "reader.h"
 
@@ -108,40 +111,25 @@ static int add_frame(struct perfctr_recording *recording,
 		     uint64_t address)
 {
 	struct history *history = &recording->history;
-	struct perfctr_place *place =
-		in_kernel ? perfctr_history_place(history, history->kernel,
-						  address) :
-			    perfctr_history_resolve(history, process, address);
+	struct perfctr_place *place;
 
+	if (in_kernel)
+		place = perfctr_history_place(history, history->kernel,
+					      address);
+	else if (!address && !recording->sample.nr_frames)
+		place = perfctr_history_place(history, history->unasked, 0);
+	else
+		place = perfctr_history_resolve(history, process, address);
 	recording->frames[recording->sample.nr_frames++] = place;
 	return place ? 0 : perfctr_reader_no_memory(recording);
 }
 
-int perfctr_reader_load_sample(struct perfctr_recording *recording,
-			       const struct perf_event_header *header,
-			       struct cursor body)
+static int add_chain(struct perfctr_recording *recording,
+		     const struct change *process, bool in_kernel, uint64_t ip,
+		     struct cursor chain)
 {
-	struct reader_event *event = event_of_sample(recording, body);
-	struct perfctr_sample *sample = &recording->sample;
-	bool in_kernel = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
-			 PERF_RECORD_MISC_KERNEL;
 	bool is_return_address = false;
-	const struct change *process;
-	struct cursor chain;
-	uint64_t ip;
 
-	if (!event)
-		return 1;
-	ip = decode_sample(sample, &event->attr, &body, &chain);
-	sample->event = event - recording->events;
-	sample->thread_name = perfctr_history_thread_name(
-		&recording->history, sample->tid, sample->time);
-	process = perfctr_history_at(&recording->history.processes, sample->pid,
-				     sample->time);
-	sample->frames = recording->frames;
-	sample->nr_frames = 0;
-	if (add_frame(recording, process, in_kernel, ip))
-		return -1;
 	while (chain.next != chain.end) {
 		uint64_t address = cursor_get(&chain, uint64_t);
 
@@ -158,6 +146,114 @@ int perfctr_reader_load_sample(struct perfctr_recording *recording,
 		is_return_address = true;
 	}
 	return 0;
+}
+
+static const struct caller_rule *rule_at(struct perfctr_recording *recording,
+					 const struct perfctr_place *place)
+{
+	const struct perfctr_module *module = place->module;
+	struct caller_rule *rule =
+		pair_table_get(&recording->caller_rules, (uintptr_t)place, 0);
+
+	if (rule)
+		return rule;
+	rule = calloc(1, sizeof(*rule));
+	if (!pair_table_put(&recording->caller_rules, (uintptr_t)place, 0,
+			    rule)) {
+		free(rule);
+		return NULL;
+	}
+	/* The place is just after the call, which may be a function's last act. */
+	if (!perfctr_reader_check_module(recording, (const void *)module))
+		*rule = perfctr_caller_rule(module->path, module->build_id,
+					    place->offset - 1);
+	return rule;
+}
+
+/* Returns 0 if it is not known, or is in the chain already. */
+static uint64_t caller_of(const struct perfctr_ring_entry *entry,
+			  const struct caller_rule *rule, bool has_chain)
+{
+	switch (rule->where) {
+	case CALLER_IN_LINK:
+		return entry->link;
+	case CALLER_IN_FRAME:
+		return has_chain ? 0 : entry->framed;
+	case CALLER_ON_STACK:
+		return rule->word < PERFCTR_RING_ENTRY_WORDS ?
+			       entry->stack[rule->word] :
+			       0;
+	default:
+		return 0;
+	}
+}
+
+/* Adds the code that entered the kernel, and who made it call the system. */
+static int add_entry(struct perfctr_recording *recording,
+		     const struct change *process, bool in_kernel,
+		     bool has_chain, struct cursor raw)
+{
+	struct perfctr_place **frames = recording->frames, *place;
+	unsigned int *count = &recording->sample.nr_frames, at = 1 + in_kernel;
+	size_t size = raw.end - raw.next;
+	struct perfctr_ring_entry entry = {};
+	const struct caller_rule *rule;
+	uint64_t caller;
+
+	memcpy(&entry, raw.next, MIN(size, sizeof(entry)));
+	if (entry.magic != PERFCTR_RING_ENTRY_MAGIC || !entry.ip)
+		return 0;
+	if (*count < at && add_frame(recording, process, false, entry.ip))
+		return -1;
+	if (size < offsetof(struct perfctr_ring_entry, stack))
+		return 0;
+	rule = rule_at(recording, frames[at - 1]);
+	if (!rule)
+		return perfctr_reader_no_memory(recording);
+	caller = caller_of(&entry, rule, has_chain);
+	if (!caller)
+		return 0;
+	if (add_frame(recording, process, false, caller - 1))
+		return -1;
+	place = frames[*count - 1];
+	memmove(&frames[at + 1], &frames[at],
+		(*count - 1 - at) * sizeof(place));
+	frames[at] = place;
+	return 0;
+}
+
+int perfctr_reader_load_sample(struct perfctr_recording *recording,
+			       const struct perf_event_header *header,
+			       struct cursor body)
+{
+	struct reader_event *event = event_of_sample(recording, body);
+	struct perfctr_sample *sample = &recording->sample;
+	bool in_kernel = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+			 PERF_RECORD_MISC_KERNEL;
+	const struct change *process;
+	struct cursor chain, rest;
+	uint64_t ip;
+
+	if (!event)
+		return 1;
+	ip = decode_sample(sample, &event->attr, &body, &chain);
+	sample->event = event - recording->events;
+	sample->thread_name = perfctr_history_thread_name(
+		&recording->history, sample->tid, sample->time);
+	process = perfctr_history_at(&recording->history.processes, sample->pid,
+				     sample->time);
+	sample->frames = recording->frames;
+	sample->nr_frames = 0;
+	if (add_frame(recording, process, in_kernel, ip) ||
+	    add_chain(recording, process, in_kernel, ip, chain))
+		return -1;
+	if (!(event->attr.sample_type & PERF_SAMPLE_RAW))
+		return 0;
+	rest = body;
+	return add_entry(
+		recording, process, in_kernel, chain.next != chain.end,
+		cursor_part(&body,
+			    sizeof(uint32_t) + cursor_get(&rest, uint32_t)));
 }
 
 static int check_sample(struct perfctr_recording *recording, struct cursor body)

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Moving records from the ring to the file, and ending the recording. */
-#include <errno.h>
-#include <perfctr/recording.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Moving records from the ring to the file. */
 #include <string.h>
-#include <sys/param.h>
 
 #include "recorder.h"
 
@@ -19,28 +14,47 @@ static bool is_full(const struct perfctr_recorder *recorder)
 	return recorder->writer.samples >= recorder->max_samples;
 }
 
+static bool is_own_thread(const struct perfctr_recorder *recorder, uint32_t tid)
+{
+	for (int i = 0; i < NR_OWN_THREADS; i++)
+		if (tid == recorder->own_threads[i])
+			return true;
+	return false;
+}
+
 static void take_sample(struct perfctr_recorder *recorder,
 			const struct ring_sample *sample)
 {
 	uint32_t cpus = recorder->cpus[sample->cpu / 32 % PERFCTR_CPU_WORDS];
+	struct accounts_event *account =
+		&recorder->accounts[(sample->id - 1) % PERFCTR_SET_MAX_EVENTS];
 
 	recorder->time = sample->time;
-	if (cpus >> sample->cpu % 32 & 1 &&
-	    sample->tid != recorder->ignored_tid)
-		perfctr_writer_copy(&recorder->writer, &sample->header);
+	if (recorder->has_own_threads && is_own_thread(recorder, sample->tid))
+		return;
+	if (is_full(recorder) || !(cpus >> sample->cpu % 32 & 1)) {
+		account->paused += sample->period;
+		return;
+	}
+	account->sampled += sample->period;
+	account->samples++;
+	perfctr_writer_copy(&recorder->writer, &sample->header);
 }
 
 static void take_record(struct perfctr_recorder *recorder,
 			const struct perf_event_header *record)
 {
+	struct writer *writer = &recorder->writer;
+
 	if (record->type == PERF_RECORD_SAMPLE)
 		take_sample(recorder, (const struct ring_sample *)record);
+	else if (is_full(recorder) || record->type == PERFCTR_RECORD_PADDING)
+		return;
 	else if (record->type == PERF_RECORD_MMAP2)
-		perfctr_builds_identify(&recorder->writer.builds,
-					perfctr_writer_copy(&recorder->writer,
-							    record));
-	else if (record->type != PERFCTR_RECORD_PADDING)
-		perfctr_writer_copy(&recorder->writer, record);
+		perfctr_builds_identify(&writer->builds,
+					perfctr_writer_copy(writer, record));
+	else
+		perfctr_writer_copy(writer, record);
 }
 
 /* Takes the records up to the end of the ring. Returns true if it got there. */
@@ -55,8 +69,7 @@ static bool take_run(struct perfctr_recorder *recorder)
 		if (!__atomic_load_n((uint64_t *)next, __ATOMIC_ACQUIRE) ||
 		    !record->size || record->size > end - next)
 			break;
-		if (!is_full(recorder))
-			take_record(recorder, record);
+		take_record(recorder, record);
 		next += record->size;
 	}
 	memset(start, 0, next - start);
@@ -105,9 +118,12 @@ static void add_losses(struct perfctr_recorder *recorder,
 	}
 }
 
-static void pause_ring(struct perfctr_recorder *recorder)
+void perfctr_recorder_read_usage(struct perfctr_recorder *recorder)
 {
-	__atomic_store_n(&recorder->ring->paused, 1, __ATOMIC_RELAXED);
+	if (recorder->flags & PERFCTR_SAMPLING_WHOLE_CPUS)
+		perfctr_usage_of_cpus(&recorder->usage, recorder->cpus);
+	else
+		perfctr_usage_of_process(&recorder->usage, recorder->pid);
 }
 
 int perfctr_recorder_drain(struct perfctr_recorder *recorder)
@@ -122,91 +138,12 @@ int perfctr_recorder_drain(struct perfctr_recorder *recorder)
 		add_losses(recorder, &state);
 		recorder->state = state;
 	}
-	perfctr_writer_publish(&recorder->writer);
-	ret = perfctr_writer_flush(&recorder->writer);
+	/* Another process may be gone by the time that we close. */
+	if (recorder->pid)
+		perfctr_recorder_read_usage(recorder);
+	ret = perfctr_writer_publish(&recorder->writer) ?:
+		      perfctr_writer_flush(&recorder->writer);
 	if (ret || is_full(recorder))
-		pause_ring(recorder);
-	return ret;
-}
-
-static void summarize(const struct perfctr_recorder *recorder,
-		      struct perfctr_sampling_summary *out)
-{
-	const struct perfctr_set_state *state = &recorder->state;
-	struct perfctr_sampling_summary summary = {
-		.size = out->size,
-		.samples = recorder->writer.samples,
-		.records_lost = state->records_lost,
-	};
-
-	for (unsigned int i = 0; i < state->nr_events; i++) {
-		summary.lost += state->counts[i].missed;
-		summary.throttled += state->counts[i].throttled;
-		summary.status |= state->counts[i].status;
-	}
-	memcpy(out, &summary, MIN(out->size, sizeof(summary)));
-}
-
-static int print_totals(const struct perfctr_recorder *recorder,
-			const char *path)
-{
-	FILE *out = fopen(path, "we");
-
-	if (!out)
-		return -1;
-	fputs("# perfctr totals 1: event, count (pauses included), status, lost samples\n",
-	      out);
-	for (unsigned int i = 0; i < recorder->state.nr_events; i++) {
-		const struct perfctr_count *count = &recorder->state.counts[i];
-
-		fprintf(out, "%s\t%llu\t%s\t%llu\n",
-			recorder->writer.events[i].name, count->value,
-			perfctr_status_name(count->status), count->missed);
-	}
-	return fclose(out);
-}
-
-static int write_totals(const struct perfctr_recorder *recorder)
-{
-	char *path;
-	int ret;
-
-	if (asprintf(&path, "%s.txt", recorder->writer.path) < 0)
-		return perfctr_error_set(ENOMEM, "no memory for the totals");
-	ret = print_totals(recorder, path);
-	if (ret)
-		perfctr_error_set(errno, "cannot write %s: %m", path);
-	free(path);
-	return ret;
-}
-
-static int finish(struct perfctr_recorder *recorder, unsigned int flags)
-{
-	struct writer *writer = &recorder->writer;
-
-	if (perfctr_recorder_drain(recorder) || perfctr_writer_finish(writer))
-		return -1;
-	if (!writer->regular)
-		return 0;
-	if (recorder->flags & PERFCTR_SAMPLING_TOTALS && write_totals(recorder))
-		return -1;
-	return flags & PERFCTR_SAMPLING_BIND &&
-	       perfctr_recording_bind(writer->path);
-}
-
-int perfctr_recorder_close(struct perfctr_recorder *recorder,
-			   unsigned int flags,
-			   struct perfctr_sampling_summary *summary)
-{
-	int ret = 0;
-
-	if (!recorder)
-		return 0;
-	pause_ring(recorder);
-	if (recorder->writer.published)
-		ret = finish(recorder, flags);
-	if (summary)
-		summarize(recorder, summary);
-	perfctr_recorder_free(recorder);
+		__atomic_store_n(&recorder->ring->stopped, 1, __ATOMIC_RELAXED);
 	return ret;
 }

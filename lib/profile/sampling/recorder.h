@@ -6,12 +6,19 @@
 #include <perfctr/events.h>
 #include <perfctr/sampling.h>
 
+#include "accounts.h"
+#include "usage.h"
 #include "writer.h"
+
+#define NR_OWN_THREADS 3
 
 struct perfctr_recorder {
 	struct perfctr_event_list *events;
 	struct perfctr_set *set;
 	unsigned int flags;
+	int pid;
+	bool shows_kernel; /* samples may have its addresses */
+	bool samples_a_command; /* and so a child of the caller */
 
 	struct perfctr_ring *ring;
 	char *data;
@@ -22,19 +29,40 @@ struct perfctr_recorder {
 	/* Which samples to keep. */
 	uint64_t max_samples;
 	uint32_t cpus[PERFCTR_CPU_WORDS];
-	uint32_t ignored_tid; /* UINT32_MAX for none */
+	bool has_own_threads;
+	uint32_t own_threads[NR_OWN_THREADS];
 
 	uint64_t time; /* of the last sample */
 	struct perfctr_set_state state; /* whose losses are in the file */
 	struct writer writer;
+	struct output totals;
+
+	/* For the accounts. The first are as they were when sampling began. */
+	struct accounts_event accounts[PERFCTR_SET_MAX_EVENTS];
+	struct perfctr_set_state first;
+	struct usage first_usage, usage;
+	/* The ring's at first, and once it is halted how far they have grown. */
+	uint64_t paused_events[PERFCTR_SET_MAX_EVENTS];
+	bool halted;
+	char left_out[512];
 };
+
+extern const struct output_kind perfctr_totals_kind;
 
 /* perfctr_recorder_open(), but paused until perfctr_recorder_begin(). */
 struct perfctr_recorder *
 perfctr_recorder_prepare(const struct perfctr_sampling_options *options);
 void perfctr_recorder_begin(struct perfctr_recorder *recorder);
 
-/* Leaves the file, the ring and errno alone, as a forked child must. */
+/* Ends the sampling, so that the rest is not taken for a pause. */
+void perfctr_recorder_halt(struct perfctr_recorder *recorder);
+void perfctr_recorder_read_usage(struct perfctr_recorder *recorder);
+/* Keeps errno. */
 void perfctr_recorder_free(struct perfctr_recorder *recorder);
+
+/* For the tool: names the processes whose work the recording misses. */
+__attribute__((visibility("default"))) void
+perfctr_sampling_note_left_out(struct perfctr_recorder *recorder,
+			       const char *names);
 
 #endif

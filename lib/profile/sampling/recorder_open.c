@@ -8,11 +8,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../symbols/object.h"
 #include "recorder.h"
 
 #define DEFAULT_FREQUENCY 1000
 #define DEFAULT_RING_KB 1024
-#define ALL_FLAGS (2 * PERFCTR_SAMPLING_FROM_EXEC - 1)
+#define ALL_FLAGS (2 * PERFCTR_SAMPLING_NO_CHILDREN - 1)
+#define MODES \
+	(PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR)
 #define FIRST_OPTIONS_SIZE \
 	(offsetof(struct perfctr_sampling_options, pid) + sizeof(int))
 
@@ -80,14 +83,34 @@ set_options(const struct perfctr_sampling_options *options)
 		return set;
 	}
 	set.pid = options->pid;
-	set.flags = options->flags & PERFCTR_SAMPLING_CHILDREN ?
-			    PERFCTR_SET_INHERIT :
-			    PERFCTR_SET_INHERIT_THREADS;
+	set.flags = options->flags & PERFCTR_SAMPLING_NO_CHILDREN ?
+			    PERFCTR_SET_INHERIT_THREADS :
+			    PERFCTR_SET_INHERIT;
 	if (options->flags & PERFCTR_SAMPLING_FROM_EXEC)
 		set.flags |= PERFCTR_SET_START_ON_EXEC;
 	else
 		set.target = PERFCTR_TARGET_PROCESS;
 	return set;
+}
+
+/* Without a mode of its own, it is sampled in both: see <linux/perfctr_set.h>. */
+static bool needs_no_mode(const struct perfctr_set_event *event,
+			  const char *name)
+{
+	const char *modifiers = name + strlen(name);
+
+	while (modifiers > name && strchr("ukhUKH", modifiers[-1]))
+		modifiers--;
+	if (*modifiers && modifiers > name && strchr(":/", modifiers[-1]))
+		return false;
+	return event->type == PERF_TYPE_SOFTWARE &&
+	       (event->config == PERF_COUNT_SW_CPU_CLOCK ||
+		event->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool covers_kernel(const struct perfctr_set_event *event)
+{
+	return event->flags & PERFCTR_EVENT_KERNEL || !(event->flags & MODES);
 }
 
 /* What perf would have asked the kernel for, to get the same records. */
@@ -106,7 +129,7 @@ static struct perf_event_attr describe(const struct perfctr_set_event *event,
 		.sample_type = PERFCTR_RING_SAMPLE_TYPE,
 		.exclude_user = other_domain &&
 				!(event->flags & PERFCTR_EVENT_USER),
-		.exclude_kernel = !(event->flags & PERFCTR_EVENT_KERNEL),
+		.exclude_kernel = !covers_kernel(event),
 		.exclude_hv = !(event->flags & PERFCTR_EVENT_HYPERVISOR),
 		.inherit = set->target != PERFCTR_TARGET_CPUS,
 		.mmap = 1,
@@ -123,6 +146,8 @@ static struct perf_event_attr describe(const struct perfctr_set_event *event,
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attr.exclude_callchain_kernel = 1;
 	}
+	if (set->sample_flags & PERFCTR_SAMPLE_ENTRY)
+		attr.sample_type |= PERF_SAMPLE_RAW;
 	if (set->sample_flags & PERFCTR_SAMPLE_BRANCHES) {
 		attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr.branch_sample_type = PERF_SAMPLE_BRANCH_USER |
@@ -145,6 +170,7 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 		return -1;
 	names = perfctr_event_list_names(recorder->events);
 	writer->nr_events = perfctr_event_list_size(recorder->events);
+	recorder->shows_kernel = false;
 	for (unsigned int i = 0; i < writer->nr_events; i++) {
 		events[i] = perfctr_event_list_events(recorder->events)[i];
 		if (options->periods && options->periods[i])
@@ -153,6 +179,14 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 			events[i].period = options->frequency;
 			events[i].flags |= PERFCTR_EVENT_FREQUENCY;
 		}
+		if (needs_no_mode(&events[i], names[i]))
+			events[i].flags &= ~MODES;
+		if (covers_kernel(&events[i]))
+			set.sample_flags |= PERFCTR_SAMPLE_ENTRY;
+		recorder->shows_kernel |= events[i].flags &
+					  PERFCTR_EVENT_KERNEL;
+	}
+	for (unsigned int i = 0; i < writer->nr_events; i++) {
 		writer->events[i].attr = describe(&events[i], &set);
 		writer->events[i].name = names[i];
 	}
@@ -161,21 +195,47 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 	return recorder->set ? 0 : -1;
 }
 
-static int open_set(struct perfctr_recorder *recorder,
-		    const struct perfctr_sampling_options *options)
+static bool is_refused_for_its_event(void)
 {
-	if (!open_events(recorder, options->events ?: "cycles", options))
-		return 0;
-	if (options->events || options->flags & PERFCTR_SAMPLING_BRANCHES)
-		return -1;
 	switch (perfctr_error_refusal()->reason) {
 	case PERFCTR_REASON_NO_PMU:
 	case PERFCTR_REASON_UNSUPPORTED:
 	case PERFCTR_REASON_NO_OVERFLOW:
-		return open_events(recorder, "cpu-clock", options);
+	case PERFCTR_REASON_KERNEL_MODE:
+		return true;
 	default:
-		return -1;
+		return false;
 	}
+}
+
+/*
+ * The clock is the one event that covers the kernel without privilege, and its
+ * period suits a thread from its first moment. On whole CPUs it would sample
+ * idleness, and it has no branches. The kernel's own addresses are of use only
+ * to those who may name them.
+ */
+static int open_set(struct perfctr_recorder *recorder,
+		    const struct perfctr_sampling_options *options)
+{
+	bool whole_cpus = options->flags & PERFCTR_SAMPLING_WHOLE_CPUS;
+	const char *choices[3], **end = choices;
+
+	if (options->events)
+		return open_events(recorder, options->events, options);
+	if (options->flags & PERFCTR_SAMPLING_BRANCHES)
+		return open_events(recorder, "cycles", options);
+	if (whole_cpus)
+		*end++ = "cycles:uk";
+	if (perfctr_kernel_address(KERNEL_START))
+		*end++ = "cpu-clock:uk";
+	*end++ = "cpu-clock";
+	for (const char **choice = choices; choice < end; choice++) {
+		if (!open_events(recorder, *choice, options))
+			return 0;
+		if (!is_refused_for_its_event())
+			break;
+	}
+	return -1;
 }
 
 static int map_ring(struct perfctr_recorder *recorder, size_t kb)
@@ -190,21 +250,35 @@ static int map_ring(struct perfctr_recorder *recorder, size_t kb)
 			errno,
 			"cannot map a ring of %zu KiB: %m; try a smaller one",
 			kb);
+	/* A child may live on, and has no use for it. */
+	madvise(ring, page + kb * 1024, MADV_DONTFORK);
 	recorder->ring = ring;
 	recorder->data = ring + page;
 	recorder->data_size = kb * 1024;
 	return 0;
 }
 
+static int open_totals(struct perfctr_recorder *recorder)
+{
+	const struct output *file = &recorder->writer.output;
+	char name[PATH_MAX + sizeof(".txt")];
+
+	if (!(recorder->flags & PERFCTR_SAMPLING_TOTALS) ||
+	    output_is_device(file))
+		return 0;
+	sprintf(name, "%s.txt", file->name);
+	if (output_open(&recorder->totals, name, &perfctr_totals_kind, NULL))
+		return perfctr_error_set(errno, "%s", recorder->totals.message);
+	return 0;
+}
+
 /* After the set is open, so that nothing falls between this and the ring. */
-static void take_snapshot(struct writer *writer,
+static void take_snapshot(struct perfctr_recorder *recorder,
 			  const struct perfctr_sampling_options *options)
 {
-	bool kernel = false;
+	struct writer *writer = &recorder->writer;
 
-	for (unsigned int i = 0; i < writer->nr_events; i++)
-		kernel |= !writer->events[i].attr.exclude_kernel;
-	if (kernel)
+	if (recorder->shows_kernel)
 		perfctr_snapshot_kernel(writer);
 	if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS)
 		perfctr_snapshot_all_processes(writer);
@@ -229,21 +303,31 @@ perfctr_recorder_prepare(const struct perfctr_sampling_options *given)
 	}
 	recorder->flags = options.flags;
 	recorder->max_samples = options.max_samples ?: UINT64_MAX;
-	recorder->ignored_tid = UINT32_MAX;
+	recorder->samples_a_command = options.flags &
+				      PERFCTR_SAMPLING_FROM_EXEC;
+	recorder->pid = recorder->samples_a_command ? 0 : options.pid;
 	if (choose_cpus(recorder, options.cpus) ||
 	    open_set(recorder, &options) ||
 	    map_ring(recorder, options.ring_kb) ||
 	    perfctr_writer_open(&recorder->writer,
-				options.file ?: "perf.data")) {
+				options.file ?: "perf.data") ||
+	    open_totals(recorder)) {
 		perfctr_recorder_free(recorder);
 		return NULL;
 	}
-	take_snapshot(&recorder->writer, &options);
+	recorder->ring->steered = options.pid ||
+				  options.flags & PERFCTR_SAMPLING_WHOLE_CPUS;
+	take_snapshot(recorder, &options);
+	perfctr_recorder_read_usage(recorder);
+	recorder->first_usage = recorder->usage;
 	return recorder;
 }
 
 void perfctr_recorder_begin(struct perfctr_recorder *recorder)
 {
+	perfctr_set_state(recorder->set, 0, &recorder->first);
+	memcpy(recorder->paused_events, recorder->ring->paused_events,
+	       sizeof(recorder->paused_events));
 	if (!(recorder->flags & PERFCTR_SAMPLING_PAUSED))
 		__atomic_store_n(&recorder->ring->paused, 0, __ATOMIC_RELAXED);
 }
@@ -266,6 +350,7 @@ void perfctr_recorder_free(struct perfctr_recorder *recorder)
 		munmap(recorder->ring, getpagesize() + recorder->data_size);
 	perfctr_set_close(recorder->set);
 	perfctr_writer_close(&recorder->writer);
+	output_discard(&recorder->totals);
 	perfctr_event_list_free(recorder->events);
 	free(recorder);
 	errno = error;

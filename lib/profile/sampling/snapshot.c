@@ -13,8 +13,6 @@
 #include "../symbols/object.h"
 #include "writer.h"
 
-#define KERNEL_START "_stext"
-
 static void add_name(struct writer *writer, int pid, int tid, const char *name)
 {
 	const struct ring_sample_id id = { .pid = pid, .tid = tid, .id = 1 };

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <errno.h>
-#include <fcntl.h>
 #include <perfctr/set.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -23,13 +21,15 @@ static int latch(struct writer *writer, int result)
 	if (!writer->error)
 		return 0;
 	errno = writer->error;
-	if (writer->published)
+	if (writer->output.published)
 		return perfctr_error_set(
 			errno,
 			"cannot write %s: %m; it keeps the first %llu samples",
-			writer->path, (unsigned long long)writer->samples);
-	return perfctr_error_set(
-		errno, "cannot write %s: %m; name another file", writer->path);
+			writer->output.name,
+			(unsigned long long)writer->samples);
+	return perfctr_error_set(errno,
+				 "cannot write %s: %m; name another file",
+				 writer->output.name);
 }
 
 /* A write may have stopped inside a record. */
@@ -148,72 +148,43 @@ static int write_events(struct writer *writer)
 	return 0;
 }
 
-static char *absolute_path(const char *path)
+static bool is_recording(const char *path)
 {
-	char *directory, *absolute;
-
-	if (*path == '/')
-		return strdup(path);
-	directory = getcwd(NULL, 0);
-	if (!directory || asprintf(&absolute, "%s/%s",
-				   directory[1] ? directory : "", path) < 0)
-		absolute = NULL;
-	free(directory);
-	return absolute;
+	return perfctr_file_starts_with(path, "PERFILE2");
 }
 
-static int create_file(struct writer *writer)
-{
-	struct stat st;
-	char *name;
+static const struct output_kind recording_kind = {
+	.name = "a recording",
+	.matches = is_recording,
+	.private = true,
+	.keeps_old = true,
+	.seeks = true,
+};
 
-	writer->regular = stat(writer->path, &st) || S_ISREG(st.st_mode);
-	if (!writer->regular) {
-		writer->fd = open(writer->path,
-				  O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-		return writer->fd < 0;
-	}
-	if (asprintf(&name, "%s.XXXXXX", writer->path) < 0)
-		return -1;
-	writer->fd = mkostemp(name, O_CLOEXEC);
-	if (writer->fd < 0) {
-		free(name);
-		return -1;
-	}
-	writer->temporary = name;
-	flock(writer->fd, LOCK_EX); /* keeps binding away */
-	return 0;
+static int output_failed(struct writer *writer)
+{
+	writer->error = errno;
+	return perfctr_error_set(errno, "%s", writer->output.message);
 }
 
 int perfctr_writer_open(struct writer *writer, const char *path)
 {
-	writer->fd = -1;
+	struct stat st;
+
+	if (output_open(&writer->output, path, &recording_kind, NULL))
+		return output_failed(writer);
+	writer->fd = fileno(writer->output.stream);
+	writer->regular = !fstat(writer->fd, &st) && S_ISREG(st.st_mode);
 	perfctr_builds_next_round(&writer->builds);
-	writer->path = absolute_path(path);
-	if (!writer->path)
-		return perfctr_error_set(errno, "cannot write %s: %m", path);
-	return latch(writer, create_file(writer) || write_events(writer)) ?:
-		       perfctr_writer_flush(writer);
-}
-
-static int take_name(struct writer *writer)
-{
-	char *old;
-	int ret;
-
-	if (asprintf(&old, "%s.old", writer->path) < 0)
-		return -1;
-	ret = (rename(writer->path, old) && errno != ENOENT) ||
-	      rename(writer->temporary, writer->path);
-	free(old);
-	return ret;
+	return latch(writer, write_events(writer)) ?:
+						     perfctr_writer_flush(writer);
 }
 
 int perfctr_writer_publish(struct writer *writer)
 {
-	if (!writer->published && !writer->error &&
-	    !latch(writer, writer->temporary && take_name(writer)))
-		writer->published = true;
+	if (!writer->error && !writer->output.published &&
+	    output_publish(&writer->output))
+		return output_failed(writer);
 	return latch(writer, 0);
 }
 
@@ -276,14 +247,15 @@ static int make_feature(const struct writer *writer, enum perf_feature_id id,
 	return fclose(out);
 }
 
-int perfctr_writer_finish(struct writer *writer)
+int perfctr_writer_finish(struct writer *writer, struct perf_feature accounts)
 {
-	struct perf_feature features[NR_FEATURES] = {};
+	struct perf_feature features[NR_FEATURES] = {
+		[FEATURE_ACCOUNTS] = accounts,
+	};
 	bool failed;
 
-	if (perfctr_writer_flush(writer))
-		return -1;
-	failed = make_feature(writer, FEATURE_HOSTNAME, features) ||
+	failed = perfctr_writer_flush(writer) ||
+		 make_feature(writer, FEATURE_HOSTNAME, features) ||
 		 make_feature(writer, FEATURE_OSRELEASE, features) ||
 		 make_feature(writer, FEATURE_ARCH, features) ||
 		 make_feature(writer, FEATURE_NRCPUS, features) ||
@@ -292,20 +264,19 @@ int perfctr_writer_finish(struct writer *writer)
 		  make_feature(writer, FEATURE_BRANCH_STACK, features)) ||
 		 perfctr_features_write(writer->fd, &writer->header, features);
 	perfctr_features_free(features);
-	/* Closing would not do: a forked child may share the lock. */
-	flock(writer->fd, LOCK_UN);
 	return latch(writer, failed);
+}
+
+int perfctr_writer_deliver(struct writer *writer)
+{
+	return output_close(&writer->output) ? output_failed(writer) : 0;
 }
 
 void perfctr_writer_close(struct writer *writer)
 {
-	if (!writer->path)
-		return;
-	if (writer->fd >= 0)
-		close(writer->fd);
-	if (writer->temporary && !writer->published)
-		unlink(writer->temporary);
+	/* After a failure, a pipe still gets what could be written. */
+	if (writer->output.published && writer->output.stream)
+		output_close(&writer->output);
+	output_discard(&writer->output);
 	perfctr_builds_free(&writer->builds);
-	free(writer->temporary);
-	free(writer->path);
 }

@@ -12,6 +12,7 @@
 #include <linux/perfctr_set.h>
 
 #include "builds.h"
+#include "lib/util/output.h"
 
 struct writer_event {
 	struct perf_event_attr attr;
@@ -19,10 +20,9 @@ struct writer_event {
 };
 
 struct writer {
-	char *path; /* absolute, since the program may change directory */
-	char *temporary; /* its name until it is published */
+	struct output output;
 	int fd, error;
-	bool published, regular;
+	bool regular; /* what is at @fd, which may be a spool */
 	struct perf_file_header header;
 	struct writer_event events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int nr_events;
@@ -46,7 +46,10 @@ void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 			 const struct ring_sample_id *id);
 
 int perfctr_writer_flush(struct writer *writer);
-int perfctr_writer_finish(struct writer *writer);
+/* Adds the features. It takes over @accounts. */
+int perfctr_writer_finish(struct writer *writer, struct perf_feature accounts);
+/* Lets go of the file, and sends it on if the output is a pipe. */
+int perfctr_writer_deliver(struct writer *writer);
 void perfctr_writer_close(struct writer *writer);
 
 /* These add, from /proc, what existed before sampling began. */

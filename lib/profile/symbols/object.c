@@ -104,6 +104,17 @@ int perfctr_object_open(const char *path, const char *build_id)
 	return fd >= 0 ? fd : open_build(path, build_id);
 }
 
+uint64_t perfctr_object_address(Elf *elf, uint64_t offset)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD &&
+		    offset - segment.p_offset < segment.p_filesz)
+			return segment.p_vaddr + offset - segment.p_offset;
+	return UINT64_MAX;
+}
+
 int perfctr_symbols_build_id(const char *path,
 			     char build_id[PERFCTR_BUILD_ID_SIZE])
 {

@@ -230,19 +230,14 @@ void perfctr_symbols_close(struct perfctr_symbols *symbols)
 static uint64_t address_of(const struct perfctr_symbols *symbols,
 			   uint64_t offset)
 {
-	GElf_Phdr segment;
 	Dwarf_Addr bias;
-	Elf *elf;
+	uint64_t address;
 
 	if (!symbols->module)
 		return offset;
-	elf = dwfl_module_getelf(symbols->module, &bias);
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD &&
-		    offset - segment.p_offset < segment.p_filesz)
-			return bias + segment.p_vaddr + offset -
-			       segment.p_offset;
-	return UINT64_MAX;
+	address = perfctr_object_address(
+		dwfl_module_getelf(symbols->module, &bias), offset);
+	return address == UINT64_MAX ? address : bias + address;
 }
 
 static char *readable_name(const char *symbol)

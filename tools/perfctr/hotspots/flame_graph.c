@@ -11,7 +11,7 @@
 #include "lib/util/quote.h"
 
 #define ROW_HEIGHT 18
-#define TOP_MARGIN 56
+#define TOP_MARGIN 74
 #define BOTTOM_MARGIN 30
 /* Narrower frames are left out, which bounds the frames in a row. */
 #define MIN_PERCENT 0.02
@@ -144,6 +144,7 @@ static void print_frame(const struct event_tree *tree, const struct node *node,
 void print_flame_graph(const struct view *view)
 {
 	struct event_tree *tree = view->first;
+	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
 	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(tree, &tree->root);
 
 	hotspots_sort(&tree->root);
@@ -155,10 +156,14 @@ void print_flame_graph(const struct view *view)
 	       bottom + BOTTOM_MARGIN, style);
 	quote_xml(stdout, tree->event->name);
 	printf(": %" PRIu64 " samples</text>\n"
-	       "<text id=\"hint\" x=\"1%%\" y=\"43\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
+	       "<text id=\"coverage\" x=\"1%%\" y=\"43\">",
+	       tree->samples);
+	quote_xml(stdout, coverage_describe(&coverage).text);
+	printf("</text>\n"
+	       "<text id=\"hint\" x=\"1%%\" y=\"61\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
 	       "<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
 	       "<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
-	       tree->samples, bottom + ROW_HEIGHT);
+	       bottom + ROW_HEIGHT);
 	if (tree->root.total) {
 		puts("<svg id=\"frames\" x=\"1%\" width=\"98%\">");
 		print_frame(tree, &tree->root, 0, bottom - ROW_HEIGHT);

@@ -20,15 +20,21 @@ static void print_stack(const struct frame *frame)
 	quote_terminal(stdout, frame->name);
 }
 
+/* The format has no way to quote its separator. */
+static char *without_separators(char *name, char instead)
+{
+	for (char *c = name; (c = strchr(c, ';'));)
+		*c = instead;
+	return name;
+}
+
 static void print_children(const struct node *parent,
 			   const struct frame *caller)
 {
 	for (struct node *node = parent->children; node; node = node->sibling) {
 		struct frame frame = { caller, label_frame_name(node->label) };
 
-		/* The format has no way to quote its separator. */
-		for (char *c = frame.name; (c = strchr(c, ';'));)
-			*c = ':';
+		without_separators(frame.name, ':');
 		if (node->samples) {
 			print_stack(&frame);
 			printf(" %" PRIu64 "\n", node->self);
@@ -40,6 +46,16 @@ static void print_children(const struct node *parent,
 
 void print_folded(const struct view *view)
 {
+	struct coverage coverage =
+		hotspots_coverage(view->hotspots, view->first);
+	struct coverage_text words = coverage_describe(&coverage);
+
 	hotspots_sort(&view->first->root);
 	print_children(&view->first->root, NULL);
+	if (!coverage.cpu_ns)
+		return;
+	/* Nor has it comments, but a stack of no weight disturbs no reader. */
+	putchar('[');
+	quote_terminal(stdout, without_separators(words.text, ','));
+	puts("] 0");
 }

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 
 #include "lib/profile/sampling/pair_table.h"
+#include "lib/util/coverage.h"
 
 #define UNKNOWN_NAME "[unknown]"
 
@@ -69,6 +70,8 @@ void hotspots_free(struct hotspots *hotspots);
 /* The labels of a tree, hottest first and ending with NULL, for free(). */
 struct label **hotspots_rank(const struct hotspots *hotspots,
 			     const struct event_tree *tree);
+struct coverage hotspots_coverage(const struct hotspots *hotspots,
+				  const struct event_tree *tree);
 /* Orders every node's children by name, so that output is repeatable. */
 void hotspots_sort(struct node *parent);
 

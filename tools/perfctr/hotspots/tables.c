@@ -1,219 +1,150 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The ranking as text, CSV and JSON. */
+/* The ranking as a result, for text, CSV and JSON. */
 #include <inttypes.h>
+#include <math.h>
+#include <perfctr/set.h>
 #include <string.h>
 
 #include "hotspots.h"
-#include "lib/util/quote.h"
-
-#define FORMAT_VERSION 1
-#define MAX_COLUMN_WIDTH 28
+#include "subcommand.h"
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",
 				       NULL };
 
-static size_t count_rows(struct label **labels)
+static const struct {
+	const char *csv;
+	/* A short column, and then a name that may be very long. */
+	struct result_column place, name;
+} groupings[] = {
+	[BY_FUNCTION] = { "function,module",
+			  { .name = "place", .heading = "Module" },
+			  { .name = "function", .heading = "Function" } },
+	[BY_LINE] = { "function,module,file,line",
+		      { .name = "place", .heading = "Line" },
+		      { .name = "function", .heading = "Function" } },
+	[BY_MODULE] = { "module",
+			{ .name = "place", .heading = "Module" },
+			{ .name = "module", .heading = "Path" } },
+	[BY_THREAD] = { "thread,pid,tid",
+			{ .name = "place", .heading = "PID/TID" },
+			{ .name = "thread", .heading = "Thread" } },
+};
+
+struct coverage hotspots_coverage(const struct hotspots *hotspots,
+				  const struct event_tree *tree)
 {
-	size_t count = 0;
+	const struct perfctr_recording_event *event = tree->event;
 
-	while (labels[count])
-		count++;
-	return count;
-}
-
-static size_t rows_to_show(const struct view *view, struct label **labels)
-{
-	size_t count = count_rows(labels);
-
-	return count < view->max_rows ? count : view->max_rows;
-}
-
-/* The short column, between the figures and a name that may be very long. */
-static char *middle_column(const struct label *label, enum grouping grouping)
-{
-	char *text;
-	int ret;
-
-	if (grouping == BY_THREAD)
-		ret = asprintf(&text, "%d/%d", label->pid, label->tid);
-	else if (label->file)
-		ret = asprintf(&text, "%s:%u", basename(label->file),
-			       label->line);
-	else
-		ret = asprintf(&text, "%s", basename(label->module->path));
-	return allocated(ret < 0 ? NULL : text);
-}
-
-static int middle_width(struct label **labels, size_t count,
-			enum grouping grouping, int width)
-{
-	for (size_t i = 0; i < count; i++) {
-		char *text = middle_column(labels[i], grouping);
-		int length = strlen(text);
-
-		if (length > width && length <= MAX_COLUMN_WIDTH)
-			width = length;
-		free(text);
-	}
-	return width;
-}
-
-static void print_text_rows(const struct view *view,
-			    const struct event_tree *tree,
-			    struct label **labels)
-{
-	static const char *const headings[][2] = {
-		[BY_FUNCTION] = { "Module", "Function" },
-		[BY_LINE] = { "Line", "Function" },
-		[BY_MODULE] = { "Module", "Path" },
-		[BY_THREAD] = { "PID/TID", "Thread" },
+	return (struct coverage){
+		.modes = (event->user_mode ? COVERAGE_USER : 0) |
+			 (event->kernel_mode ? COVERAGE_KERNEL : 0),
+		.cpu_ns = event->cpu_ns,
+		.missed_ns = { [GAP_KERNEL] = event->kernel_ns,
+			       [GAP_USER] = event->user_ns,
+			       [GAP_CHILDREN] = event->children_ns,
+			       [GAP_PAUSED] = event->paused_ns,
+			       [GAP_LOST] = event->lost_ns },
+		.left_out =
+			perfctr_recording_info(hotspots->recording)->left_out,
 	};
-	enum grouping by = view->hotspots->grouping;
-	bool totals = view->hotspots->has_callers && by != BY_THREAD;
-	size_t count = rows_to_show(view, labels);
-	int width = middle_width(labels, count, by, strlen(headings[by][0]));
-
-	printf("\n   Self%s    Samples  %-*s  %s\n", totals ? "    Total" : "",
-	       width, headings[by][0], headings[by][1]);
-	for (size_t i = 0; i < count; i++) {
-		const struct label *label = labels[i];
-		char *middle = middle_column(label, by);
-		int padding = width - strlen(middle);
-
-		printf("%6.2f%%", percent_of(tree, label->self));
-		if (totals)
-			printf("  %6.2f%%", percent_of(tree, label->total));
-		printf(" %10" PRIu64 "  ", label->samples);
-		quote_terminal(stdout, middle);
-		printf("%*s  ", padding > 0 ? padding : 0, "");
-		quote_terminal(stdout, by == BY_MODULE ? label->module->path :
-							 label->name);
-		putchar('\n');
-		free(middle);
-	}
-	if (labels[count])
-		printf("(%zu more)\n", count_rows(labels + count));
 }
 
-void print_text(const struct view *view)
+static void add_text_columns(struct result_table *table,
+			     const struct hotspots *hotspots)
 {
-	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
-		struct label **labels = hotspots_rank(view->hotspots, tree);
+	const struct result_column self = { "self_percent", "Self",
+					    RESULT_PERCENT, 7, 0 };
+	const struct result_column total = { "total_percent", "Total",
+					     RESULT_PERCENT, 7, 0 };
+	const struct result_column samples = { "samples", "Samples",
+					       RESULT_RIGHT, 10, 1 };
 
-		if (tree != view->first)
-			putchar('\n');
-		quote_terminal(stdout, tree->event->name);
-		printf(": %" PRIu64 " sample%s, for %" PRIu64 " events\n",
-		       tree->samples, tree->samples == 1 ? "" : "s",
-		       tree->root.total);
-		if (*labels)
-			print_text_rows(view, tree, labels);
-		free(labels);
-	}
+	result_text_column(table, self);
+	if (hotspots->has_callers && hotspots->grouping != BY_THREAD)
+		result_text_column(table, total);
+	result_text_column(table, samples);
+	result_text_column(table, groupings[hotspots->grouping].place);
+	result_text_column(table, groupings[hotspots->grouping].name);
 }
 
-static void print_csv_text(const char *text)
+static void fill_row(struct result_row *row, const struct event_tree *tree,
+		     const struct label *label, enum grouping grouping)
 {
-	putchar(',');
-	quote_csv(stdout, text);
-}
-
-static void print_csv_row(const struct event_tree *tree,
-			  const struct label *label, enum grouping grouping)
-{
-	quote_csv(stdout, tree->event->name);
-	printf(",%.2f,%.2f,%" PRIu64 ",%" PRIu64, percent_of(tree, label->self),
-	       percent_of(tree, label->total), label->samples, label->self);
-	if (grouping != BY_MODULE)
-		print_csv_text(label->name);
-	if (grouping == BY_THREAD)
-		printf(",%d,%d", label->pid, label->tid);
-	else
-		print_csv_text(label->module->path);
-	if (label->file) {
-		print_csv_text(label->file);
-		printf(",%u", label->line);
-	} else if (grouping == BY_LINE) {
-		fputs(",,", stdout);
-	}
-	printf(",%d\n", FORMAT_VERSION);
-}
-
-void print_csv(const struct view *view)
-{
-	static const char *const columns[] = {
-		[BY_FUNCTION] = "function,module",
-		[BY_LINE] = "function,module,file,line",
-		[BY_MODULE] = "module",
-		[BY_THREAD] = "thread,pid,tid",
-	};
-	enum grouping grouping = view->hotspots->grouping;
-
-	printf("event,self_percent,total_percent,samples,count,%s,version\n",
-	       columns[grouping]);
-	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
-		struct label **labels = hotspots_rank(view->hotspots, tree);
-		size_t count = rows_to_show(view, labels);
-
-		for (size_t i = 0; i < count; i++)
-			print_csv_row(tree, labels[i], grouping);
-		free(labels);
-	}
-}
-
-static void print_json_text(const char *key, const char *text)
-{
-	printf(", \"%s\": ", key);
-	quote_json(stdout, text);
-}
-
-static void print_json_row(const struct event_tree *tree,
-			   const struct label *label, enum grouping grouping)
-{
-	printf("\n    {\"self_percent\": %.2f, \"total_percent\": %.2f, \"samples\": %" PRIu64
-	       ", \"count\": %" PRIu64,
-	       percent_of(tree, label->self), percent_of(tree, label->total),
-	       label->samples, label->self);
+	result_fixed(row, "self_percent", percent_of(tree, label->self), 2);
+	result_fixed(row, "total_percent", percent_of(tree, label->total), 2);
+	result_number(row, "samples", label->samples);
+	result_number(row, "count", label->self);
 	if (grouping == BY_THREAD) {
-		print_json_text("thread", label->name);
-		printf(", \"pid\": %d, \"tid\": %d}", label->pid, label->tid);
+		result_string(row, "thread", label->name);
+		result_number(row, "pid", label->pid);
+		result_number(row, "tid", label->tid);
+		result_label(row, "place", "%d/%d", label->pid, label->tid);
 		return;
 	}
 	if (grouping != BY_MODULE)
-		print_json_text("function", label->name);
-	print_json_text("module", label->module->path);
-	if (label->file) {
-		print_json_text("file", label->file);
-		printf(", \"line\": %u", label->line);
-	} else if (grouping == BY_LINE) {
-		fputs(", \"file\": null, \"line\": null", stdout);
+		result_string(row, "function", label->name);
+	result_string(row, "module", label->module->path);
+	if (grouping == BY_LINE) {
+		result_string(row, "file", label->file);
+		result_number(row, "line",
+			      label->file ? label->line : (double)NAN);
 	}
-	putchar('}');
+	if (label->file)
+		result_label(row, "place", "%s:%u", basename(label->file),
+			     label->line);
+	else
+		result_label(row, "place", "%s", basename(label->module->path));
 }
 
-static void print_json_event(const struct view *view,
-			     const struct event_tree *tree)
+static void add_rows(struct result_row *event, const struct view *view,
+		     const struct event_tree *tree)
 {
 	struct label **labels = hotspots_rank(view->hotspots, tree);
-	size_t count = rows_to_show(view, labels);
+	struct result_table *table;
+	size_t count;
 
-	fputs("\n  {\"event\": ", stdout);
-	quote_json(stdout, tree->event->name);
-	printf(", \"samples\": %" PRIu64 ", \"count\": %" PRIu64
-	       ", \"lost\": %" PRIu64 ", \"throttled\": %" PRIu64
-	       ", \"rows\": [",
-	       tree->samples, tree->root.total, tree->event->lost,
-	       tree->event->throttled);
-	for (size_t i = 0; i < count; i++) {
-		if (i)
-			putchar(',');
-		print_json_row(tree, labels[i], view->hotspots->grouping);
-	}
-	fputs("\n  ]}", stdout);
+	if (*labels)
+		result_line(event, "%s", "");
+	table = result_table(event, "rows");
+	if (*labels)
+		add_text_columns(table, view->hotspots);
+	for (count = 0; labels[count]; count++)
+		if (count < view->max_rows)
+			fill_row(result_row(table), tree, labels[count],
+				 view->hotspots->grouping);
+	if (count > view->max_rows)
+		result_line(event, "(%zu more)", count - view->max_rows);
 	free(labels);
 }
 
-void print_json(const struct view *view)
+static void fill_event(struct result_row *row, const struct view *view,
+		       const struct event_tree *tree, enum result_format format)
+{
+	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
+	const struct perfctr_recording_event *event = tree->event;
+
+	result_string(row, "event", event->name);
+	result_number(row, "samples", tree->samples);
+	result_number(row, "count", tree->root.total);
+	result_number(row, "lost", event->lost);
+	result_number(row, "throttled", event->throttled);
+	result_string(row, "status",
+		      event->status ? perfctr_status_name(event->status) : "");
+	result_coverage(row, &coverage);
+	if (tree != view->first)
+		result_line(row, "%s", "");
+	result_line(row, "%s: %" PRIu64 " sample%s, for %" PRIu64 " events%s%s",
+		    event->name, tree->samples, tree->samples == 1 ? "" : "s",
+		    tree->root.total, event->status ? ", " : "",
+		    event->status ? perfctr_status_name(event->status) : "");
+	result_line(row, "%s", coverage_describe(&coverage).text);
+	add_rows(row, view, tree);
+	if (format == RESULT_CSV && !tree->samples)
+		warn_user("%s has no samples. %s", event->name,
+			  coverage_describe(&coverage).text);
+}
+
+static void print_result(const struct view *view, enum result_format format)
 {
 	static const char *const states[] = {
 		[PERFCTR_RECORDING_COMPLETE] = "complete",
@@ -223,15 +154,39 @@ void print_json(const struct view *view)
 	};
 	const struct perfctr_recording_info *info =
 		perfctr_recording_info(view->hotspots->recording);
+	enum grouping grouping = view->hotspots->grouping;
+	struct result *result = result_new();
+	struct result_row *top = result_top(result);
+	struct result_table *events;
+	int error;
 
-	printf("{\"version\": %d, \"by\": \"%s\", \"state\": \"%s\", \"records_lost\": %" PRIu64
-	       ", \"events\": [",
-	       FORMAT_VERSION, grouping_names[view->hotspots->grouping],
-	       states[info->state], info->records_lost);
-	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
-		if (tree != view->first)
-			putchar(',');
-		print_json_event(view, tree);
-	}
-	puts("\n]}");
+	result_csv_columns(result,
+			   "event,self_percent,total_percent,samples,count");
+	result_csv_columns(result, groupings[grouping].csv);
+	result_csv_columns(result, "version,status," COVERAGE_COLUMNS);
+	result_string(top, "by", grouping_names[grouping]);
+	result_string(top, "state", states[info->state]);
+	result_number(top, "records_lost", info->records_lost);
+	events = result_table(top, "events");
+	for (struct event_tree *tree = view->first; tree < view->end; tree++)
+		fill_event(result_row(events), view, tree, format);
+	error = result_write(result, format, 0, stdout);
+	result_free(result);
+	if (error)
+		exit(fail("cannot write the report: %s", strerror(-error)));
+}
+
+void print_text(const struct view *view)
+{
+	print_result(view, RESULT_TEXT);
+}
+
+void print_csv(const struct view *view)
+{
+	print_result(view, RESULT_CSV);
+}
+
+void print_json(const struct view *view)
+{
+	print_result(view, RESULT_JSON);
 }

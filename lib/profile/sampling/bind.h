@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef PERFCTR_SAMPLING_BIND_H
+#define PERFCTR_SAMPLING_BIND_H
+
+/* perfctr_recording_bind() for a file that is open, and called @name. */
+int perfctr_recording_bind_fd(int fd, const char *name);
+
+#endif

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Ending a recording: its accounts, its totals and its summary. */
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "bind.h"
+#include "recorder.h"
+
+#define TOTALS_START "# perfctr totals "
+
+static bool is_totals(const char *path)
+{
+	return perfctr_file_starts_with(path, TOTALS_START);
+}
+
+const struct output_kind perfctr_totals_kind = {
+	.name = "a file of totals",
+	.matches = is_totals,
+};
+
+static int write_totals(struct perfctr_recorder *recorder)
+{
+	FILE *out = recorder->totals.stream;
+
+	fputs(TOTALS_START
+	      "1: event, count (pauses included), status, lost samples\n",
+	      out);
+	for (unsigned int i = 0; i < recorder->state.nr_events; i++) {
+		const struct perfctr_count *count = &recorder->state.counts[i];
+
+		fprintf(out, "%s\t%llu\t%s\t%llu\n",
+			recorder->writer.events[i].name, count->value,
+			perfctr_status_name(count->status), count->missed);
+	}
+	if (output_close(&recorder->totals))
+		return perfctr_error_set(errno, "%s", recorder->totals.message);
+	return 0;
+}
+
+void perfctr_sampling_note_left_out(struct perfctr_recorder *recorder,
+				    const char *names)
+{
+	snprintf(recorder->left_out, sizeof(recorder->left_out), "%s", names);
+}
+
+static uint64_t growth(uint64_t before, uint64_t after)
+{
+	return after > before ? after - before : 0;
+}
+
+static struct accounts_header
+account_for_time(struct perfctr_recorder *recorder)
+{
+	const struct usage *first = &recorder->first_usage;
+	const struct usage *last = &recorder->usage;
+	uint64_t user = growth(first->children_user_ns, last->children_user_ns);
+	uint64_t kernel =
+		growth(first->children_kernel_ns, last->children_kernel_ns);
+	struct accounts_header header = {
+		.version = ACCOUNTS_VERSION,
+		.header_size = sizeof(header),
+		.event_size = sizeof(struct accounts_event),
+		.nr_events = recorder->writer.nr_events,
+	};
+
+	if (!recorder->samples_a_command) {
+		header.user_ns = growth(first->user_ns, last->user_ns);
+		header.kernel_ns = growth(first->kernel_ns, last->kernel_ns);
+	}
+	if (recorder->samples_a_command ||
+	    !(recorder->flags & PERFCTR_SAMPLING_NO_CHILDREN)) {
+		header.user_ns += user;
+		header.kernel_ns += kernel;
+	} else {
+		header.unfollowed_ns = user + kernel;
+	}
+	return header;
+}
+
+static int write_accounts(struct perfctr_recorder *recorder,
+			  struct perf_feature *feature)
+{
+	struct accounts_header header = account_for_time(recorder);
+	FILE *out = open_memstream(&feature->data, &feature->size);
+
+	if (!out)
+		return -1;
+	fwrite(&header, sizeof(header), 1, out);
+	for (unsigned int i = 0; i < header.nr_events; i++) {
+		const struct perfctr_count *first = &recorder->first.counts[i];
+		const struct perfctr_count *last = &recorder->state.counts[i];
+		struct accounts_event event = recorder->accounts[i];
+
+		event.enabled_ns =
+			growth(first->time_enabled, last->time_enabled);
+		event.running_ns =
+			growth(first->time_running, last->time_running);
+		event.paused += recorder->paused_events[i];
+		event.lost = last->missed;
+		event.status = last->status;
+		if (*recorder->left_out)
+			event.status |= PERFCTR_STATUS_PARTIAL;
+		fwrite(&event, sizeof(event), 1, out);
+	}
+	fwrite(recorder->left_out, 1, strlen(recorder->left_out) + 1, out);
+	return fclose(out);
+}
+
+static int finish(struct perfctr_recorder *recorder, unsigned int flags)
+{
+	struct writer *writer = &recorder->writer;
+	struct perf_feature accounts = {};
+	int ret;
+
+	if (perfctr_recorder_drain(recorder))
+		return -1;
+	perfctr_recorder_read_usage(recorder);
+	if (write_accounts(recorder, &accounts)) {
+		free(accounts.data);
+		return perfctr_error_set(ENOMEM, "no memory to finish %s",
+					 writer->output.name);
+	}
+	if (perfctr_writer_finish(writer, accounts))
+		return -1;
+	ret = flags & PERFCTR_SAMPLING_BIND && writer->regular &&
+	      perfctr_recording_bind_fd(writer->fd, writer->output.name);
+	if (perfctr_writer_deliver(writer) ||
+	    (recorder->totals.stream && write_totals(recorder)))
+		return -1;
+	return ret;
+}
+
+static void summarize(const struct perfctr_recorder *recorder,
+		      struct perfctr_sampling_summary *out)
+{
+	const struct perfctr_set_state *state = &recorder->state;
+	struct perfctr_sampling_summary summary = {
+		.size = out->size,
+		.samples = recorder->writer.samples,
+		.records_lost = state->records_lost,
+		.diverted = recorder->writer.output.diverted,
+	};
+
+	for (unsigned int i = 0; i < state->nr_events; i++) {
+		summary.lost += state->counts[i].missed;
+		summary.throttled += state->counts[i].throttled;
+		summary.status |= state->counts[i].status;
+	}
+	strcpy(summary.file, recorder->writer.output.name);
+	memcpy(out, &summary, MIN(out->size, sizeof(summary)));
+}
+
+void perfctr_recorder_halt(struct perfctr_recorder *recorder)
+{
+	if (recorder->halted)
+		return;
+	recorder->halted = true;
+	for (unsigned int i = 0; i < recorder->writer.nr_events; i++)
+		recorder->paused_events[i] = growth(
+			recorder->paused_events[i],
+			__atomic_load_n(&recorder->ring->paused_events[i],
+					__ATOMIC_RELAXED));
+	__atomic_store_n(&recorder->ring->stopped, 1, __ATOMIC_RELAXED);
+}
+
+int perfctr_recorder_close(struct perfctr_recorder *recorder,
+			   unsigned int flags,
+			   struct perfctr_sampling_summary *summary)
+{
+	int ret = 0;
+
+	if (!recorder)
+		return 0;
+	perfctr_recorder_halt(recorder);
+	if (recorder->writer.output.published)
+		ret = finish(recorder, flags);
+	if (summary)
+		summarize(recorder, summary);
+	perfctr_recorder_free(recorder);
+	return ret;
+}

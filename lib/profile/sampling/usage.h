@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CPU time of what is sampled, in each mode, as the scheduler has it. */
+#ifndef PERFCTR_SAMPLING_USAGE_H
+#define PERFCTR_SAMPLING_USAGE_H
+
+#include <stdint.h>
+
+struct usage {
+	uint64_t user_ns, kernel_ns;
+	/* Of children that have been waited for. */
+	uint64_t children_user_ns, children_kernel_ns;
+};
+
+/* These leave @usage as it is if they cannot tell. @pid 0 is the caller. */
+void perfctr_usage_of_process(struct usage *usage, int pid);
+void perfctr_usage_of_cpus(struct usage *usage, const uint32_t *cpus);
+
+#endif
