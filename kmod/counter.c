@@ -57,6 +57,8 @@ static int add_part(struct counter *counter, const struct core_pmu *pmu,
 						counter_overflow, counter);
 	if (IS_ERR(part))
 		return PTR_ERR(part);
+	if (task && set->nr_targets > 1)
+		sample_stagger(counter, part);
 	if (!counter->nr_parts)
 		WRITE_ONCE(counter->first_pmu, part->pmu);
 	counter->parts[counter->nr_parts++] = part;

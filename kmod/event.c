@@ -40,6 +40,16 @@ bool event_is_timer(const struct perfctr_set_event *spec)
 		spec->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/* Any user can have their totals in both modes, from the scheduler. */
+static bool is_public_in_kernel(const struct perfctr_set_event *spec)
+{
+	return event_is_timer(spec) ||
+	       (spec->type == PERF_TYPE_SOFTWARE &&
+		(spec->config == PERF_COUNT_SW_PAGE_FAULTS ||
+		 spec->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+		 spec->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ));
+}
+
 static enum perfctr_reason classify_core(struct event *event)
 {
 	struct perfctr_set_event *spec = &event->spec;
@@ -135,6 +145,8 @@ int event_resolve(struct cset *set, struct event *event,
 	if (spec->flags & ~KNOWN_FLAGS ||
 	    (spec->flags & PERFCTR_EVENT_FREQUENCY && !spec->period))
 		return refuse(why, PERFCTR_REASON_BAD_CONFIG);
+	event->charges_user = set->samples && !(spec->flags & DOMAINS) &&
+			      is_public_in_kernel(spec);
 	if (!(spec->flags & DOMAINS))
 		spec->flags |= PERFCTR_EVENT_USER;
 	reason = classify(event);
@@ -226,6 +238,8 @@ int event_attr(const struct cset *set, const struct event *event,
 		*user_read = false;
 		if (!is_scheduler_event(spec))
 			set_domains(spec, attr);
+		if (event->charges_user)
+			attr->exclude_kernel = false;
 		return 0;
 	case EVENT_CORE:
 		break;

@@ -20,6 +20,8 @@ struct event {
 	enum event_kind kind;
 	/* The only core PMU to count on, or NULL for all of them. */
 	const struct core_pmu *only;
+	/* It is sampled in the kernel too, and shown where that was entered. */
+	bool charges_user;
 	atomic64_t missed;
 	atomic64_t throttled;
 };

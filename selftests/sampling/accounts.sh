@@ -6,14 +6,6 @@
 
 errands=$here/errands
 
-# field COLUMN [FUNCTION]: from that function's row of perf.data, or the first.
-field()
-{
-	perfctr report -f csv | awk -F, -v column="$1" -v name="$2" '
-		NR == 1 { for (i = 1; i <= NF; i++) if ($i == column) at = i; next }
-		name == "" || $6 == name { print $at; exit }'
-}
-
 ratio()
 {
 	awk "BEGIN { print $(field count "$1") / $(field count "$2") }"
@@ -32,14 +24,6 @@ kernel_time_goes_to_the_code_that_asked()
 	done
 	perfctr record -g "$errands" reading 1000000
 	perfctr report -f folded | grep ';main;reading;fetch;[_a-zA-Z]*read [0-9]*$'
-}
-
-kernel_time_goes_to_its_own_functions_for_root()
-{
-	perfctr record "$errands" reading 2000000
-	between 82 "$(share '[kernel.kallsyms]' -s module)" 95
-	between 82 "$(field total_percent fetch)" 93
-	grep " $(field function)\$" /proc/kallsyms
 }
 
 every_format_says_what_user_mode_leaves_out()
@@ -106,8 +90,11 @@ who_was_left_out_is_named()
 	[ "$(field status)" = partial ]
 	perfctr report | grep "Left out: .* ($(cat pid))"
 
-	sh -c 'cat hold & echo $! >hold; "$0" endless 100000; true' "$work" >&- 2>&- &
-	trap 'kill $(cat /proc/$!/task/$!/children)' EXIT
+	sh -c '"$0" endless 100000 & echo $! >hold; wait' "$work" >/dev/null 2>&1 &
+	worker=$(cat hold)
+	trap 'kill $worker' EXIT
+	perfctr record -p $! sleep 0.2
+	perfctr report | grep "was in tasks that were not followed. Left out: .* ($worker)"
 }
 
 recorder_keeps_up_with_short_processes()
@@ -133,5 +120,5 @@ run_tests kernel_time_goes_to_the_code_that_asked \
 	tasks_shorter_than_a_period_get_their_share pause_ends_with_its_process \
 	pause_holds_for_its_own_descendants_alone \
 	command_steers_the_sampling_of_another_process \
-	recorder_keeps_up_with_short_processes \
+	who_was_left_out_is_named recorder_keeps_up_with_short_processes \
 	overwritten_program_does_not_lend_its_names

@@ -52,7 +52,15 @@ share()
 		awk -F, -v name="$name" '$6 == name { sum += $2 } END { print sum + 0 }'
 }
 
-# The same, by perf report.
+# field COLUMN [FUNCTION]: from that function's row of perf.data, or the first.
+field()
+{
+	perfctr report -f csv | awk -F, -v column="$1" -v name="${2-}" '
+		NR == 1 { for (i = 1; i <= NF; i++) if ($i == column) at = i; next }
+		name == "" || $6 == name { print $at; exit }'
+}
+
+# perf_share NAME: as share, by perf report.
 perf_share()
 {
 	perf report --stdio --no-children -g none -s sym |

@@ -14,7 +14,7 @@ killed_recorder_leaves_a_file_that_opens()
 	perfctr report 2>&1 | grep 'perf.data is unfinished'
 	between 90 "$(share heavy)" 100
 	between 90 "$(perf_share heavy)" 100
-	[ "$(perf script -F event | grep -c '^ *cycles:')" = "$(samples)" ]
+	[ "$(perf script -F event | grep -c '^ *cpu-clock:')" = "$(samples)" ]
 }
 
 terminated_recorder_finishes_the_file()
@@ -44,17 +44,19 @@ exit_status_is_the_commands()
 
 old_file_is_kept()
 {
-	echo precious >perf.data
 	perfctr record true
-	grep precious perf.data.old
+	cp perf.data first
+	perfctr record true
+	cmp first perf.data.old
 	[ "$(stat -c %a perf.data)" = 600 ]
 }
 
 refusal_changes_no_file_and_runs_nothing()
 {
 	mkdir files
+	perfctr record -o first true
 	cd files
-	echo precious >perf.data
+	cp ../first perf.data
 	fails_with 127 'cannot run' perfctr record ./absent
 	fails_with 1 bogus perfctr record -e bogus touch ran
 	fails_with 1 CAP_PERFMON perfctr record -a touch ran
@@ -64,8 +66,8 @@ refusal_changes_no_file_and_runs_nothing()
 	fails_with 1 'Is a directory' perfctr record -o . touch ran
 	fails_with 2 'give one' perfctr record -c 1000 -F 10 touch ran
 	fails_with 2 'nothing to sample' perfctr record
-	grep precious perf.data
-	[ "$(echo *)" = "err out perf.data" ]
+	cmp ../first perf.data
+	[ "$(find . -type f | sort | xargs)" = "./err ./out ./perf.data" ]
 }
 
 each_limit_holds_in_little_memory_and_time()
@@ -78,10 +80,10 @@ each_limit_holds_in_little_memory_and_time()
 	fails_with 1 'at most 65536 KiB' perfctr record --ring-kb 131072 true
 	fails_with 2 'from 64 ' perfctr record --ring-kb 32 true
 	fails_with 1 'rate is 100000 Hz' perfctr record -F 100001 true
-	fails_with 1 'period is 10 ' perfctr record -c 9 true
+	fails_with 1 'period is 10 ' perfctr record -e cycles -c 9 true
 	fails_with 1 'period is 10000 ' perfctr record -e cpu-clock -c 9999 true
 	perfctr record -F 100000 true
-	perfctr record -c 10 true
+	perfctr record -e cycles -c 10 true
 	perfctr record "$rate" -g -- "$work" deep 300000
 	# The thread's name, and 127 frames.
 	[ "$(perfctr report -f folded | awk -F';' '/heavy/ { print NF }')" = 128 ]

@@ -120,6 +120,7 @@ static void run_child(void (*work)(long steps), bool pause)
 
 TEST_F(sampling, child_neither_pauses_nor_stops_its_parent)
 {
+	self->options.flags = PERFCTR_SAMPLING_NO_CHILDREN;
 	START();
 	run_child(forbidden, true);
 	work_for(light, 30);
@@ -128,9 +129,8 @@ TEST_F(sampling, child_neither_pauses_nor_stops_its_parent)
 	EXPECT_GT(samples_in("light"), 0);
 }
 
-TEST_F(sampling, children_are_followed_if_asked)
+TEST_F(sampling, children_are_followed)
 {
-	self->options.flags = PERFCTR_SAMPLING_CHILDREN;
 	START();
 	run_child(heavy, false);
 	STOP();

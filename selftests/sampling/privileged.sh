@@ -28,6 +28,14 @@ kernel_functions_are_named()
 	between 1 "$(perf_share "$top")" 100
 }
 
+kernel_time_goes_to_its_own_functions_by_default()
+{
+	perfctr record "$here/errands" reading 2000000
+	between 82 "$(share '[kernel.kallsyms]' -s module)" 95
+	between 82 "$(field total_percent fetch)" 93
+	grep " $(field function)\$" /proc/kallsyms
+}
+
 file_of_perf_record_is_read()
 {
 	perf record -e cpu-clock:u -F 5000 -g --no-bpf-event -o perf.data -- \
@@ -57,5 +65,6 @@ full_disk_leaves_a_file_that_opens()
 }
 
 run_tests whole_cpus_cover_old_and_new_processes only_the_named_cpu_is_sampled \
-	kernel_functions_are_named file_of_perf_record_is_read \
+	kernel_functions_are_named kernel_time_goes_to_its_own_functions_by_default \
+	file_of_perf_record_is_read \
 	full_disk_leaves_a_file_that_opens

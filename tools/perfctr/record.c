@@ -11,8 +11,9 @@
 
 #include "attach.h"
 #include "launch.h"
-#include "lib/util/quote.h"
+#include "lib/profile/sampling/recorder.h"
 #include "record_steering.h"
+#include "stat/stat.h"
 #include "subcommand.h"
 
 static const char help[] =
@@ -66,6 +67,9 @@ struct record {
 	struct perfctr_recorder *recorder;
 	struct steering steering;
 	struct launch launch;
+	/* For -p: its children from before, which sampling does not follow. */
+	struct stat_options process;
+	struct stat_usage family;
 };
 
 static void add_events(struct record *record, const char *list)
@@ -177,6 +181,10 @@ static int start(struct record *record)
 	struct perfctr_sampling_options *options = &record->options;
 
 	if (options->pid) {
+		record->process.subject = STAT_PROCESSES;
+		record->process.ids[record->process.nr_ids++] = options->pid;
+		record->family.options = &record->process;
+		stat_usage_start(&record->family);
 		if (attach_call(options->pid, open_recorder, record))
 			return fail_library();
 	} else if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS) {
@@ -204,9 +212,31 @@ static int drain_until_done(struct record *record)
 				launch_wait(&record->launch, -1, -1);
 			return -1;
 		}
+		if (record->family.elders.count)
+			stat_usage_update(&record->family);
 	} while (launch_wait(&record->launch, fd, PERFCTR_RECORDER_DRAIN_MS) !=
 		 LAUNCH_DONE);
 	return 0;
+}
+
+static void account_for_run(struct record *record)
+{
+	struct spending spending = { .usage = record->launch.usage };
+
+	if (record->options.flags & PERFCTR_SAMPLING_FROM_EXEC)
+		strcpy(spending.left_out, record->launch.left_running);
+	else if (record->family.elders.count)
+		spending = stat_usage_read(&record->family, &record->launch);
+	else
+		return;
+	perfctr_sampling_note_run(record->recorder, &spending.usage,
+				  spending.left_out);
+	if (*spending.left_out)
+		warn_user(
+			record->options.pid ?
+				"not sampled, as they were there before: %s; give one of them to -p" :
+				"still running, and no longer sampled: %s; make the command wait for them",
+			spending.left_out);
 }
 
 static void explain(const struct perfctr_sampling_options *options,
@@ -236,11 +266,9 @@ static void explain(const struct perfctr_sampling_options *options,
 	if (summary->status & PERFCTR_STATUS_CUT)
 		warn_user(
 			"a privileged or unreadable program ran, and was not sampled");
-	fprintf(stderr, "perfctr: wrote %" PRIu64 " sample%s to ",
-		summary->samples, summary->samples == 1 ? "" : "s");
-	quote_terminal(stderr, summary->file);
-	fputs(summary->diverted ? ", as another run had the name\n" : "\n",
-	      stderr);
+	tell_user("wrote %" PRIu64 " sample%s to %s%s", summary->samples,
+		  summary->samples == 1 ? "" : "s", summary->file,
+		  summary->diverted ? ", as another run had the name" : "");
 	if (!summary->samples && options->flags & PERFCTR_SAMPLING_PAUSED)
 		warn_user(
 			"sampling started paused; did the command resume it?");
@@ -263,6 +291,7 @@ static int run(struct record *record)
 			       perfctr_recorder_fd(record->recorder));
 	failed = drain_until_done(record);
 	steering_close(&record->steering);
+	account_for_run(record);
 	closed = perfctr_recorder_close(record->recorder, record->close_flags,
 					&summary);
 	if (closed > 0)
@@ -291,6 +320,7 @@ static int record_main(int argc, char **argv)
 		take_option(&record, option);
 	record.launch.argv = argv + optind;
 	status = check_options(&record.options, optind < argc) ?: run(&record);
+	stat_usage_free(&record.family);
 	free(record.events);
 	return status;
 }

@@ -41,6 +41,8 @@
  * Context switches and migrations count whatever the domain, and take no period.
  *
  * With a period, the event samples if the set has a ring, and signals if not.
+ * With a ring and no domain, clocks and page faults are sampled in the kernel
+ * too, and shown at the user instruction that entered it.
  */
 struct perfctr_set_event {
 	__u32 type; /* 80 */

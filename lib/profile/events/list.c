@@ -175,17 +175,22 @@ double perfctr_event_list_scale(const struct perfctr_event_list *list,
 	return list->named[index]->scale;
 }
 
-enum event_modes perfctr_event_list_modes(const struct perfctr_event_list *list,
-					  unsigned int index)
+bool perfctr_event_list_names_modes(const struct perfctr_event_list *list,
+				    unsigned int index)
 {
 	const struct named_event *named = list->named[index];
 
-	if (event_ignores_domains(named))
+	return named->names_domains ||
+	       (named->event.flags & EVENT_DOMAINS) != PERFCTR_EVENT_USER;
+}
+
+enum event_modes perfctr_event_list_modes(const struct perfctr_event_list *list,
+					  unsigned int index)
+{
+	if (event_ignores_domains(list->named[index]))
 		return MODES_NONE;
-	return named->names_domains || (named->event.flags & EVENT_DOMAINS) !=
-					       PERFCTR_EVENT_USER ?
-		       MODES_NAMED :
-		       MODES_IMPLIED;
+	return perfctr_event_list_names_modes(list, index) ? MODES_NAMED :
+							     MODES_IMPLIED;
 }
 
 struct perfctr_set *

@@ -4,6 +4,7 @@
 #define PROFILE_EVENTS_MODES_H
 
 #include <perfctr/events.h>
+#include <stdbool.h>
 
 enum event_modes {
 	MODES_NONE, /* it counts the same in any, like a clock */
@@ -14,5 +15,9 @@ enum event_modes {
 __attribute__((visibility("default"))) enum event_modes
 perfctr_event_list_modes(const struct perfctr_event_list *list,
 			 unsigned int index);
+
+/* Whether its name has modes, even ones that only its samples heed. */
+bool perfctr_event_list_names_modes(const struct perfctr_event_list *list,
+				    unsigned int index);
 
 #endif

@@ -45,6 +45,7 @@ struct perfctr_recorder {
 	uint64_t paused_events[PERFCTR_SET_MAX_EVENTS];
 	bool halted;
 	char left_out[512];
+	struct usage noted;
 };
 
 extern const struct output_kind perfctr_totals_kind;
@@ -60,9 +61,12 @@ void perfctr_recorder_read_usage(struct perfctr_recorder *recorder);
 /* Keeps errno. */
 void perfctr_recorder_free(struct perfctr_recorder *recorder);
 
-/* For the tool: names the processes whose work the recording misses. */
+/*
+ * For the tool, which knows better: the CPU time of the whole run, and the names
+ * of the processes that outlive it or were not followed.
+ */
 __attribute__((visibility("default"))) void
-perfctr_sampling_note_left_out(struct perfctr_recorder *recorder,
-			       const char *names);
+perfctr_sampling_note_run(struct perfctr_recorder *recorder,
+			  const struct rusage *usage, const char *left_out);
 
 #endif

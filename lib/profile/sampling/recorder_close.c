@@ -38,10 +38,12 @@ static int write_totals(struct perfctr_recorder *recorder)
 	return 0;
 }
 
-void perfctr_sampling_note_left_out(struct perfctr_recorder *recorder,
-				    const char *names)
+void perfctr_sampling_note_run(struct perfctr_recorder *recorder,
+			       const struct rusage *usage, const char *left_out)
 {
-	snprintf(recorder->left_out, sizeof(recorder->left_out), "%s", names);
+	recorder->noted = perfctr_usage_from(usage);
+	snprintf(recorder->left_out, sizeof(recorder->left_out), "%s",
+		 left_out);
 }
 
 static uint64_t growth(uint64_t before, uint64_t after)
@@ -78,6 +80,21 @@ account_for_time(struct perfctr_recorder *recorder)
 	return header;
 }
 
+static void heed_the_tool(const struct perfctr_recorder *recorder,
+			  struct accounts_header *header)
+{
+	uint64_t noted = recorder->noted.user_ns + recorder->noted.kernel_ns;
+	uint64_t followed = growth(recorder->first.counts->time_enabled,
+				   recorder->state.counts->time_enabled);
+
+	if (!noted)
+		return;
+	header->user_ns = recorder->noted.user_ns;
+	header->kernel_ns = recorder->noted.kernel_ns;
+	if (!recorder->samples_a_command && *recorder->left_out)
+		header->unfollowed_ns = growth(followed, noted);
+}
+
 static int write_accounts(struct perfctr_recorder *recorder,
 			  struct perf_feature *feature)
 {
@@ -86,6 +103,7 @@ static int write_accounts(struct perfctr_recorder *recorder,
 
 	if (!out)
 		return -1;
+	heed_the_tool(recorder, &header);
 	fwrite(&header, sizeof(header), 1, out);
 	for (unsigned int i = 0; i < header.nr_events; i++) {
 		const struct perfctr_count *first = &recorder->first.counts[i];

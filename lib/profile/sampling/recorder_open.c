@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../events/modes.h"
 #include "../symbols/object.h"
 #include "recorder.h"
 
@@ -93,19 +94,21 @@ set_options(const struct perfctr_sampling_options *options)
 	return set;
 }
 
-/* Without a mode of its own, it is sampled in both: see <linux/perfctr_set.h>. */
-static bool needs_no_mode(const struct perfctr_set_event *event,
-			  const char *name)
+/* Given no mode, the module samples these in both, for any user. */
+static bool needs_no_mode(const struct perfctr_set_event *event)
 {
-	const char *modifiers = name + strlen(name);
-
-	while (modifiers > name && strchr("ukhUKH", modifiers[-1]))
-		modifiers--;
-	if (*modifiers && modifiers > name && strchr(":/", modifiers[-1]))
+	if (event->type != PERF_TYPE_SOFTWARE)
 		return false;
-	return event->type == PERF_TYPE_SOFTWARE &&
-	       (event->config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->config == PERF_COUNT_SW_TASK_CLOCK);
+	switch (event->config) {
+	case PERF_COUNT_SW_CPU_CLOCK:
+	case PERF_COUNT_SW_TASK_CLOCK:
+	case PERF_COUNT_SW_PAGE_FAULTS:
+	case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+	case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
+		return true;
+	default:
+		return false;
+	}
 }
 
 static bool covers_kernel(const struct perfctr_set_event *event)
@@ -179,7 +182,8 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 			events[i].period = options->frequency;
 			events[i].flags |= PERFCTR_EVENT_FREQUENCY;
 		}
-		if (needs_no_mode(&events[i], names[i]))
+		if (needs_no_mode(&events[i]) &&
+		    !perfctr_event_list_names_modes(recorder->events, i))
 			events[i].flags &= ~MODES;
 		if (covers_kernel(&events[i]))
 			set.sample_flags |= PERFCTR_SAMPLE_ENTRY;

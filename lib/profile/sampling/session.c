@@ -119,9 +119,9 @@ static void *keep(void *unused)
 
 	session.has_own_table = leave_programs_table();
 	error = pthread_create(drainer, NULL, drain_until_stopped, NULL);
-	if (!error)
-		wait_for(&session.ready);
 	session.error = error;
+	if (error)
+		sem_post(&session.ready); /* in the drainer's stead */
 	take_role(KEEPER);
 
 	wait_for(&session.stop);
@@ -219,8 +219,10 @@ static int start_threads(void)
 		return -1;
 	list_descriptors();
 	if (!start_thread(CLOSER, close_when_alone)) {
-		if (!start_thread(KEEPER, keep))
+		if (!start_thread(KEEPER, keep)) {
+			wait_for(&session.ready); /* the drainer too */
 			return 0;
+		}
 		end_thread(CLOSER, &session.leave);
 	}
 	close(session.stop_fd);

@@ -3,7 +3,6 @@
 #include <linux/perfctr_set.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "usage.h"
@@ -18,15 +17,21 @@ static uint64_t ticks_ns(uint64_t ticks)
 	return ticks * (1000000000 / sysconf(_SC_CLK_TCK));
 }
 
+struct usage perfctr_usage_from(const struct rusage *own)
+{
+	return (struct usage){ .user_ns = time_ns(own->ru_utime),
+			       .kernel_ns = time_ns(own->ru_stime) };
+}
+
 static void usage_of_caller(struct usage *usage)
 {
 	struct rusage self, children;
 
 	getrusage(RUSAGE_SELF, &self);
 	getrusage(RUSAGE_CHILDREN, &children);
-	*usage = (struct usage){ time_ns(self.ru_utime), time_ns(self.ru_stime),
-				 time_ns(children.ru_utime),
-				 time_ns(children.ru_stime) };
+	*usage = perfctr_usage_from(&self);
+	usage->children_user_ns = time_ns(children.ru_utime);
+	usage->children_kernel_ns = time_ns(children.ru_stime);
 }
 
 void perfctr_usage_of_process(struct usage *usage, int pid)

@@ -4,12 +4,15 @@
 #define PERFCTR_SAMPLING_USAGE_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 struct usage {
 	uint64_t user_ns, kernel_ns;
 	/* Of children that have been waited for. */
 	uint64_t children_user_ns, children_kernel_ns;
 };
+
+struct usage perfctr_usage_from(const struct rusage *own);
 
 /* These leave @usage as it is if they cannot tell. @pid 0 is the caller. */
 void perfctr_usage_of_process(struct usage *usage, int pid);

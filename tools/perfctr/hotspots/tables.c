@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "hotspots.h"
+#include "listing.h"
 #include "subcommand.h"
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",
@@ -158,7 +159,6 @@ static void print_result(const struct view *view, enum result_format format)
 	struct result *result = result_new();
 	struct result_row *top = result_top(result);
 	struct result_table *events;
-	int error;
 
 	result_csv_columns(result,
 			   "event,self_percent,total_percent,samples,count");
@@ -170,10 +170,8 @@ static void print_result(const struct view *view, enum result_format format)
 	events = result_table(top, "events");
 	for (struct event_tree *tree = view->first; tree < view->end; tree++)
 		fill_event(result_row(events), view, tree, format);
-	error = result_write(result, format, 0, stdout);
-	result_free(result);
-	if (error)
-		exit(fail("cannot write the report: %s", strerror(-error)));
+	if (listing_show(result, format, 0))
+		exit(EXIT_FAILURE);
 }
 
 void print_text(const struct view *view)
