@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util/warn.h"
+
 #define MIN_RING_KB 1024
 #define MAX_RING_KB 4096
 #define SAMPLE_BYTES 56
@@ -23,7 +25,7 @@ struct selection {
 
 static U32 failure(U32 code)
 {
-	fprintf(stderr, "VtuneApi: %s\n", perfctr_error_message());
+	warn_as("VtuneApi", "%s", perfctr_error_message());
 	return code;
 }
 
@@ -237,13 +239,9 @@ U32 VTStopSampling(U32 bind)
 	if (ret < 0)
 		return failure(errno == ESRCH ? VTAPI_NOT_SAMPLING :
 						VTAPI_WRITE_FAILED);
-	if (summary.diverted)
-		fprintf(stderr,
-			"VtuneApi: another run had the name, so the samples are in %s\n",
-			summary.file);
 	if (summary.lost || summary.status)
-		fprintf(stderr,
-			"VtuneApi: the samples are incomplete (%llu lost, counts %s); sample less often, or on fewer events\n",
+		warn_as("VtuneApi",
+			"the samples are incomplete (%llu lost, counts %s); sample less often, or on fewer events",
 			(U64)summary.lost, perfctr_status_name(summary.status));
 	return ret ? failure(VTAPI_BIND_FAILED) : 0;
 }

@@ -22,8 +22,17 @@ kernel_time_goes_to_the_code_that_asked()
 		[ "$(perf_share light)" = "$(share light)" ]
 		[ "$(perf script -F ip | grep -c 'ffff[0-9a-f]\{12\}')" = 0 ]
 	done
+	[ "$(perf report --stdio 2>&1 | grep -c Warning)" = 0 ]
 	perfctr record -g "$errands" reading 1000000
 	perfctr report -f folded | grep ';main;reading;fetch;[_a-zA-Z]*read [0-9]*$'
+}
+
+faults_in_the_kernel_go_to_the_code_that_asked()
+{
+	pages=1000
+	perfctr record -e page-faults -c 1 "$errands" filling $pages
+	between $pages "$(field samples)" $((pages + 2))
+	between 80 "$(field total_percent filling)" 100
 }
 
 every_format_says_what_user_mode_leaves_out()
@@ -116,6 +125,7 @@ overwritten_program_does_not_lend_its_names()
 }
 
 run_tests kernel_time_goes_to_the_code_that_asked \
+	faults_in_the_kernel_go_to_the_code_that_asked \
 	every_format_says_what_user_mode_leaves_out \
 	tasks_shorter_than_a_period_get_their_share pause_ends_with_its_process \
 	pause_holds_for_its_own_descendants_alone \

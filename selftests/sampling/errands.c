@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,6 +45,18 @@ static void reading(void)
 	light(steps);
 	end = thread_ns();
 	fetch(end + 9 * (end - start));
+}
+
+/* The kernel is the first to touch each of so many pages. */
+static void filling(void)
+{
+	ssize_t size = steps * getpagesize();
+	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(pages, size, MADV_NOHUGEPAGE);
+	if (read(open("/dev/zero", O_RDONLY), pages, size) != size)
+		err(1, "read");
 }
 
 static void *run_task(void *wait)
@@ -169,6 +182,7 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} modes[] = {
 		{ "reading", reading },
+		{ "filling", filling },
 		{ "short_threads", short_threads },
 		{ "short_processes", short_processes },
 		{ "old_threads", old_threads },

@@ -13,8 +13,8 @@ three_to_one_over_threads_and_a_child()
 	[ "$(perf_share heavy)" = "$heavy" ]
 	[ "$(perf_share light)" = "$light" ]
 	if $exact && [ -z "$SANITIZE" ]; then
-		between 73 "$heavy" 77
-		between 23 "$light" 27
+		between 90 "$heavy + $light" 100
+		between 2.8 "$heavy / $light" 3.2
 	else # time under emulation depends on what else the host does
 		between "$light" "$heavy" 100
 	fi

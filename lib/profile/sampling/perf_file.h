@@ -38,6 +38,13 @@ enum {
 	RECORD_COMPRESSED2 = 83
 };
 
+/*
+ * In the config1 of a software event, which has no other use for it: the kernel
+ * was sampled too, as user code. Without exclude_kernel, perf would warn of the
+ * kernel's missing symbols.
+ */
+#define CONFIG1_CHARGES_USER 0x72746366726570 /* "perfctr" */
+
 #define EVENT_UPDATE_NAME 2
 #define BUILD_ID_HAS_SIZE 0x8000 /* in misc */
 

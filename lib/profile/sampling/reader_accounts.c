@@ -27,10 +27,12 @@ static void settle(struct perfctr_recording_event *event,
 	uint64_t left = MIN(account->enabled_ns, INT64_MAX), uncounted;
 
 	event->status = account->status;
-	if (!left || (!both && !(event->user_mode && event->kernel_mode)))
+	if (!both && !(event->user_mode && event->kernel_mode))
 		return;
 	event->cpu_ns = left + header->unfollowed_ns;
 	event->children_ns = header->unfollowed_ns;
+	if (!left)
+		return;
 	if (!event->kernel_mode)
 		event->kernel_ns = left * (header->kernel_ns / both);
 	if (!event->user_mode)

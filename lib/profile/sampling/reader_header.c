@@ -90,7 +90,8 @@ static int load_event(struct perfctr_recording *recording,
 			return perfctr_reader_no_memory(recording);
 	}
 	event->public.user_mode = !event->attr.exclude_user;
-	event->public.kernel_mode = !event->attr.exclude_kernel;
+	event->public.kernel_mode = !event->attr.exclude_kernel ||
+				    event->attr.config1 == CONFIG1_CHARGES_USER;
 	snprintf(name, sizeof(name), "type %u, config %#llx", event->attr.type,
 		 event->attr.config);
 	return name_event(recording, event, name);

@@ -132,7 +132,7 @@ static struct perf_event_attr describe(const struct perfctr_set_event *event,
 		.sample_type = PERFCTR_RING_SAMPLE_TYPE,
 		.exclude_user = other_domain &&
 				!(event->flags & PERFCTR_EVENT_USER),
-		.exclude_kernel = !covers_kernel(event),
+		.exclude_kernel = !(event->flags & PERFCTR_EVENT_KERNEL),
 		.exclude_hv = !(event->flags & PERFCTR_EVENT_HYPERVISOR),
 		.inherit = set->target != PERFCTR_TARGET_CPUS,
 		.mmap = 1,
@@ -145,6 +145,8 @@ static struct perf_event_attr describe(const struct perfctr_set_event *event,
 		.clockid = CLOCK_MONOTONIC,
 	};
 
+	if (!(event->flags & MODES))
+		attr.config1 = CONFIG1_CHARGES_USER;
 	if (set->sample_flags & PERFCTR_SAMPLE_CALLCHAIN) {
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attr.exclude_callchain_kernel = 1;

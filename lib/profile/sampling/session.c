@@ -20,6 +20,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "lib/util/warn.h"
 #include "pause.h"
 #include "recorder.h"
 
@@ -243,6 +244,8 @@ static int start_locked(const struct perfctr_sampling_options *options)
 		return -1;
 	if (perfctr_recorder_drain(recorder))
 		goto free;
+	if (recorder->writer.output.diverted)
+		warn_as("perfctr", "%s", recorder->writer.output.message);
 	recorder->has_own_threads = true;
 	if (perfctr_pause_connect(perfctr_recorder_fd(recorder)) ||
 	    start_threads()) {
