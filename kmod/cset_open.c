@@ -21,7 +21,7 @@
 #define KNOWN_FLAGS (THREAD_FLAGS | PERFCTR_SET_MULTIPLEX)
 #define KNOWN_SAMPLE_FLAGS                                    \
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
-	 PERFCTR_SAMPLE_PAUSED)
+	 PERFCTR_SAMPLE_PAUSED | PERFCTR_SAMPLE_ENTRY)
 
 /* The clocks that resolve_events() may add. */
 #define MAX_OWN_EVENTS 2

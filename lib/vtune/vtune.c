@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util/warn.h"
+
 #define MIN_RING_KB 1024
 #define MAX_RING_KB 4096
 #define SAMPLE_BYTES 56
@@ -23,7 +25,7 @@ struct selection {
 
 static U32 failure(U32 code)
 {
-	fprintf(stderr, "VtuneApi: %s\n", perfctr_error_message());
+	warn_as("VtuneApi", "%s", perfctr_error_message());
 	return code;
 }
 
@@ -134,7 +136,9 @@ static U32 start_by_time(struct perfctr_sampling_options options, double ms)
 	/* 0 would ask for the default; let the module name its minimum. */
 	uint64_t period = (uint64_t)((ms ?: 1) * 1e6 + 0.5) ?: 1;
 
-	options.events = "cpu-clock";
+	/* The default is the clock, but for branches, which it must refuse. */
+	if (options.flags & PERFCTR_SAMPLING_BRANCHES)
+		options.events = "cpu-clock";
 	options.periods = &period;
 	return perfctr_sampling_start(&options) ? start_failure() : 0;
 }
@@ -236,8 +240,8 @@ U32 VTStopSampling(U32 bind)
 		return failure(errno == ESRCH ? VTAPI_NOT_SAMPLING :
 						VTAPI_WRITE_FAILED);
 	if (summary.lost || summary.status)
-		fprintf(stderr,
-			"VtuneApi: the samples are incomplete (%llu lost, counts %s); sample less often, or on fewer events\n",
+		warn_as("VtuneApi",
+			"the samples are incomplete (%llu lost, counts %s); sample less often, or on fewer events",
 			(U64)summary.lost, perfctr_status_name(summary.status));
 	return ret ? failure(VTAPI_BIND_FAILED) : 0;
 }

@@ -11,15 +11,17 @@
 
 #include "attach.h"
 #include "launch.h"
+#include "lib/profile/sampling/recorder.h"
 #include "record_steering.h"
+#include "stat/stat.h"
 #include "subcommand.h"
 
 static const char help[] =
 	"usage: perfctr record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
 	"Sample a command, with its threads and children, for perfctr report.\n"
 	"\n"
-	"  -e, --events LIST    sample on these (cycles, or else cpu-clock)\n"
-	"  -c, --period N       take a sample every N events\n"
+	"  -e, --events LIST    sample on these (cpu-clock: all CPU time)\n"
+	"  -c, --period N       take a sample every N events, or nanoseconds\n"
 	"  -F, --frequency HZ   take so many samples a second (1000)\n"
 	"  -g, --call-graph     record callers too, by frame pointer\n"
 	"  -b, --branches       record the last branches too, if the CPU can\n"
@@ -65,6 +67,9 @@ struct record {
 	struct perfctr_recorder *recorder;
 	struct steering steering;
 	struct launch launch;
+	/* For -p: its children from before, which sampling does not follow. */
+	struct stat_options process;
+	struct stat_usage family;
 };
 
 static void add_events(struct record *record, const char *list)
@@ -176,6 +181,10 @@ static int start(struct record *record)
 	struct perfctr_sampling_options *options = &record->options;
 
 	if (options->pid) {
+		record->process.subject = STAT_PROCESSES;
+		record->process.ids[record->process.nr_ids++] = options->pid;
+		record->family.options = &record->process;
+		stat_usage_start(&record->family);
 		if (attach_call(options->pid, open_recorder, record))
 			return fail_library();
 	} else if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS) {
@@ -203,9 +212,31 @@ static int drain_until_done(struct record *record)
 				launch_wait(&record->launch, -1, -1);
 			return -1;
 		}
+		if (record->family.elders.count)
+			stat_usage_update(&record->family);
 	} while (launch_wait(&record->launch, fd, PERFCTR_RECORDER_DRAIN_MS) !=
 		 LAUNCH_DONE);
 	return 0;
+}
+
+static void account_for_run(struct record *record)
+{
+	struct spending spending = { .usage = record->launch.usage };
+
+	if (record->options.flags & PERFCTR_SAMPLING_FROM_EXEC)
+		strcpy(spending.left_out, record->launch.left_running);
+	else if (record->family.elders.count)
+		spending = stat_usage_read(&record->family, &record->launch);
+	else
+		return;
+	perfctr_sampling_note_run(record->recorder, &spending.usage,
+				  spending.left_out);
+	if (*spending.left_out)
+		warn_user(
+			record->options.pid ?
+				"not sampled, as they were there before: %s; give one of them to -p" :
+				"still running, and no longer sampled: %s; make the command wait for them",
+			spending.left_out);
 }
 
 static void explain(const struct perfctr_sampling_options *options,
@@ -235,9 +266,9 @@ static void explain(const struct perfctr_sampling_options *options,
 	if (summary->status & PERFCTR_STATUS_CUT)
 		warn_user(
 			"a privileged or unreadable program ran, and was not sampled");
-	fprintf(stderr, "perfctr: wrote %" PRIu64 " sample%s to %s\n",
-		summary->samples, summary->samples == 1 ? "" : "s",
-		options->file);
+	tell_user("wrote %" PRIu64 " sample%s to %s%s", summary->samples,
+		  summary->samples == 1 ? "" : "s", summary->file,
+		  summary->diverted ? ", as another run had the name" : "");
 	if (!summary->samples && options->flags & PERFCTR_SAMPLING_PAUSED)
 		warn_user(
 			"sampling started paused; did the command resume it?");
@@ -260,6 +291,7 @@ static int run(struct record *record)
 			       perfctr_recorder_fd(record->recorder));
 	failed = drain_until_done(record);
 	steering_close(&record->steering);
+	account_for_run(record);
 	closed = perfctr_recorder_close(record->recorder, record->close_flags,
 					&summary);
 	if (closed > 0)
@@ -278,8 +310,7 @@ static int record_main(int argc, char **argv)
 {
 	struct record record = {
 		.options = { .size = sizeof(record.options),
-			     .file = "perf.data",
-			     .flags = PERFCTR_SAMPLING_CHILDREN },
+			     .file = "perf.data" },
 		.close_flags = PERFCTR_SAMPLING_BIND,
 	};
 	int option, status;
@@ -289,6 +320,7 @@ static int record_main(int argc, char **argv)
 		take_option(&record, option);
 	record.launch.argv = argv + optind;
 	status = check_options(&record.options, optind < argc) ?: run(&record);
+	stat_usage_free(&record.family);
 	free(record.events);
 	return status;
 }

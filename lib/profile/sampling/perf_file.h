@@ -24,6 +24,7 @@ enum perf_feature_id {
 	FEATURE_NRCPUS = 7,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_BRANCH_STACK = 15,
+	FEATURE_ACCOUNTS = 240, /* ours, and far from perf's: see accounts.h */
 	NR_FEATURES = 256
 };
 
@@ -36,6 +37,13 @@ enum {
 	RECORD_COMPRESSED = 81,
 	RECORD_COMPRESSED2 = 83
 };
+
+/*
+ * In the config1 of a software event, which has no other use for it: the kernel
+ * was sampled too, as user code. Without exclude_kernel, perf would warn of the
+ * kernel's missing symbols.
+ */
+#define CONFIG1_CHARGES_USER 0x72746366726570 /* "perfctr" */
 
 #define EVENT_UPDATE_NAME 2
 #define BUILD_ID_HAS_SIZE 0x8000 /* in misc */
@@ -122,6 +130,7 @@ int perfctr_features_read(int fd, const struct perf_file_header *header,
 int perfctr_features_write(int fd, struct perf_file_header *header,
 			   const struct perf_feature features[NR_FEATURES]);
 
+bool perfctr_file_starts_with(const char *path, const char *start);
 void perfctr_features_free(struct perf_feature features[NR_FEATURES]);
 
 /* Returns how many bytes it made. */

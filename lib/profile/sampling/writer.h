@@ -11,7 +11,8 @@
 
 #include <linux/perfctr_set.h>
 
-#include "perf_file.h"
+#include "builds.h"
+#include "lib/util/output.h"
 
 struct writer_event {
 	struct perf_event_attr attr;
@@ -19,13 +20,13 @@ struct writer_event {
 };
 
 struct writer {
-	char *path; /* absolute, since the program may change directory */
-	char *temporary; /* its name until it is published */
+	struct output output;
 	int fd, error;
-	bool published, regular;
+	bool regular; /* what is at @fd, which may be a spool */
 	struct perf_file_header header;
 	struct writer_event events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int nr_events;
+	struct builds builds;
 	uint64_t samples; /* in the file or the buffer */
 	size_t filled;
 	_Alignas(uint64_t) char buffer[256 << 10];
@@ -44,11 +45,11 @@ void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 			 const void *fixed, size_t fixed_size, const char *name,
 			 const struct ring_sample_id *id);
 
-/* Gives an MMAP2 record of the buffer its file's build id, if it has one. */
-void perfctr_writer_identify(struct perf_event_header *record);
-
 int perfctr_writer_flush(struct writer *writer);
-int perfctr_writer_finish(struct writer *writer);
+/* Adds the features. It takes over @accounts. */
+int perfctr_writer_finish(struct writer *writer, struct perf_feature accounts);
+/* Lets go of the file, and sends it on if the output is a pipe. */
+int perfctr_writer_deliver(struct writer *writer);
 void perfctr_writer_close(struct writer *writer);
 
 /* These add, from /proc, what existed before sampling began. */
