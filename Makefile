@@ -4,7 +4,7 @@
 #	make install		user space [ARCH=] [DESTDIR=] [PREFIX=] [LIBDIR=]
 #	make demo		a tour, in an emulated machine
 #	make check		the linters and every test
-#	make check-all		the same, with every CPU model on every kernel
+#	make check-all		the same, with every test on every CPU model and kernel
 #	make check-debug	the tests, torture and fuzzing, on a debug kernel
 #	make check-rt		the tests on Debian's PREEMPT_RT kernel
 #	make check-sanitized	the tests of user space, under ASan and UBSan

@@ -2,82 +2,71 @@
 #include <linux/module.h>
 #include <linux/perfctr.h>
 
-#include "device.h"
-#include "exec.h"
-#include "hotplug.h"
-#include "machine.h"
-#include "main.h"
-#include "netlink.h"
-#include "pages.h"
-#include "sideband.h"
-#include "ticks.h"
-
-struct workqueue_struct *perfctr_workqueue;
-
-static int workqueue_start(void)
-{
-	perfctr_workqueue = alloc_workqueue("perfctr", WQ_HIGHPRI, 0);
-	return perfctr_workqueue ? 0 : -ENOMEM;
-}
-
-static void workqueue_stop(void)
-{
-	/* Sets are freed by work that waits for a grace period. */
-	rcu_barrier();
-	destroy_workqueue(perfctr_workqueue);
-}
+#include "kmod/abi/device.h"
+#include "kmod/abi/machine.h"
+#include "kmod/abi/netlink.h"
+#include "kmod/abi/signal.h"
+#include "kmod/core/exec.h"
+#include "kmod/core/hotplug.h"
+#include "kmod/core/page.h"
+#include "kmod/core/sideband.h"
+#include "kmod/core/tsc.h"
+#include "kmod/core/work.h"
 
 /* Started in this order, and stopped in reverse. */
 static const struct {
 	const char *name;
 	int (*start)(void);
 	void (*stop)(void);
-} parts[] = {
-	{ "the work queue", workqueue_start, workqueue_stop },
-	{ "the PMU description", machine_start, NULL },
-	{ "the fast read", pages_start, pages_stop },
-	{ "sampling", NULL, sideband_stop },
-	{ "the TSC PMU", ticks_start, ticks_stop },
-	{ "the probes on threads", exec_start, exec_stop },
-	{ "CPU hotplug", hotplug_start, hotplug_stop },
-	{ "netlink", netlink_start, netlink_stop },
-	{ "/dev/perfctr", device_start, device_stop },
+} stages[] = {
+	{ "the work queue", pctr_work_start, pctr_work_stop },
+	{ "the PMU description", pctr_pmu_discover, NULL },
+	{ "the CPU type", pctr_machine_start, NULL },
+	{ "the fast read", pctr_page_start, pctr_page_stop },
+	{ "sampling", NULL, pctr_sideband_stop },
+	{ "the TSC PMU", pctr_tsc_start, pctr_tsc_stop },
+	{ "the probes on threads", pctr_exec_start, pctr_exec_stop },
+	{ "CPU hotplug", pctr_hotplug_start, pctr_hotplug_stop },
+	{ "overflow signals", pctr_signal_start, pctr_signal_stop },
+	{ "netlink", pctr_netlink_start, pctr_netlink_stop },
+	{ "/dev/perfctr", pctr_device_start, pctr_device_stop },
 };
 
-static void stop_parts(unsigned int count)
+static void stop_stages(unsigned int count)
 {
 	while (count--)
-		if (parts[count].stop)
-			parts[count].stop();
+		if (stages[count].stop)
+			stages[count].stop();
 }
 
-static int __init perfctr_init(void)
+static int __init pctr_init(void)
 {
 	unsigned int i;
 	int error;
 
-	for (i = 0; i < ARRAY_SIZE(parts); i++) {
-		error = parts[i].start ? parts[i].start() : 0;
+	for (i = 0; i < ARRAY_SIZE(stages); i++) {
+		error = stages[i].start ? stages[i].start() : 0;
 		if (error) {
-			pr_err("cannot set up %s: %pe\n", parts[i].name,
+			pr_err("cannot set up %s: %pe\n", stages[i].name,
 			       ERR_PTR(error));
-			stop_parts(i);
+			stop_stages(i);
 			return error;
 		}
 	}
-	pr_info("version %s, %s\n", PERFCTR_VERSION, machine_cpu_type()->name);
+	pr_info("version %s, %s\n", PERFCTR_VERSION,
+		pctr_machine_cpu_type()->name);
 	return 0;
 }
 
-static void __exit perfctr_exit(void)
+static void __exit pctr_exit(void)
 {
 	/* The work that dropped the last reference may still be running. */
-	flush_workqueue(perfctr_workqueue);
-	stop_parts(ARRAY_SIZE(parts));
+	flush_workqueue(pctr_workqueue);
+	stop_stages(ARRAY_SIZE(stages));
 }
 
-module_init(perfctr_init);
-module_exit(perfctr_exit);
+module_init(pctr_init);
+module_exit(pctr_exit);
 
 MODULE_DESCRIPTION("Per-thread and per-CPU performance counters");
 MODULE_LICENSE("GPL");

@@ -95,6 +95,12 @@ static int configure(struct perfctr_set_config *config,
 
 		return perfctr_error_refused(E2BIG, &too_many, config, NULL);
 	}
+	for (i = 0; i < nr_events; i++)
+		if (events[i]._reserved[0] || events[i]._reserved[1])
+			return perfctr_error_set(
+				EINVAL,
+				"bad event %u: its reserved fields are in use; zero the whole structure first",
+				i + 1);
 	memcpy(config->events, events, nr_events * sizeof(*events));
 	for (i = 0; options->periods && i < nr_events; i++)
 		config->events[i].period = options->periods[i];

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include "emulator.h"
@@ -104,6 +105,22 @@ bool guest_is_exact(void)
 bool guest_is_debug(void)
 {
 	return !access("/sys/module/kmemleak", F_OK);
+}
+
+bool guest_kernel_is_before(unsigned int major, unsigned int minor)
+{
+	struct utsname system;
+	char version[32];
+
+	MUST(!uname(&system));
+	sprintf(version, "%u.%u", major, minor);
+	return strverscmp(system.release, version) < 0;
+}
+
+bool guest_can_follow_perf(void)
+{
+	return !guest_kernel_is_before(5, 17) &&
+	       !access("/proc/sys/kernel/ftrace_enabled", F_OK);
 }
 
 bool guest_is_realtime(void)

@@ -30,6 +30,10 @@ bool guest_is_real(void);
 bool guest_is_exact(void);
 bool guest_is_realtime(void);
 bool guest_is_debug(void);
+/* By its version, which tests may trust since the guests' kernels are Debian's. */
+bool guest_kernel_is_before(unsigned int major, unsigned int minor);
+/* Can the module follow perf's counters, as reads in user mode need? */
+bool guest_can_follow_perf(void);
 /* The perf type of a named PMU, or -1. */
 int guest_pmu_type(const char *name);
 void guest_set_online(int cpu, bool online);

@@ -18,6 +18,7 @@
 #define NEED_SIM() NEED(sim_is_present(), "pmusim")
 #define NEED_INSTRUCTIONS() NEED(work_is_instructions(), "exact instructions")
 #define NEED_SIGNALS() NEED(!guest_is_realtime(), "overflow signals")
+#define NEED_FAST_READ() NEED(guest_can_follow_perf(), "the fast read")
 #define NEED_TWO_CPUS() NEED(guest_nr_cpus() > 1, "two CPUs")
 
 #define EXPECT_ERRNO(error, call)                       \

@@ -242,6 +242,65 @@ TEST(uncore_unit_that_only_some_cpus_have_is_counted_there)
 	EXPECT_REFUSED(EOPNOTSUPP, UNSUPPORTED, &config);
 }
 
+static struct perfctr_set_config on_pmu(const char *name)
+{
+	struct perfctr_set_event event = { .type = guest_pmu_type(name),
+					   .config = 1 };
+
+	return on_cpus(event, 0);
+}
+
+TEST(pmu_with_a_scope_is_counted_once_for_each_package_or_core)
+{
+	struct perfctr_set_config config;
+	int package, cores;
+
+	NEED_SIM();
+	NEED(!guest_kernel_is_before(6, 12), "PMUs with a scope");
+	config = on_pmu(PMUSIM_PACKAGE_NAME);
+	package = set_start(&config);
+	config = on_pmu(PMUSIM_CORE_NAME);
+	cores = set_start(&config);
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_COUNT_UNCORE, 500UL));
+	EXPECT_EQ(500, set_value(package));
+	EXPECT_EQ(0, set_count(package).status);
+	/* The simulated cores each see all of it. */
+	EXPECT_EQ(1000, set_value(cores));
+}
+
+TEST(package_count_is_marked_when_its_cpu_goes_offline)
+{
+	struct perfctr_set_config config;
+	unsigned int status;
+	int fd;
+
+	NEED_SIM();
+	NEED(!guest_kernel_is_before(6, 12), "PMUs with a scope");
+	config = on_pmu(PMUSIM_PACKAGE_NAME);
+	config.cpus[0] = 1 << 1;
+	fd = set_start(&config);
+	guest_set_online(1, false);
+	status = set_count(fd).status;
+	guest_set_online(1, true);
+	EXPECT_EQ(PERFCTR_STATUS_PARTIAL, status);
+}
+
+TEST(uncore_count_is_lost_when_its_driver_is_unbound)
+{
+	struct perfctr_set_config config;
+	int fd;
+
+	NEED_SIM();
+	NEED(!guest_kernel_is_before(6, 16), "PMUs that can be unbound");
+	config = on_pmu(PMUSIM_UNCORE_NAME);
+	fd = set_start(&config);
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_COUNT_UNCORE, 42UL));
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_UNBIND_UNCORE, 1UL));
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_UNBIND_UNCORE, 0UL));
+	EXPECT_EQ(42, set_count(fd).value);
+	EXPECT_EQ(PERFCTR_STATUS_LOST, set_count(fd).status);
+}
+
 FIXTURE(hotplug)
 {
 	int leaves;

@@ -8,6 +8,7 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
+#define FTRACE_ENABLED "/proc/sys/kernel/ftrace_enabled"
 #define SYSFS "/sys/class/misc/perfctr/"
 
 static struct perfctr_info info(void)
@@ -42,11 +43,13 @@ TEST(device_has_the_classic_number_and_no_class_of_its_own)
 TEST(sysfs_files_hold_one_line_and_anyone_reads_them)
 {
 	static const char *const names[] = {
-		"abi_version",	 "driver_version", "cpu_name",
-		"cpu_type",	 "cpu_features",   "cpu_khz",
-		"cpus_online",	 "nr_counters",	   "nr_fixed_counters",
-		"counter_width", "nr_core_pmus",   "fast_read",
-		"user_access",
+		"abi_version",	    "driver_version",  "cpu_name",
+		"cpu_type",	    "cpu_features",    "cpu_khz",
+		"cpus_online",	    "nr_counters",     "nr_fixed_counters",
+		"counter_width",    "nr_core_pmus",    "fast_read",
+		"user_access",	    "kernel_lacks",    "nr_sets",
+		"nr_lost_counters", "nr_refusals",     "nr_refused_permission",
+		"nr_refused_limit", "nr_refused_busy",
 	};
 	int fd, length, directory = open(SYSFS, O_RDONLY);
 	struct stat file;
@@ -80,7 +83,11 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 	} while (0)
 	EXPECT_BOTH(0x05020501, classic, abi_version);
 	EXPECT_BOTH(native_cpu_type(), classic, cpu_type);
-	EXPECT_BOTH(pmu ? (guest_is_realtime() ? 3 : 7) : PERFCTR_FEATURE_RDTSC,
+	EXPECT_BOTH(PERFCTR_FEATURE_RDTSC |
+			    (truth.fast_read ? PERFCTR_FEATURE_RDPMC : 0) |
+			    (pmu && !guest_is_realtime() ?
+				     PERFCTR_FEATURE_PCINT :
+				     0),
 		    classic, cpu_features);
 	/* The emulator runs an instruction in a nanosecond. */
 	if (pmu)
@@ -100,6 +107,90 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 		     file_text(SYSFS "cpu_name"));
 	strcpy(online, file_text("/sys/devices/system/cpu/online"));
 	EXPECT_STREQ(online, file_text(SYSFS "cpus_online"));
+}
+
+TEST(sysfs_names_what_the_kernel_lacks)
+{
+	const char *lacks = "none";
+
+	if (guest_kernel_is_before(5, 13))
+		lacks = "fast_read cgroup_switches";
+	else if (!guest_can_follow_perf())
+		lacks = "fast_read sampling thread_rows";
+	else if (guest_is_realtime())
+		lacks = "thread_rows overflow_signals";
+	EXPECT_STREQ(lacks, file_text(SYSFS "kernel_lacks"));
+}
+
+TEST(sysfs_counts_the_sets_in_use)
+{
+	struct perfctr_set_config config = config_of(TICKS, 1);
+	struct vperfctr_control control = work_control();
+	int first, second, classic;
+
+	ASSERT_TRUE(EVENTUALLY(!file_number(SYSFS "nr_sets")));
+	first = set_start(&config);
+	second = set_start(&config);
+	classic = classic_start(&control);
+	EXPECT_EQ(3, file_number(SYSFS "nr_sets"));
+	close(first);
+	ASSERT_EQ(0, ioctl(second, PERFCTR_SET_END));
+	EXPECT_EQ(1, file_number(SYSFS "nr_sets"));
+	ASSERT_EQ(0, ioctl(classic, VPERFCTR_UNLINK));
+	EXPECT_EQ(0, file_number(SYSFS "nr_sets"));
+}
+
+#define EXPECT_GROWTH(amount, name, ...)                             \
+	do {                                                         \
+		long long before = file_number(SYSFS name);          \
+                                                                     \
+		__VA_ARGS__;                                         \
+		EXPECT_EQ(before + amount, file_number(SYSFS name)); \
+	} while (0)
+
+TEST(sysfs_counts_refusals_by_cause)
+{
+	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 1);
+	struct perfctr_set_config many = config_of(HARDWARE(INSTRUCTIONS), 20);
+	struct perfctr_set_config huge = config;
+
+	become_user(USER_ID);
+	EXPECT_GROWTH(0, "nr_refusals", EXPECT_ALLOWED(&config));
+	config.target = PERFCTR_TARGET_CPUS;
+	EXPECT_GROWTH(1, "nr_refusals", set_open(&config));
+	EXPECT_GROWTH(1, "nr_refused_permission", set_open(&config));
+	EXPECT_GROWTH(0, "nr_refused_limit", set_open(&config));
+	huge.events[0].period = 1000;
+	huge.ring_kb = 1 << 30;
+	EXPECT_GROWTH(1, "nr_refused_limit", set_open(&huge));
+	EXPECT_GROWTH(guest_has_pmu(), "nr_refused_busy", set_open(&many));
+}
+
+TEST(sysfs_counts_each_lost_counter_once)
+{
+	struct perfctr_set_config config = config_of(HARDWARE(INSTRUCTIONS), 2);
+	int fd;
+
+	NEED_PMU();
+	pin_to_cpu(0);
+	fd = set_start(&config);
+	EXPECT_GROWTH(2, "nr_lost_counters", rival_take_all(0); usleep(1000);
+		      set_count(fd); set_count(fd); close(fd));
+}
+
+TEST(reserved_field_of_a_request_must_be_zero)
+{
+	struct perfctr_set_config config = config_of(TICKS, 1);
+	struct perfctr_set_rows rows = { .room = 1 };
+	int fd = set_start(&config);
+
+	EXPECT_EQ(1, ioctl(fd, PERFCTR_SET_ROWS, &rows));
+	rows._padding = 1;
+	EXPECT_ERRNO(EINVAL, ioctl(fd, PERFCTR_SET_ROWS, &rows));
+	config.events[0]._reserved[1] = 1;
+	EXPECT_EQ(NULL, perfctr_set_open_events(config.events, 1, NULL));
+	EXPECT_EQ(EINVAL, errno);
+	EXPECT_NE(NULL, strstr(perfctr_error_message(), "reserved"));
 }
 
 TEST(signals_are_refused_by_name_on_preempt_rt_alone)
@@ -133,6 +224,7 @@ FIXTURE_SETUP(reload)
 
 FIXTURE_TEARDOWN_PARENT(reload)
 {
+	file_write(FTRACE_ENABLED, "1");
 	module_reload("");
 }
 
@@ -171,6 +263,40 @@ TEST_F(reload, is_refused_while_in_use_and_works_afterwards)
 	fd = set_start_work(child.tid, 0);
 	worker_run(&child, 2);
 	EXPECT_WORK(2, set_value(fd));
+}
+
+TEST_F(reload, without_ftrace_counts_are_read_through_the_kernel)
+{
+	struct perfctr_set *set;
+	struct launch launch;
+	int inherited;
+
+	module_unload();
+	if (!access(FTRACE_ENABLED, F_OK))
+		ASSERT_EQ(0, file_write(FTRACE_ENABLED, "0"));
+	ASSERT_EQ(0, module_load(""));
+	EXPECT_NE(NULL, strstr(file_text(SYSFS "kernel_lacks"), "fast_read"));
+	EXPECT_EQ(0, machine().fast_read);
+	set = open_names(work_name());
+	work(3);
+	EXPECT_WORK(3, first_value(set));
+
+	inherited = set_start_work(0, PERFCTR_SET_INHERIT |
+					      PERFCTR_SET_END_ON_EXEC);
+	launch = launch_prepare(WORK_PROGRAM, 2);
+	ASSERT_EQ(0, launch_run(launch));
+	EXPECT_WORK(1, set_value(inherited));
+}
+
+TEST_F(reload, driver_that_passes_no_hook_gets_no_fast_read)
+{
+	NEED_SIM();
+	NEED_FAST_READ();
+	module_unload();
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_HIDE_CHANGES, 1UL));
+	EXPECT_EQ(0, module_load(""));
+	ASSERT_EQ(0, ioctl(sim_fd(), PMUSIM_HIDE_CHANGES, 0UL));
+	EXPECT_STREQ("fast_read", file_text(SYSFS "kernel_lacks"));
 }
 
 TEST_F(reload, cpu_type_must_be_of_this_architecture)

@@ -395,6 +395,20 @@ TEST(branch_records_are_refused_where_there_are_none)
 	EXPECT_REFUSED(EOPNOTSUPP, NO_BRANCHES, &config);
 }
 
+TEST(kernel_worker_in_a_process_has_no_user_address)
+{
+	struct perfctr_set_config config = sampler(RAW(PMUSIM_CYCLES), 1000);
+
+	NEED_SIM();
+	NEED(!guest_kernel_is_before(6, 4), "workers that are threads");
+	start(&config);
+	sim_burst(PMUSIM_CYCLES, 1000, PMUSIM_NMI, PMUSIM_THIS_CPU);
+	sim_burst(PMUSIM_CYCLES, 1000, PMUSIM_AS_WORKER, PMUSIM_THIS_CPU);
+	ASSERT_EQ(2, drain());
+	EXPECT_NE(0, samples[0].ip);
+	EXPECT_EQ(0, samples[1].ip);
+}
+
 TEST(throttling_is_counted)
 {
 	struct perfctr_set_config config = sampler(work_event(), 1000);

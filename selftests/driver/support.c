@@ -141,8 +141,10 @@ struct perfctr_machine machine(void)
 
 struct perfctr_machine true_machine(void)
 {
+	bool fast = guest_can_follow_perf();
+
 #ifdef __aarch64__
-	return (struct perfctr_machine){ 1, 6, 1, 32, true };
+	return (struct perfctr_machine){ 1, 6, 1, 32, fast };
 #else
 	if (sim_is_present())
 		return (struct perfctr_machine){ 1, PMUSIM_COUNTERS, 0, 48,
@@ -151,16 +153,16 @@ struct perfctr_machine true_machine(void)
 		return (struct perfctr_machine){};
 	switch (guest_x86_model()) {
 	case SAPPHIRE_RAPIDS:
-		return (struct perfctr_machine){ 1, 8, 4, 48, true };
+		return (struct perfctr_machine){ 1, 8, 4, 48, fast };
 	case ALDER_LAKE:
 	case METEOR_LAKE:
-		return (struct perfctr_machine){ 2, 6, 3, 48, true };
+		return (struct perfctr_machine){ 2, 6, 3, 48, fast };
 	case ZEN_4:
-		return (struct perfctr_machine){ 1, 6, 0, 48, true };
+		return (struct perfctr_machine){ 1, 6, 0, 48, fast };
 	case ZEN_5:
-		return (struct perfctr_machine){ 1, 5, 0, 48, true };
+		return (struct perfctr_machine){ 1, 5, 0, 48, fast };
 	default:
-		return (struct perfctr_machine){ 1, 4, 3, 48, true };
+		return (struct perfctr_machine){ 1, 4, 3, 48, fast };
 	}
 #endif
 }

@@ -115,6 +115,7 @@ TEST(lost_event_has_no_value_even_after_pause_and_reset)
 
 	if (!guest_is_exact())
 		SKIP(return, "needs the exact guest");
+	pin_to_cpu(0);
 	ASSERT_OPENS(set, "tsc,instructions", NULL);
 	loop_instructions(1000000);
 	/* Pinned events of the CPU come before those of a thread. */

@@ -24,6 +24,19 @@ struct bank {
 
 static DEFINE_PER_CPU(struct bank, banks);
 
+static bool hides_changes;
+
+void counters_hide_changes(bool hide)
+{
+	WRITE_ONCE(hides_changes, hide);
+}
+
+static void announce(struct perf_event *event)
+{
+	if (!READ_ONCE(hides_changes))
+		perf_event_update_userpage(event);
+}
+
 static struct counter *counter_at(int index)
 {
 	return &this_cpu_ptr(&banks)->counters[index];
@@ -73,7 +86,7 @@ static bool reload(struct perf_event *event)
 	local64_set(&hw->prev_count, -left);
 	counter_at(hw->idx)->value = -left & REGISTER_MASK;
 	counter_at(hw->idx)->overflowed = false;
-	perf_event_update_userpage(event);
+	announce(event);
 	return ended;
 }
 
@@ -84,7 +97,7 @@ void counters_start(struct perf_event *event, int flags)
 	if (flags & PERF_EF_RELOAD)
 		reload(event);
 	event->hw.state = 0;
-	perf_event_update_userpage(event);
+	announce(event);
 }
 
 void counters_stop(struct perf_event *event, int flags)
@@ -115,7 +128,7 @@ void counters_del(struct perf_event *event, int flags)
 {
 	counters_stop(event, PERF_EF_UPDATE);
 	*counter_at(event->hw.idx) = (struct counter){};
-	perf_event_update_userpage(event);
+	announce(event);
 }
 
 #define NR_BRANCHES (PMUSIM_USER_BRANCHES + 2)
@@ -156,7 +169,10 @@ static void interrupt(struct perf_event *event, bool throttle,
 	if (has_branch_stack(event)) {
 		record_branches(&branches.stack);
 		data.br_stack = &branches.stack;
+
+#ifdef HAVE_PERF_SAMPLE_FLAGS
 		data.sample_flags |= PERF_SAMPLE_BRANCH_STACK;
+#endif
 	}
 	if (throttle)
 		event->hw.interrupts = THROTTLED;

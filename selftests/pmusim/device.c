@@ -54,6 +54,18 @@ static int count_in_nmi(const struct pmusim_burst *burst)
 	return result;
 }
 
+static int count_as_worker(const struct pmusim_burst *burst)
+{
+	int result;
+
+	if (!PF_USER_WORKER)
+		return -EOPNOTSUPP;
+	current->flags |= PF_USER_WORKER;
+	result = count_in_nmi(burst);
+	current->flags &= ~PF_USER_WORKER;
+	return result;
+}
+
 static int count(const void __user *argument)
 {
 	struct pmusim_burst burst;
@@ -63,6 +75,8 @@ static int count(const void __user *argument)
 		return -EFAULT;
 	if (burst.count > MAX_PERIOD)
 		return -EINVAL;
+	if (burst.flags & PMUSIM_AS_WORKER)
+		return count_as_worker(&burst);
 	if (burst.flags & PMUSIM_NMI)
 		return count_in_nmi(&burst);
 	if (burst.cpu != PMUSIM_THIS_CPU)
@@ -84,6 +98,11 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return 0;
 	case PMUSIM_NR_EVENTS:
 		return core_nr_events();
+	case PMUSIM_UNBIND_UNCORE:
+		return uncore_unbind(argument);
+	case PMUSIM_HIDE_CHANGES:
+		counters_hide_changes(argument);
+		return 0;
 	}
 	return -ENOTTY;
 }

@@ -2,8 +2,7 @@
 #ifndef PMUSIM_INTERNAL_H
 #define PMUSIM_INTERNAL_H
 
-#include <linux/perf_event.h>
-
+#include "compat.h"
 #include "pmusim.h"
 
 #define MAX_PERIOD (BIT_ULL(PMUSIM_WIDTH - 1) - 1)
@@ -20,11 +19,13 @@ void counters_del(struct perf_event *event, int flags);
 void counters_start(struct perf_event *event, int flags);
 void counters_stop(struct perf_event *event, int flags);
 void counters_read(struct perf_event *event);
+void counters_hide_changes(bool hide);
 int counters_count(const struct pmusim_burst *burst, struct pt_regs *regs);
 
 /* uncore.c */
 int uncore_register(void);
 void uncore_unregister(void);
+int uncore_unbind(bool unbound);
 void uncore_count(u64 count);
 
 #endif

@@ -19,6 +19,10 @@
 /* Works like the uncore PMU, under a name that perfctr does not know. */
 #define PMUSIM_FOREIGN_NAME "simtrace"
 
+/* Where perf has scopes: the same, for each package as RAPL is, and each core. */
+#define PMUSIM_PACKAGE_NAME "power"
+#define PMUSIM_CORE_NAME "power_core"
+
 #define PMUSIM_COUNTERS 4
 #define PMUSIM_WIDTH 48
 
@@ -40,6 +44,8 @@
 #define PMUSIM_NMI 0x01 /* all of it happens in a real NMI */
 #define PMUSIM_LATE 0x02 /* the interrupt waits for the next burst */
 #define PMUSIM_THROTTLE 0x04 /* an overflow throttles, as perf would */
+/* In an NMI, to a thread that looks like a vhost worker; or EOPNOTSUPP. */
+#define PMUSIM_AS_WORKER 0x08
 
 /**
  * struct pmusim_burst - events that occur at once
@@ -63,5 +69,9 @@ struct pmusim_burst {
 #define PMUSIM_COUNT_UNCORE _IO(0xD1, 1)
 /* Returns the number of core events that exist on the machine. */
 #define PMUSIM_NR_EVENTS _IO(0xD1, 2)
+/* With 1 takes the uncore PMU away, and with 0 brings it back; or EOPNOTSUPP. */
+#define PMUSIM_UNBIND_UNCORE _IO(0xD1, 3)
+/* With 1 the driver's changes pass no hook, as if LTO had inlined the call. */
+#define PMUSIM_HIDE_CHANGES _IO(0xD1, 4)
 
 #endif

@@ -21,6 +21,8 @@ static int uncore_event_init(struct perf_event *event)
 		return -ENODEV;
 	if (event->attr.config == PMUSIM_UNCORE_EINVAL && event->cpu != 1)
 		return -EINVAL;
+	if (compat_pmu_scope(event->pmu))
+		return 0;
 	event->cpu = 0;
 	event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	return 0;
@@ -79,39 +81,76 @@ static const struct attribute_group cpumask_group = { .attrs = cpumask_attrs };
 static const struct attribute_group *groups[] = { &format_group, &events_group,
 						  &cpumask_group, NULL };
 
-static struct pmu uncore, foreign;
+/* perf makes the cpumask of a PMU with a scope. */
+static const struct attribute_group *scoped_groups[] = { &format_group,
+							 &events_group, NULL };
 
-static int register_one(struct pmu *pmu, const char *name)
+static struct {
+	const char *name;
+	unsigned int scope;
+	struct pmu pmu;
+} units[] = {
+	{ PMUSIM_UNCORE_NAME },
+	{ PMUSIM_FOREIGN_NAME },
+#ifdef HAVE_PMU_SCOPE
+	{ PMUSIM_PACKAGE_NAME, PERF_PMU_SCOPE_PKG },
+	{ PMUSIM_CORE_NAME, PERF_PMU_SCOPE_CORE },
+#endif
+};
+
+static int register_unit(unsigned int i)
 {
-	*pmu = (struct pmu){
+	units[i].pmu = (struct pmu){
 		.module = THIS_MODULE,
 		.task_ctx_nr = perf_invalid_context,
 		.capabilities = PERF_PMU_CAP_NO_EXCLUDE,
-		.attr_groups = groups,
+		.attr_groups = units[i].scope ? scoped_groups : groups,
 		.event_init = uncore_event_init,
 		.add = uncore_add,
 		.del = uncore_stop,
 		.start = uncore_start,
 		.stop = uncore_stop,
 		.read = uncore_read,
+#ifdef HAVE_PMU_SCOPE
+		.scope = units[i].scope,
+#endif
 	};
-	return perf_pmu_register(pmu, name, -1);
+	return perf_pmu_register(&units[i].pmu, units[i].name, -1);
+}
+
+static void unregister_units(unsigned int count)
+{
+	while (count--)
+		perf_pmu_unregister(&units[count].pmu);
 }
 
 int uncore_register(void)
 {
-	int error = register_one(&uncore, PMUSIM_UNCORE_NAME);
+	unsigned int i;
+	int error;
 
-	if (error)
-		return error;
-	error = register_one(&foreign, PMUSIM_FOREIGN_NAME);
-	if (error)
-		perf_pmu_unregister(&uncore);
-	return error;
+	for (i = 0; i < ARRAY_SIZE(units); i++) {
+		error = register_unit(i);
+		if (error) {
+			unregister_units(i);
+			return error;
+		}
+	}
+	return 0;
 }
 
 void uncore_unregister(void)
 {
-	perf_pmu_unregister(&foreign);
-	perf_pmu_unregister(&uncore);
+	unregister_units(ARRAY_SIZE(units));
+}
+
+int uncore_unbind(bool unbound)
+{
+	/* Earlier kernels would leave its events pointing at nothing. */
+	if (PERF_EVENT_STATE_REVOKED == PERF_EVENT_STATE_DEAD)
+		return -EOPNOTSUPP;
+	if (!unbound)
+		return register_unit(0);
+	unregister_units(1);
+	return 0;
 }

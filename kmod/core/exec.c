@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/binfmts.h>
+#include <linux/sched/signal.h>
+
+#include "exec.h"
+#include "hook.h"
+#include "policy.h"
+#include "rows.h"
+#include "target.h"
+
+static struct probe fork_probe, prepare_exec_probe, exec_probe, exit_probe;
+
+/* If the thread were preempted, perf could give its context to a relative. */
+static void visit_current(counter_visit_fn *visit)
+{
+	preempt_disable();
+	pctr_counter_visit(current, visit, NULL);
+	preempt_enable();
+}
+
+static bool ends_on_exec(const struct counter *counter)
+{
+	return counter->set->flags & PERFCTR_SET_END_ON_EXEC;
+}
+
+/* An event that perf removes from its thread forgets that it was in error. */
+static void keep_loss(struct counter *counter, struct perf_event *perf)
+{
+	if (pctr_perf_is_in_error(perf))
+		pctr_counter_latch(counter, PERFCTR_STATUS_LOST);
+}
+
+/* At an exec, some kernels add a child's count to its parent's and then stop it. */
+static void update_if_ending(struct counter *counter, struct perf_event *perf,
+			     void *unused)
+{
+	if (ends_on_exec(counter) && pctr_perf_is_inherited(perf))
+		pctr_perf_update_own(perf);
+}
+
+static void prepare_for_exec(struct counter *counter, struct perf_event *perf,
+			     void *unused)
+{
+	keep_loss(counter, perf);
+	if (ends_on_exec(counter))
+		pctr_rows_note_leaving(counter, perf);
+}
+
+static void pctr_exec_on_perf_exec(void *unused)
+{
+	visit_current(prepare_for_exec);
+	visit_current(update_if_ending);
+}
+
+/* Stands in for that hook where it cannot be had. */
+static void pctr_exec_on_prepare(void *unused, struct task_struct *task,
+				 struct linux_binprm *binprm)
+{
+	visit_current(update_if_ending);
+}
+
+/* The last sight of an event that perf drops, at an exit or a set-id exec. */
+static void prepare_to_leave(struct counter *counter, struct perf_event *perf,
+			     void *unused)
+{
+	keep_loss(counter, perf);
+	if (current->in_execve && !(current->flags & PF_EXITING) &&
+	    !ends_on_exec(counter))
+		pctr_counter_latch(counter, PERFCTR_STATUS_CUT);
+	pctr_rows_note_leaving(counter, perf);
+}
+
+static void pctr_exec_on_perf_exit(void *task)
+{
+	if (task == current)
+		visit_current(prepare_to_leave);
+}
+
+/* Nothing can be released from here, so stop the event until its set ends. */
+static void revoke(struct counter *counter, struct perf_event *perf,
+		   void *unused)
+{
+	unsigned long flags;
+
+	WARN_ON_ONCE(preemptible());
+	pctr_counter_latch(counter, PERFCTR_STATUS_CUT);
+	WRITE_ONCE(counter->set->revoked, true);
+	local_irq_save(flags);
+	if (pctr_perf_is_active(perf))
+		pctr_perf_stop_here(perf);
+	local_irq_restore(flags);
+	pctr_set_reap_later(counter->set);
+}
+
+static void drop_if_ending(struct counter *counter, struct perf_event *perf,
+			   void *unused)
+{
+	if (ends_on_exec(counter))
+		compat_drop_event(perf, true);
+}
+
+static void pctr_exec_on_exec(void *unused, struct task_struct *task,
+			      pid_t old_id, struct linux_binprm *binprm)
+{
+	bool hidden = !compat_is_dumpable(task);
+
+	if (COMPAT_DROPS_EVENTS)
+		visit_current(drop_if_ending);
+	/* With fs.suid_dumpable=1, perf has let the events through. */
+	if (!hidden && pctr_policy_exec_gained_privilege()) {
+		visit_current(revoke);
+		hidden = true;
+	}
+	pctr_watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
+}
+
+static void pctr_exec_on_exit(void *unused, COMPAT_SCHED_EXIT_PROTO)
+{
+	pctr_watch_notify(WATCH_EXIT);
+}
+
+struct search {
+	const struct counter_set *set;
+	bool found;
+};
+
+static void match_set(struct counter *counter, struct perf_event *perf,
+		      void *data)
+{
+	struct search *search = data;
+
+	search->found |= counter->set == search->set;
+}
+
+/* A thread that is half made during an attach is not listed, and inherits nothing. */
+static void check_inherited(struct counter *counter, struct perf_event *perf,
+			    void *child)
+{
+	struct counter_set *set = counter->set;
+	struct search search = { set };
+
+	if (counter->event)
+		return;
+	/*
+	 * This races with start() in set_open.c. The child is listed by now, so
+	 * either the opener finds it, or this finds the flag.
+	 */
+	smp_mb();
+	if (!READ_ONCE(set->expects_inheritance))
+		return;
+	pctr_counter_visit(child, match_set, &search);
+	if (!search.found)
+		pctr_target_latch(set->targets[0], PERFCTR_STATUS_PARTIAL);
+}
+
+static void drop_if_other_process(struct counter *counter,
+				  struct perf_event *perf, void *child)
+{
+	if (pctr_set_inherits_threads_only(counter->set) &&
+	    !same_thread_group(pctr_target_of(counter)->task, child))
+		compat_drop_event(perf, false);
+}
+
+static void pctr_exec_on_fork(void *unused, struct task_struct *parent,
+			      struct task_struct *child)
+{
+	if (COMPAT_DROPS_EVENTS)
+		pctr_counter_visit(child, drop_if_other_process, child);
+	pctr_counter_visit(child, pctr_rows_note_birth, child);
+	if (same_thread_group(parent, child))
+		pctr_counter_visit(parent, check_inherited, child);
+}
+
+static struct hook exit_hook = {
+	.name = "perf_event_exit_task",
+	.call = pctr_exec_on_perf_exit,
+};
+
+static struct hook exec_hook = {
+	.name = "perf_event_exec",
+	.call = pctr_exec_on_perf_exec,
+};
+
+bool pctr_exec_sees_last_state(void)
+{
+	return pctr_hook_is_attached(&exit_hook) &&
+	       pctr_hook_is_attached(&exec_hook);
+}
+
+int pctr_exec_start(void)
+{
+	int error;
+
+	error = pctr_probe_attach(&exec_probe, sched_process_exec,
+				  pctr_exec_on_exec);
+	if (error)
+		goto stop;
+	error = pctr_probe_attach(&exit_probe, sched_process_exit,
+				  pctr_exec_on_exit);
+	if (error)
+		goto stop;
+	error = pctr_probe_attach(&fork_probe, sched_process_fork,
+				  pctr_exec_on_fork);
+	if (error)
+		goto stop;
+	if (!pctr_hook_attach(&exit_hook) && !pctr_hook_attach(&exec_hook))
+		return 0;
+	pr_warn("without ftrace or kprobes, a total cannot tell that a child left it at a set-id exec\n");
+	error = pctr_probe_attach(&prepare_exec_probe, sched_prepare_exec,
+				  pctr_exec_on_prepare);
+	if (!error || error == -ENOENT)
+		return 0;
+stop:
+	pctr_exec_stop();
+	return error;
+}
+
+void pctr_exec_stop(void)
+{
+	pctr_probe_detach(&prepare_exec_probe);
+	pctr_hook_detach(&exec_hook);
+	pctr_hook_detach(&exit_hook);
+	pctr_probe_detach(&fork_probe);
+	pctr_probe_detach(&exit_probe);
+	pctr_probe_detach(&exec_probe);
+}

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "counter.h"
+#include "hook.h"
+#include "page.h"
+
+/* What other address spaces get instead. */
+static struct page *blank;
+
+static bool may_show(const struct counter *counter)
+{
+	/* An NMI inside pmu->read() sees a new start with an old count. */
+	return !atomic_read(&counter->status) && !counter->suspended &&
+	       !(READ_ONCE(counter->set->reading) && in_nmi());
+}
+
+static void fill_slot(struct counter *counter)
+{
+	struct perfctr_slot *slot = counter->slot;
+	u64 start;
+
+	/* Pairs with pctr_set_publish(). */
+	if (unlikely(!smp_load_acquire(&counter->set->live))) {
+		slot->index = 0;
+		return;
+	}
+	if (!counter->index || !may_show(counter)) {
+		slot->sum = pctr_counter_sum(counter);
+		slot->index = 0;
+		return;
+	}
+	/* On AMD an NMI updates every counter, and announces only some. */
+	do {
+		start = pctr_perf_prev_count(counter->shown);
+		slot->sum = pctr_counter_sum(counter);
+	} while (unlikely(pctr_perf_prev_count(counter->shown) != start));
+	slot->start = start;
+	slot->mask = counter->mask;
+	slot->index = counter->index;
+}
+
+void pctr_page_publish(struct counter *counter)
+{
+	struct counter_set *set = counter->set;
+	struct perfctr_page *user = set->page->user;
+	u32 sequence;
+
+	/* The reader is not running, but an NMI may publish in the middle. */
+	do {
+		sequence = READ_ONCE(user->sequence) + 1;
+		WRITE_ONCE(user->sequence, sequence);
+		barrier();
+		fill_slot(counter);
+		if (unlikely(set->ops.publish))
+			set->ops.publish(set);
+		barrier();
+	} while (unlikely(READ_ONCE(user->sequence) != sequence));
+}
+
+void pctr_page_show(struct counter *counter, struct perf_event *perf)
+{
+	unsigned int index = 0;
+
+	if (pctr_perf_is_counting(perf))
+		index = pctr_perf_index_here(perf);
+	/* A reader may move to another core type before it uses the index. */
+	if (index > READ_ONCE(pctr_pmu_common_counters) &&
+	    !pctr_arch_index_is_common(index) &&
+	    !(pctr_arch_index_is_fixed(index) && pctr_pmu_count() == 1) &&
+	    pctr_counter_event(counter)->kind != EVENT_TSC)
+		index = 0;
+	counter->shown = perf;
+	barrier();
+	counter->index = index;
+	pctr_page_publish(counter);
+}
+
+/* PMU drivers announce every change here, for anyone's events. */
+static void pctr_page_on_change(void *perf)
+{
+	struct counter *counter = pctr_counter_of(perf);
+
+	if (counter && counter->slot && !pctr_perf_is_inherited(perf))
+		pctr_page_show(counter, perf);
+}
+
+static struct hook change_hook = { .address = perf_event_update_userpage };
+
+bool pctr_page_follows_hardware(void)
+{
+	return pctr_hook_is_attached(&change_hook);
+}
+
+/* The event that driver_calls_hook() is trying, and how the hook last saw it. */
+static struct perf_event *trial;
+static bool trial_is_counting;
+
+static void pctr_page_on_trial(void *perf)
+{
+	if (perf == READ_ONCE(trial))
+		WRITE_ONCE(trial_is_counting, pctr_perf_is_counting(perf));
+}
+
+/* Link-time optimisation may have inlined the hooked function into the driver. */
+static bool driver_calls_hook(void)
+{
+	struct perf_event *perf = pctr_pmu_create_idle_hardware(current);
+	bool agrees;
+
+	/* Without a PMU there is no driver, and nothing to go stale. */
+	if (IS_ERR(perf))
+		return !pctr_pmu_count();
+	WRITE_ONCE(trial, perf);
+	perf_event_enable(perf);
+	local_irq_disable();
+	agrees = READ_ONCE(trial_is_counting) == pctr_perf_is_counting(perf);
+	local_irq_enable();
+	perf_event_release_kernel(perf);
+	WRITE_ONCE(trial, NULL);
+	return agrees && !READ_ONCE(trial_is_counting);
+}
+
+int pctr_page_start(void)
+{
+	blank = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	if (!blank)
+		return -ENOMEM;
+	change_hook.call = pctr_page_on_trial;
+	if (PERF_EVENT_FLAG_USER_READ_CNT && !pctr_hook_attach(&change_hook) &&
+	    driver_calls_hook()) {
+		WRITE_ONCE(change_hook.call, pctr_page_on_change);
+		return 0;
+	}
+	pctr_hook_detach(&change_hook);
+	pr_notice(
+		"ftrace cannot follow perf here, so hardware counters are read through the kernel\n");
+	return 0;
+}
+
+void pctr_page_stop(void)
+{
+	pctr_hook_detach(&change_hook);
+	put_page(blank);
+}
+
+void pctr_page_withdraw(struct fast_page *page)
+{
+	struct perfctr_page *user = page->user;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(user->slots); i++)
+		WRITE_ONCE(user->slots[i].index, 0);
+	/* A reader that sees the new sequence sees the zeroes. */
+	smp_store_release(&user->sequence, user->sequence + 1);
+}
+
+/* Events change under a mapping, so the right to read hangs on a spare one. */
+static bool create_rdpmc_event(struct fast_page *page)
+{
+	struct perf_event *perf = pctr_pmu_create_idle_hardware(page->task);
+
+	if (IS_ERR(perf))
+		return false;
+	page->rdpmc_event = perf;
+	return pctr_perf_allows_user_read(perf);
+}
+
+struct fast_page *pctr_page_alloc(struct task_struct *task)
+{
+	struct fast_page *page = kzalloc(sizeof(*page), GFP_KERNEL_ACCOUNT);
+
+	if (!page)
+		return NULL;
+	page->task = task;
+	page->user = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	if (!page->user) {
+		kfree(page);
+		return NULL;
+	}
+	page->hardware =
+		pctr_pmu_count() && pctr_page_follows_hardware() &&
+		(!ARCH_READ_NEEDS_MAPPED_EVENT || create_rdpmc_event(page));
+	return page;
+}
+
+void pctr_page_free(struct fast_page *page)
+{
+	if (!page)
+		return;
+	if (page->rdpmc_event)
+		perf_event_release_kernel(page->rdpmc_event);
+	free_page((unsigned long)page->user);
+	kfree(page);
+}
+
+void pctr_page_grant_reads(struct fast_page *page, struct mm_struct *mm)
+{
+	if (page->rdpmc_event)
+		pctr_perf_mapped(page->rdpmc_event, mm);
+}
+
+void pctr_page_revoke_reads(struct fast_page *page, struct mm_struct *mm)
+{
+	if (page->rdpmc_event)
+		pctr_perf_unmapped(page->rdpmc_event, mm);
+}
+
+static struct page *page_for(const struct vm_area_struct *vma)
+{
+	struct fast_page *page = vma->vm_private_data;
+
+	if (vma->vm_mm == READ_ONCE(page->task->mm))
+		return virt_to_page(page->user);
+	return blank;
+}
+
+static vm_fault_t pctr_page_vm_fault(struct vm_fault *vmf)
+{
+	vmf->page = page_for(vmf->vma);
+	get_page(vmf->page);
+	return 0;
+}
+
+static void pctr_page_vm_open(struct vm_area_struct *vma)
+{
+	pctr_page_grant_reads(vma->vm_private_data, vma->vm_mm);
+}
+
+static void pctr_page_vm_close(struct vm_area_struct *vma)
+{
+	pctr_page_revoke_reads(vma->vm_private_data, vma->vm_mm);
+}
+
+static const struct vm_operations_struct vm_operations = {
+	.open = pctr_page_vm_open,
+	.close = pctr_page_vm_close,
+	.fault = pctr_page_vm_fault,
+};
+
+int pctr_page_prepare_vma(struct vm_area_struct *vma)
+{
+	if (vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE))
+		return -EPERM;
+	if (vma->vm_flags & VM_WRITE)
+		return -EACCES;
+	/* A child gets no page table entry, and so faults in a page of its own. */
+	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP | VM_WIPEONFORK,
+		     VM_MAYWRITE);
+	return 0;
+}
+
+int pctr_page_mmap(struct fast_page *page, struct vm_area_struct *vma)
+{
+	int error;
+
+	if (vma->vm_pgoff != PERFCTR_PGOFF_PAGE)
+		return -EPERM;
+	error = pctr_page_prepare_vma(vma);
+	if (error)
+		return error;
+	vma->vm_private_data = page;
+	vma->vm_ops = &vm_operations;
+	pctr_page_vm_open(vma);
+	/* This only saves the first fault, so it may fail. */
+	vm_insert_page(vma, vma->vm_start, page_for(vma));
+	return 0;
+}

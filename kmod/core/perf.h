@@ -1,0 +1,284 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the module needs of a perf event, and perf has no exported call for. Only
+ * this file, compat.h and the PMU driver in tsc.c look inside one, past its attr.
+ *
+ * A function whose name ends in "here" is for an event that is active on this
+ * CPU, and needs interrupts off.
+ */
+#ifndef PERFCTR_PERF_H
+#define PERFCTR_PERF_H
+
+#include "kmod/compat.h"
+
+/* What perf puts in hw.interrupts when it throttles an event. */
+#define PERF_THROTTLED (~0ULL)
+
+/* The context that it was created with, if it has this overflow handler. */
+static inline void *pctr_perf_context(const struct perf_event *perf,
+				      perf_overflow_handler_t handler)
+{
+	if (READ_ONCE(perf->overflow_handler) != handler)
+		return NULL;
+	return perf->overflow_handler_context;
+}
+
+/* Not for an uncore event, whose PMU can be taken from it at any moment. */
+static inline struct pmu *pctr_perf_pmu(const struct perf_event *perf)
+{
+	return perf->pmu;
+}
+
+/* Is it the copy that a child inherited? */
+static inline bool pctr_perf_is_inherited(const struct perf_event *perf)
+{
+	return perf->parent;
+}
+
+static inline bool pctr_perf_is_active(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->state) == PERF_EVENT_STATE_ACTIVE;
+}
+
+static inline bool pctr_perf_is_enabled(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->state) >= PERF_EVENT_STATE_INACTIVE;
+}
+
+static inline bool pctr_perf_is_disabled(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->state) == PERF_EVENT_STATE_OFF;
+}
+
+/* It is pinned and found no hardware counter. */
+static inline bool pctr_perf_is_in_error(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->state) == PERF_EVENT_STATE_ERROR;
+}
+
+/* Its PMU's driver was unbound. */
+static inline bool pctr_perf_is_revoked(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->state) == PERF_EVENT_STATE_REVOKED;
+}
+
+/* Its thread has exited, or its CPU has gone offline. */
+static inline bool pctr_perf_is_detached(const struct perf_event *perf)
+{
+	return !(READ_ONCE(perf->attach_state) & PERF_ATTACH_CONTEXT);
+}
+
+/* A throttled event stays active, so nothing else shows it. */
+static inline bool pctr_perf_is_throttled(const struct perf_event *perf)
+{
+	return perf->hw.interrupts == PERF_THROTTLED;
+}
+
+/* Active, and not stopped by its driver. */
+static inline bool pctr_perf_is_counting(const struct perf_event *perf)
+{
+	return !(perf->hw.state & PERF_HES_STOPPED) &&
+	       pctr_perf_is_active(perf);
+}
+
+/* The CPU that it is bound to, which an uncore driver may have chosen. */
+static inline int pctr_perf_cpu(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->cpu);
+}
+
+/* The CPU that it is active on, or -1. */
+static inline int pctr_perf_active_cpu(const struct perf_event *perf)
+{
+	return pctr_perf_is_active(perf) ? READ_ONCE(perf->oncpu) : -1;
+}
+
+/* Counts. */
+
+/* As of its last update, and without its children. */
+static inline u64 pctr_perf_count(struct perf_event *perf)
+{
+	return local64_read(&perf->count);
+}
+
+/* What the hardware counter held at that update. */
+static inline u64 pctr_perf_prev_count(struct perf_event *perf)
+{
+	return local64_read(&perf->hw.prev_count);
+}
+
+static inline void pctr_perf_update_here(struct perf_event *perf)
+{
+	perf->pmu->read(perf);
+}
+
+/* Until its thread is next switched in. */
+static inline void pctr_perf_stop_here(struct perf_event *perf)
+{
+	struct pmu *pmu = perf->pmu;
+
+	pmu->pmu_disable(pmu);
+	pmu->stop(perf, PERF_EF_UPDATE);
+	pmu->pmu_enable(pmu);
+}
+
+/* The enabled time that perf has yet to add. Its context's lock is held. */
+static inline u64 pctr_perf_unseen_time(const struct perf_event *perf)
+{
+	if (!pctr_perf_is_enabled(perf))
+		return 0;
+	return max_t(s64, compat_event_time(perf) - perf->tstamp, 0);
+}
+
+/* Its own times, as perf_event_read_local() gives them. Interrupts are off. */
+static inline void pctr_perf_times(struct perf_event *perf, u64 *enabled,
+				   u64 *running)
+{
+	u64 unseen;
+
+	raw_spin_lock(&perf->ctx->lock);
+	unseen = pctr_perf_unseen_time(perf);
+	*enabled = perf->total_time_enabled + unseen;
+	*running = perf->total_time_running +
+		   (pctr_perf_is_active(perf) ? unseen : 0);
+	raw_spin_unlock(&perf->ctx->lock);
+}
+
+/* Brings the count and the times of the current thread's event up to date. */
+static inline void pctr_perf_update_own(struct perf_event *perf)
+{
+	unsigned long flags;
+	u64 unseen;
+
+	raw_spin_lock_irqsave(&perf->ctx->lock, flags);
+	unseen = pctr_perf_unseen_time(perf);
+	perf->tstamp += unseen;
+	perf->total_time_enabled += unseen;
+	if (pctr_perf_is_active(perf)) {
+		perf->total_time_running += unseen;
+		pctr_perf_update_here(perf);
+	}
+	raw_spin_unlock_irqrestore(&perf->ctx->lock, flags);
+}
+
+/* Periods. */
+
+static inline u64 pctr_perf_period(const struct perf_event *perf)
+{
+	return perf->hw.sample_period;
+}
+
+/* From its next overflow on. */
+static inline void pctr_perf_set_period(struct perf_event *perf, u64 period)
+{
+	perf->hw.sample_period = period;
+}
+
+static inline s64 pctr_perf_period_left(struct perf_event *perf)
+{
+	return local64_read(&perf->hw.period_left);
+}
+
+/* It takes effect when the event is next made active. */
+static inline void pctr_perf_set_period_left(struct perf_event *perf, s64 left)
+{
+	local64_set(&perf->hw.period_left, left);
+}
+
+/* Reading in user mode. */
+
+static inline bool pctr_perf_allows_user_read(const struct perf_event *perf)
+{
+	return perf->hw.flags & PERF_EVENT_FLAG_USER_READ_CNT;
+}
+
+/* Its hardware counter's number plus 1, or 0 if user mode may not read it. */
+static inline unsigned int pctr_perf_index_here(struct perf_event *perf)
+{
+	return perf->pmu->event_idx(perf);
+}
+
+/* Tell its driver of a mapping, as perf's own mmap does. */
+static inline void pctr_perf_mapped(struct perf_event *perf,
+				    struct mm_struct *mm)
+{
+	if (perf->pmu->event_mapped)
+		perf->pmu->event_mapped(perf, mm);
+}
+
+static inline void pctr_perf_unmapped(struct perf_event *perf,
+				      struct mm_struct *mm)
+{
+	if (perf->pmu->event_unmapped)
+		perf->pmu->event_unmapped(perf, mm);
+}
+
+/* Inheritance. */
+
+/* Has any thread inherited it? */
+static inline bool pctr_perf_has_children(struct perf_event *perf)
+{
+	return !list_empty(&perf->child_list) ||
+	       atomic64_read(&perf->child_total_time_enabled);
+}
+
+/* What its children have counted: those that left, or @all. Sleeps. */
+static inline u64 pctr_perf_children_count(struct perf_event *perf, bool all)
+{
+	struct perf_event *child;
+	u64 sum;
+
+	mutex_lock(&perf->child_mutex);
+	sum = atomic64_read(&perf->child_count);
+	if (all)
+		list_for_each_entry(child, &perf->child_list, child_list)
+			sum += pctr_perf_count(child);
+	mutex_unlock(&perf->child_mutex);
+	return sum;
+}
+
+static inline bool pctr_perf_has_ended(struct perf_event *perf)
+{
+	bool dropped = false;
+
+	if (COMPAT_DROPS_EVENTS) {
+		raw_spin_lock_irq(&perf->ctx->lock);
+		dropped = compat_was_dropped(perf);
+		raw_spin_unlock_irq(&perf->ctx->lock);
+	}
+	return dropped || READ_ONCE(perf->state) <= PERF_EVENT_STATE_EXIT;
+}
+
+/* Have its thread and all of its children left it? Sleeps. */
+static inline bool pctr_perf_is_over(struct perf_event *perf)
+{
+	struct perf_event *child;
+	bool over = true;
+
+	if (!pctr_perf_has_ended(perf))
+		return false;
+	if (!COMPAT_DROPS_EVENTS)
+		return list_empty(&perf->child_list);
+	mutex_lock(&perf->child_mutex);
+	list_for_each_entry(child, &perf->child_list, child_list)
+		over = over && pctr_perf_has_ended(child) &&
+		       !pctr_perf_is_detached(child);
+	mutex_unlock(&perf->child_mutex);
+	return over;
+}
+
+/* Keeps perf from swapping its context with a relative's, instead of switching. */
+static inline void pctr_perf_pin_context(struct perf_event *perf)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&perf->ctx->lock, flags);
+	perf->ctx->pin_count++;
+	raw_spin_unlock_irqrestore(&perf->ctx->lock, flags);
+}
+
+/* Under rcu_read_lock(). */
+#define pctr_perf_for_each(perf, context) \
+	list_for_each_entry_rcu(perf, &(context)->event_list, event_entry)
+
+#endif

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
+#include <linux/hash.h>
+#include <linux/sched/task_stack.h>
+#include <linux/timekeeping.h>
+
+#include <asm/syscall.h>
+
+#include "ring.h"
+#include "sample.h"
+
+struct sample {
+	struct perf_event_header header;
+	u64 identifier;
+	u64 ip;
+	u32 pid, tid;
+	u64 time;
+	u32 cpu, reserved;
+	u64 period;
+	u64 more[];
+};
+
+struct moment {
+	struct counter *counter;
+	struct perf_sample_data *data;
+	/* Where the thread is shown, and where it left user mode; or NULL. */
+	struct pt_regs *regs, *user;
+	bool in_kernel;
+};
+
+static bool is_user_address(u64 address)
+{
+	return address < TASK_SIZE_MAX;
+}
+
+static struct pt_regs *user_registers(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return regs;
+	/* A worker has none. In an exec, their program is or may be gone. */
+	if (current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER) ||
+	    current->in_execve)
+		return NULL;
+	regs = task_pt_regs(current);
+	/* An NMI can come before they are all saved. */
+	return is_user_address(instruction_pointer(regs)) ? regs : NULL;
+}
+
+static struct sample *begin(const struct moment *moment, unsigned int more,
+			    struct perf_event_header *header)
+{
+	struct ring *ring = moment->counter->set->ring;
+	struct sample *sample;
+
+	*header = (struct perf_event_header){
+		.type = PERF_RECORD_SAMPLE,
+		.misc = moment->regs == moment->user ? PERF_RECORD_MISC_USER :
+						       PERF_RECORD_MISC_KERNEL,
+		.size = sizeof(*sample) + more * sizeof(u64),
+	};
+	sample = pctr_ring_reserve(ring, *header);
+	if (!sample)
+		return NULL;
+	sample->identifier = moment->counter->event + 1;
+	sample->ip = moment->regs ? instruction_pointer(moment->regs) : 0;
+	sample->pid = task_tgid_nr_ns(current, ring->pid_ns);
+	sample->tid = task_pid_nr_ns(current, ring->pid_ns);
+	sample->time = ktime_get_mono_fast_ns();
+	sample->cpu = raw_smp_processor_id();
+	sample->period = moment->data->period;
+	return sample;
+}
+
+/* Returns the number of words, the count in front included. */
+static unsigned int walk_stack(const struct moment *moment, u64 *chain)
+{
+	unsigned long frame, below = 0, caller;
+	unsigned int count = 0;
+
+	if (moment->regs != moment->user) {
+		chain[++count] = PERF_CONTEXT_KERNEL;
+		chain[++count] = instruction_pointer(moment->regs);
+	}
+	if (moment->user) {
+		chain[++count] = PERF_CONTEXT_USER;
+		chain[++count] = instruction_pointer(moment->user);
+		/* After exit_mm(), the memory in view may be another's. */
+		frame = current->mm ? frame_pointer(moment->user) : 0;
+		while (count <= PERFCTR_RING_MAX_FRAMES && frame > below) {
+			below = frame;
+			caller = pctr_arch_next_frame(moment->user, &frame);
+			if (!caller || !is_user_address(caller))
+				break;
+			chain[++count] = caller;
+		}
+	}
+	chain[0] = count;
+	return count + 1;
+}
+
+static void describe_entry(const struct moment *moment,
+			   struct perfctr_ring_entry *entry)
+{
+	struct pt_regs *user = moment->user;
+	u64 *end = &entry->ip;
+	unsigned long frame;
+	unsigned int i, words;
+
+	if (user && moment->in_kernel && current->mm && !in_compat_syscall() &&
+	    syscall_get_nr(current, user) >= 0) {
+		frame = frame_pointer(user);
+		entry->link = pctr_arch_link_register(user);
+		entry->framed = pctr_arch_next_frame(user, &frame);
+		if (!is_user_address(entry->framed))
+			entry->framed = 0;
+		words = pctr_arch_read_stack(user, entry->stack,
+					     ARRAY_SIZE(entry->stack));
+		/* This keeps the program's text out of the recording. */
+		for (i = 0; i < words; i++)
+			if (!is_user_address(entry->stack[i]))
+				entry->stack[i] = 0;
+		end = entry->stack + words;
+	} else if (user && moment->regs != user) {
+		end = &entry->link;
+	}
+	entry->ip = user ? instruction_pointer(user) : 0;
+	entry->magic = PERFCTR_RING_ENTRY_MAGIC;
+	entry->size = (void *)end - (void *)&entry->magic;
+}
+
+/* Copies the user-mode branches, unless @to is NULL. Returns their number. */
+static unsigned int copy_branches(const struct perf_sample_data *data,
+				  struct perf_branch_entry *to)
+{
+	const struct perf_branch_stack *stack = compat_branch_stack(data);
+	unsigned int i, count = 0;
+
+	for (i = 0; stack && i < stack->nr; i++) {
+		const struct perf_branch_entry *entry = &stack->entries[i];
+
+		if (!is_user_address(entry->from) ||
+		    !is_user_address(entry->to))
+			continue;
+		if (to)
+			to[count] = *entry;
+		if (++count == PERFCTR_RING_MAX_BRANCHES)
+			break;
+	}
+	return count;
+}
+
+/* Apart, so that a plain sample does not pay for this stack frame. */
+static noinline struct sample *
+begin_long(const struct moment *moment, const struct perfctr_ring_entry *entry,
+	   struct perf_event_header *header)
+{
+	unsigned int flags = moment->counter->set->sample_flags;
+	unsigned int chain_words = 0, entry_words = 0, branch_words = 0;
+	u64 chain[PERFCTR_RING_MAX_FRAMES + 2], *place;
+	unsigned int branches = 0;
+	struct sample *sample;
+
+	if (flags & PERFCTR_SAMPLE_CALLCHAIN)
+		chain_words = walk_stack(moment, chain);
+	if (entry)
+		entry_words = (sizeof(entry->size) + entry->size) / sizeof(u64);
+	if (flags & PERFCTR_SAMPLE_BRANCHES) {
+		branches = copy_branches(moment->data, NULL);
+		branch_words = 1 + branches * sizeof(struct perf_branch_entry) /
+					   sizeof(u64);
+	}
+	sample =
+		begin(moment, chain_words + entry_words + branch_words, header);
+	if (!sample)
+		return NULL;
+	memcpy(sample->more, chain, chain_words * sizeof(u64));
+	place = sample->more + chain_words;
+	if (entry)
+		memcpy(place, entry, entry_words * sizeof(u64));
+	place += entry_words;
+	if (branch_words) {
+		*place++ = branches;
+		copy_branches(moment->data, (void *)place);
+	}
+	return sample;
+}
+
+static noinline struct sample *
+begin_with_entry(const struct moment *moment, struct perf_event_header *header)
+{
+	struct perfctr_ring_entry entry;
+
+	describe_entry(moment, &entry);
+	return begin_long(moment, &entry, header);
+}
+
+void pctr_sample_take(struct counter *counter, struct perf_sample_data *data,
+		      struct pt_regs *regs)
+{
+	struct moment moment = { counter, data, regs };
+	struct event *event = pctr_counter_event(counter);
+	struct counter_set *set = counter->set;
+	struct ring *ring = set->ring;
+	struct perf_event_header header;
+	struct sample *sample;
+
+	if (pctr_ring_has_all_samples(ring) || READ_ONCE(set->revoked))
+		return;
+	if (pctr_pauses_hold(&ring->pauses, ring->control)) {
+		pctr_ring_note_paused(ring, counter->event, data->period);
+		return;
+	}
+	moment.user = user_registers(regs);
+	moment.in_kernel = moment.user != regs;
+	/* A clock ticks there too, and any event's interrupt can skid there. */
+	if (!(event->spec.flags & PERFCTR_EVENT_KERNEL))
+		moment.regs = moment.user;
+	if (!(set->sample_flags & ~PERFCTR_SAMPLE_PAUSED))
+		sample = begin(&moment, 0, &header);
+	else if (set->sample_flags & PERFCTR_SAMPLE_ENTRY)
+		sample = begin_with_entry(&moment, &header);
+	else
+		sample = begin_long(&moment, NULL, &header);
+	if (sample)
+		pctr_ring_commit(ring, sample, header);
+	else
+		atomic64_inc(&event->missed);
+}
+
+/*
+ * Steps of the golden ratio from a random start are each as good as random, and
+ * together spread more evenly, so a few hundred threads give a close estimate.
+ */
+void pctr_sample_stagger(struct counter *counter, struct perf_event *perf)
+{
+	struct ring *ring = counter->set->ring;
+	u32 phase;
+
+	/* If it is switched in meanwhile, one period has an odd length. */
+	if (!ring || !is_sampling_event(perf) || pctr_perf_is_active(perf))
+		return;
+	phase = atomic_add_return(GOLDEN_RATIO_32,
+				  &ring->phases[counter->event]);
+	pctr_perf_set_period_left(
+		perf, 1 + mul_u64_u32_shr(pctr_perf_period(perf), phase, 32));
+}

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=bash disable=SC2154
+# apt for any Debian release and architecture, with nothing installed and no state
+# of the host's. A place is written RELEASE/ARCH, as in trixie/arm64.
+
+debian_arch()
+{
+	echo "${1/x86_64/amd64}"
+}
+
+# private_apt get|cache PLACE ARGUMENT...
+private_apt()
+{
+	local state=$cache/apt/$2
+
+	"apt-$1" -qq -oAPT::Architecture="${2#*/}" -oAPT::Architectures="${2#*/}" \
+		-oDir::Etc::SourceList="$state/sources.list" -oDir::Etc::SourceParts="$state/none" \
+		-oDir::Etc::Preferences="$state/preferences" -oDir::Etc::PreferencesParts="$state/none" \
+		-oDir::State::Lists="$state/lists" -oDir::State::Status="$state/status" \
+		-oDir::Cache="$state" -oDir::Cache::pkgcache=pkgcache.bin \
+		-oAcquire::Languages=none -oAcquire::GzipIndexes=false -oDebug::NoLocking=1 \
+		-oAPT::Default-Release= -oAPT::Sandbox::User="$(id -un)" "${@:3}"
+}
+
+# The host's own mirror of the archive that has this suite.
+mirror_of()
+{
+	# shellcheck disable=SC2016
+	apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $1" |
+		awk 'NR == 1 { print; found = 1 } END { exit !found }' ||
+		die "apt's sources lack $1; add it, since the guests' packages come from its mirror"
+}
+
+write_sources()
+{
+	local release=${1%/*} main security
+
+	main=$(mirror_of "$host_release")
+	security=$(mirror_of "$host_release-security")
+	{
+		echo "deb $main $release main"
+		echo "deb $security $release-security main"
+		[ "$release" != trixie ] || echo "deb $main $release-backports main"
+	} | sed 's|^deb|& [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]|' \
+		>"$cache/apt/$1/sources.list"
+}
+
+# Versions leave the archive, so old lists are of no use.
+refresh()
+{
+	local state=$cache/apt/$1
+
+	[ -z "$(find "$state/refreshed" -mmin -60 2>/dev/null)" ] || return 0
+	mkdir -p "$state"/{{lists,archives}/partial,none}
+	touch "$state"/{status,preferences}
+	write_sources "$1"
+	private_apt get "$1" update >&2
+	touch "$state/refreshed"
+}
+
+# download PLACE DIRECTORY PACKAGE...
+download()
+{
+	(cd "$2" && private_apt get "$1" download "${@:3}" >&2)
+}
+
+# The same, with all that the packages depend on.
+download_with_dependencies()
+{
+	mkdir -p "$2/partial"
+	private_apt get "$1" -oDir::Cache::Archives="$2" install -y --download-only \
+		--no-install-recommends "${@:3}" >&2
+}
+
+# newest_field PLACE PACKAGE FIELD
+newest_field()
+{
+	private_apt cache "$1" show "$2" 2>/dev/null | awk -v field="$3:" '
+		$1 == "Version:" { version = $2 }
+		$1 == field { sub(/^[^ ]* /, ""); print version, $0 }' |
+		sort -V | tail -n1 | cut -d' ' -f2- | grep . ||
+		die "Debian's archive has no $2 for $1"
+}
+
+# dependency PLACE PACKAGE PATTERN: the first that matches, of the newest version.
+dependency()
+{
+	newest_field "$1" "$2" Depends | grep -oE "(^| )$3[^ ,]*" | head -n1 | tr -d ' '
+}
