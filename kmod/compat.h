@@ -103,8 +103,9 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 
 /* Hooks and tracepoints. */
 
-#if defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
-	defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+/* Before 5.11 ftrace cannot reach perf's functions anyway. */
+#if defined(HAVE_FTRACE_REGS) && (defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
+				  defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS))
 #define COMPAT_HAS_FTRACE
 
 #ifdef HAVE_FTRACE_REGS_GET_ARGUMENT /* 6.2 */
@@ -118,9 +119,8 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 	regs_get_kernel_argument(ftrace_get_regs(fregs), n)
 #endif
 
-#ifndef HAVE_FTRACE_REGS /* 5.11 */
-#define ftrace_regs pt_regs
-#define ftrace_get_regs(regs) (regs)
+#ifndef HAVE_EXPORT_ftrace_free_filter /* 6.2 */
+#define ftrace_free_filter(ops) ftrace_set_filter(ops, NULL, 0, 1)
 #endif
 #endif
 

@@ -7,10 +7,22 @@
 static struct rb_root sets = RB_ROOT;
 static DEFINE_SPINLOCK(registry_lock);
 
-static int compare(struct rb_node *a, const struct rb_node *b)
+/* Returns false if its id is taken. */
+static bool insert(struct counter_set *set)
 {
-	return rb_entry(a, struct counter_set, registry)->id -
-	       rb_entry(b, struct counter_set, registry)->id;
+	struct rb_node **link = &sets.rb_node, *parent = NULL;
+	unsigned int id;
+
+	while (*link) {
+		parent = *link;
+		id = rb_entry(parent, struct counter_set, registry)->id;
+		if (id == set->id)
+			return false;
+		link = set->id < id ? &parent->rb_left : &parent->rb_right;
+	}
+	rb_link_node(&set->registry, parent, link);
+	rb_insert_color(&set->registry, &sets);
+	return true;
 }
 
 void pctr_registry_add(struct counter_set *set)
@@ -22,7 +34,7 @@ void pctr_registry_add(struct counter_set *set)
 	do {
 		last_id = last_id % INT_MAX + 1;
 		set->id = last_id;
-	} while (rb_find_add(&set->registry, &sets, compare));
+	} while (!insert(set));
 	spin_unlock(&registry_lock);
 }
 

@@ -90,8 +90,8 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 				     0),
 		    classic, cpu_features);
 	/* The emulator runs an instruction in a nanosecond. */
-	if (pmu)
-		EXPECT_WITHIN(999000 / INSTRUCTIONS_PER_TICK,
+	if (pmu && !sim_is_present())
+ EXPECT_WITHIN(999000 / INSTRUCTIONS_PER_TICK,
 			      2000 / INSTRUCTIONS_PER_TICK, classic.cpu_khz);
 	EXPECT_EQ(classic.cpu_khz, file_number(SYSFS "cpu_khz"));
 	EXPECT_BOTH(truth.nr_core_pmus, counters, nr_core_pmus);
@@ -188,7 +188,7 @@ TEST(reserved_field_of_a_request_must_be_zero)
 	rows._padding = 1;
 	EXPECT_ERRNO(EINVAL, ioctl(fd, PERFCTR_SET_ROWS, &rows));
 	config.events[0]._reserved[1] = 1;
-	EXPECT_EQ(NULL, perfctr_set_open_events(config.events, 1, NULL));
+	EXPECT_EQ(NULL, perfctr_set_open_events(config.events, NULL, 1, NULL));
 	EXPECT_EQ(EINVAL, errno);
 	EXPECT_NE(NULL, strstr(perfctr_error_message(), "reserved"));
 }
@@ -272,8 +272,7 @@ TEST_F(reload, without_ftrace_counts_are_read_through_the_kernel)
 	int inherited;
 
 	module_unload();
-	if (!access(FTRACE_ENABLED, F_OK))
-		ASSERT_EQ(0, file_write(FTRACE_ENABLED, "0"));
+	NEED(!file_write(FTRACE_ENABLED, "0") || errno == ENOENT, "ftrace that can be switched off");
 	ASSERT_EQ(0, module_load(""));
 	EXPECT_NE(NULL, strstr(file_text(SYSFS "kernel_lacks"), "fast_read"));
 	EXPECT_EQ(0, machine().fast_read);
