@@ -222,29 +222,32 @@ static inline const struct cpumask *compat_scope_cpus(unsigned int scope,
 
 #ifdef HAVE_PERF_REMOVE_ON_EXEC /* 5.13, with inherit_thread */
 
-#define COMPAT_DROPS_EVENTS false
+#define COMPAT_EMULATES_REMOVAL false
+#define COMPAT_FOLDS_UNLOCKED false
 
-static inline void compat_limit_event(struct perf_event_attr *attr,
+static inline void compat_set_removal(struct perf_event_attr *attr,
 				      bool remove_on_exec, bool inherit_thread)
 {
 	attr->remove_on_exec = remove_on_exec;
 	attr->inherit_thread = inherit_thread;
 }
 
-static inline void compat_drop_event(struct perf_event *perf, bool at_exec)
+static inline void compat_remove_event(struct perf_event *perf, bool at_exec)
 {
 }
 
 #else
 
 /* The module does the work of these attributes, by switching events off. */
-#define COMPAT_DROPS_EVENTS true
+#define COMPAT_EMULATES_REMOVAL true
+/* A child's count is added to its parent's while the child is still listed. */
+#define COMPAT_FOLDS_UNLOCKED true
 
 #ifdef CONFIG_PREEMPT_RT
 #error "with PREEMPT_RT, perfctr needs a perf that has remove_on_exec (Linux 5.13)"
 #endif
 
-static inline void compat_limit_event(struct perf_event_attr *attr,
+static inline void compat_set_removal(struct perf_event_attr *attr,
 				      bool remove_on_exec, bool inherit_thread)
 {
 }
@@ -253,12 +256,16 @@ static inline void compat_limit_event(struct perf_event_attr *attr,
  * @perf is the current thread's, or that of a child which has yet to run.
  * Preemption is off, and interrupts are on.
  */
-static inline void compat_drop_event(struct perf_event *perf, bool at_exec)
+static inline void compat_remove_event(struct perf_event *perf, bool at_exec)
 {
 	struct perf_event_context *context = perf->ctx;
 
 	raw_spin_lock_irq(&context->lock);
-	/* perf swaps contexts of one generation, in which it may still count. */
+	/*
+	 * perf swaps contexts that come from one generation of one parent, and in
+	 * the others the event still counts. A bit for each kind of removal keeps
+	 * this context, and those cloned from it, from passing for them.
+	 */
 	context->generation++;
 	context->parent_gen |= BIT_ULL(62 + at_exec);
 	perf->attr.enable_on_exec = 0;
@@ -276,9 +283,9 @@ static inline void compat_drop_event(struct perf_event *perf, bool at_exec)
 #endif
 
 /* Unless the context's lock is held, an exec that enables it may look the same. */
-static inline bool compat_was_dropped(const struct perf_event *perf)
+static inline bool compat_was_removed(const struct perf_event *perf)
 {
-	return COMPAT_DROPS_EVENTS &&
+	return COMPAT_EMULATES_REMOVAL &&
 	       READ_ONCE(perf->state) == PERF_EVENT_STATE_OFF &&
 	       !perf->attr.enable_on_exec;
 }

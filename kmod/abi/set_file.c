@@ -29,7 +29,7 @@ static long send_values(struct counter_set *set, u64 __user *argument)
 /* Reaping looks at every target, which is too much to do for each row. */
 static void lock_for_row(struct counter_set *set, unsigned int row)
 {
-	if (row && set->nr_targets > 1 && !READ_ONCE(set->revoked))
+	if (row && set->nr_targets > 1 && !READ_ONCE(set->must_end))
 		mutex_lock(&set->lock);
 	else
 		pctr_set_lock(set);
@@ -126,7 +126,8 @@ static noinline long send_rows(struct counter_set *set,
 		return -ENOMEM;
 	for (row = 1; row <= count; row++, place += set->nr_events) {
 		fill_cells(set, row, cells);
-		if (copy_to_user(place, cells, size))
+		if (fatal_signal_pending(current) ||
+		    copy_to_user(place, cells, size))
 			break;
 		cond_resched();
 	}
@@ -173,7 +174,7 @@ static __poll_t pctr_set_file_poll(struct file *file, poll_table *table)
 	__poll_t events;
 
 	poll_wait(file, &set->waiters, table);
-	events = set->ring ? ring_poll(set->ring) : 0;
+	events = set->ring ? pctr_ring_poll(set->ring) : 0;
 	return READ_ONCE(set->ended) ? events | EPOLLHUP : events;
 }
 

@@ -58,7 +58,7 @@ static ssize_t kernel_lacks_show(struct device *device,
 		bool works;
 	} features[] = {
 		{ "fast_read", pctr_page_follows_hardware() },
-		{ "sampling", pctr_exec_sees_last_state() },
+		{ "sampling", pctr_exec_has_hooks() },
 		{ "thread_rows", pctr_rows_follow_children() },
 		{ "overflow_signals", pctr_overflow_is_possible() },
 		{ "core_types", !pctr_core_pmus[0].mixes_core_types },

@@ -7,6 +7,7 @@
 
 /* The PMU of one core type. */
 struct core_pmu {
+	const struct pmu *driver; /* only ever compared */
 	u32 type;
 	u8 nr_counters;
 	u8 nr_fixed;

@@ -71,7 +71,7 @@ static int start_core(struct counter *counter, struct task_struct *task,
 	if (pctr_counter_event(counter)->is_ambiguous)
 		pctr_counter_latch(counter, PERFCTR_STATUS_PARTIAL);
 	for (i = 0; i < count; i++) {
-		const struct core_pmu *pmu = &pctr_core_pmus[i];
+		const struct core_pmu *pmu = pctr_pmu_in_fork_order(i, count);
 
 		if (!only || only == pmu) {
 			error = add_perf_event(counter, pmu, task, cpu);
@@ -87,7 +87,7 @@ static int start_core(struct counter *counter, struct task_struct *task,
 				return error;
 		}
 		if (task)
-			counter->missing_types |= BIT(i);
+			counter->missing_types |= BIT(pmu - pctr_core_pmus);
 	}
 	if (counter->nr_perf_events)
 		return 0;
@@ -201,7 +201,7 @@ static bool was_on_other_types(struct counter *counter)
 }
 
 /*
- * The perf event made last is read first and disabled first, so that its enabled time
+ * The perf event made last is read, disabled and removed first, so that its enabled time
  * lies within the others'. Their running times then add up to at least as much.
  */
 static void read_perf_events(struct counter *counter,
@@ -214,8 +214,8 @@ static void read_perf_events(struct counter *counter,
 	while (i--) {
 		u64 enabled, running;
 
-		count->value += perf_event_read_value(counter->perf_events[i],
-						      &enabled, &running);
+		count->value += pctr_perf_read(counter->perf_events[i],
+					       &enabled, &running);
 		count->time_running += running;
 		if (i + 1 == counter->nr_perf_events ||
 		    enabled < count->time_enabled)
@@ -238,13 +238,16 @@ static bool has_gap(struct counter *counter, struct perfctr_count *count)
 /* What children have counted, as of read_perf_events(): those that left, or all. */
 static u64 sum_children(struct counter *counter, bool all)
 {
+	struct perfctr_count children;
 	unsigned int i;
 	u64 sum = 0;
 
 	if (!pctr_set_inherits(counter->set))
 		return 0;
-	for (i = 0; i < counter->nr_perf_events; i++)
-		sum += pctr_perf_children_count(counter->perf_events[i], all);
+	for (i = 0; i < counter->nr_perf_events; i++) {
+		pctr_perf_sum_children(counter->perf_events[i], all, &children);
+		sum += children.value;
+	}
 	return sum;
 }
 
@@ -360,7 +363,7 @@ void pctr_counter_visit(struct task_struct *task, counter_visit_fn *visit,
 			continue;
 		pctr_perf_for_each(perf, context) {
 			counter = pctr_counter_of(perf);
-			if (counter && !compat_was_dropped(perf))
+			if (counter && !compat_was_removed(perf))
 				visit(counter, perf, data);
 		}
 	}

@@ -234,7 +234,7 @@ int pctr_event_attr(const struct counter_set *set, const struct event *event,
 		.enable_on_exec = on_exec,
 		.inherit = pctr_set_inherits(set),
 	};
-	compat_limit_event(attr, set->flags & PERFCTR_SET_END_ON_EXEC,
+	compat_set_removal(attr, set->flags & PERFCTR_SET_END_ON_EXEC,
 			   pctr_set_inherits_threads_only(set));
 	switch (event->kind) {
 	case EVENT_TSC:
@@ -281,7 +281,7 @@ int pctr_event_trial_attr(const struct counter_set *set,
 	attr->disabled = 0;
 	attr->enable_on_exec = 0;
 	attr->inherit = 0;
-	compat_limit_event(attr, false, false);
+	compat_set_removal(attr, false, false);
 	attr->freq = 0;
 	attr->sample_period = 0;
 	attr->sample_type = 0;

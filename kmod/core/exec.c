@@ -24,7 +24,7 @@ static bool ends_on_exec(const struct counter *counter)
 }
 
 /* An event that perf removes from its thread forgets that it was in error. */
-static void keep_loss(struct counter *counter, struct perf_event *perf)
+static void latch_if_in_error(struct counter *counter, struct perf_event *perf)
 {
 	if (pctr_perf_is_in_error(perf))
 		pctr_counter_latch(counter, PERFCTR_STATUS_LOST);
@@ -34,14 +34,18 @@ static void keep_loss(struct counter *counter, struct perf_event *perf)
 static void update_if_ending(struct counter *counter, struct perf_event *perf,
 			     void *unused)
 {
-	if (ends_on_exec(counter) && pctr_perf_is_inherited(perf))
+	if (!ends_on_exec(counter))
+		return;
+	/* A relative must not run with this context before perf gets to it. */
+	pctr_perf_pin_context(perf);
+	if (pctr_perf_is_inherited(perf))
 		pctr_perf_update_own(perf);
 }
 
 static void prepare_for_exec(struct counter *counter, struct perf_event *perf,
 			     void *unused)
 {
-	keep_loss(counter, perf);
+	latch_if_in_error(counter, perf);
 	if (ends_on_exec(counter))
 		pctr_rows_note_leaving(counter, perf);
 }
@@ -63,7 +67,7 @@ static void pctr_exec_on_prepare(void *unused, struct task_struct *task,
 static void prepare_to_leave(struct counter *counter, struct perf_event *perf,
 			     void *unused)
 {
-	keep_loss(counter, perf);
+	latch_if_in_error(counter, perf);
 	if (current->in_execve && !(current->flags & PF_EXITING) &&
 	    !ends_on_exec(counter))
 		pctr_counter_latch(counter, PERFCTR_STATUS_CUT);
@@ -77,14 +81,14 @@ static void pctr_exec_on_perf_exit(void *task)
 }
 
 /* Nothing can be released from here, so stop the event until its set ends. */
-static void revoke(struct counter *counter, struct perf_event *perf,
-		   void *unused)
+static void stop_counting(struct counter *counter, struct perf_event *perf,
+			  void *unused)
 {
 	unsigned long flags;
 
 	WARN_ON_ONCE(preemptible());
 	pctr_counter_latch(counter, PERFCTR_STATUS_CUT);
-	WRITE_ONCE(counter->set->revoked, true);
+	WRITE_ONCE(counter->set->must_end, true);
 	local_irq_save(flags);
 	if (pctr_perf_is_active(perf))
 		pctr_perf_stop_here(perf);
@@ -92,11 +96,11 @@ static void revoke(struct counter *counter, struct perf_event *perf,
 	pctr_set_reap_later(counter->set);
 }
 
-static void drop_if_ending(struct counter *counter, struct perf_event *perf,
-			   void *unused)
+static void remove_if_ending(struct counter *counter, struct perf_event *perf,
+			     void *unused)
 {
 	if (ends_on_exec(counter))
-		compat_drop_event(perf, true);
+		compat_remove_event(perf, true);
 }
 
 static void pctr_exec_on_exec(void *unused, struct task_struct *task,
@@ -104,11 +108,11 @@ static void pctr_exec_on_exec(void *unused, struct task_struct *task,
 {
 	bool hidden = !compat_is_dumpable(task);
 
-	if (COMPAT_DROPS_EVENTS)
-		visit_current(drop_if_ending);
+	if (COMPAT_EMULATES_REMOVAL)
+		visit_current(remove_if_ending);
 	/* With fs.suid_dumpable=1, perf has let the events through. */
 	if (!hidden && pctr_policy_exec_gained_privilege()) {
-		visit_current(revoke);
+		visit_current(stop_counting);
 		hidden = true;
 	}
 	pctr_watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
@@ -153,19 +157,19 @@ static void check_inherited(struct counter *counter, struct perf_event *perf,
 		pctr_target_latch(set->targets[0], PERFCTR_STATUS_PARTIAL);
 }
 
-static void drop_if_other_process(struct counter *counter,
-				  struct perf_event *perf, void *child)
+static void remove_if_other_process(struct counter *counter,
+				    struct perf_event *perf, void *child)
 {
 	if (pctr_set_inherits_threads_only(counter->set) &&
 	    !same_thread_group(pctr_target_of(counter)->task, child))
-		compat_drop_event(perf, false);
+		compat_remove_event(perf, false);
 }
 
 static void pctr_exec_on_fork(void *unused, struct task_struct *parent,
 			      struct task_struct *child)
 {
-	if (COMPAT_DROPS_EVENTS)
-		pctr_counter_visit(child, drop_if_other_process, child);
+	if (COMPAT_EMULATES_REMOVAL)
+		pctr_counter_visit(child, remove_if_other_process, child);
 	pctr_counter_visit(child, pctr_rows_note_birth, child);
 	if (same_thread_group(parent, child))
 		pctr_counter_visit(parent, check_inherited, child);
@@ -181,10 +185,15 @@ static struct hook exec_hook = {
 	.call = pctr_exec_on_perf_exec,
 };
 
-bool pctr_exec_sees_last_state(void)
+bool pctr_exec_has_hooks(void)
 {
 	return pctr_hook_is_attached(&exit_hook) &&
 	       pctr_hook_is_attached(&exec_hook);
+}
+
+bool pctr_exec_is_silenced(void)
+{
+	return pctr_hook_is_silenced(&exit_hook);
 }
 
 int pctr_exec_start(void)

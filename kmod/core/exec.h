@@ -8,7 +8,12 @@
 int pctr_exec_start(void);
 void pctr_exec_stop(void);
 
-/* If not, a set needs the TSC, whose switch-outs look for lost counters. */
-bool pctr_exec_sees_last_state(void);
+/*
+ * Do hooks see an event before an exit or exec takes it? If not, a set needs the
+ * TSC, whose switch-outs look for lost counters.
+ */
+bool pctr_exec_has_hooks(void);
+/* They did, but have been switched off. */
+bool pctr_exec_is_silenced(void);
 
 #endif

@@ -59,13 +59,27 @@ static void add_to_trial(struct trial *trial, const struct counter_set *set,
 	trial->count++;
 }
 
+static bool must_keep_counter(struct counter *counter, struct perf_event *perf)
+{
+	return pctr_counter_event(counter)->kind == EVENT_CORE &&
+	       !(counter->set->flags & PERFCTR_SET_MULTIPLEX) &&
+	       pctr_perf_is_enabled(perf);
+}
+
+static void note_if_unpinned(struct counter *counter, struct perf_event *perf,
+			     void *found)
+{
+	*(bool *)found |= must_keep_counter(counter, perf) &&
+			  !perf->attr.pinned;
+}
+
 static void add_if_held(struct counter *counter, struct perf_event *perf,
 			void *data)
 {
 	struct trial *trial = data;
 
 	if (pctr_perf_pmu(perf)->type == trial->pmu->type &&
-	    perf->attr.pinned && pctr_perf_is_enabled(perf))
+	    must_keep_counter(counter, perf))
 		add_to_trial(trial, counter->set, pctr_counter_event(counter),
 			     0);
 }
@@ -171,6 +185,7 @@ static int fit_on(struct counter_set *set, const struct core_pmu *pmu,
 	bool own = task == current || (set->target == PERFCTR_TARGET_PROCESS &&
 				       same_thread_group(task, current));
 	unsigned int i, needed = 0;
+	bool fragile = false;
 	int error = 0;
 
 	for (i = 0; i < set->nr_events; i++) {
@@ -182,11 +197,14 @@ static int fit_on(struct counter_set *set, const struct core_pmu *pmu,
 	}
 	if (!needed)
 		return 0;
+	/* Pinning events on the caller would push off any that it has inherited. */
+	if (own)
+		pctr_counter_visit(current, note_if_unpinned, &fragile);
 	/* The caller may change core types at any moment, so try each. */
-	if (!own || pctr_pmu_count() > 1)
+	if (!own || fragile || pctr_pmu_count() > 1)
 		error = try_on(set, pmu, false, why);
 	/* Starting pinned events at once shows by itself what does not fit. */
-	if (!error && own &&
+	if (!error && own && !fragile &&
 	    (!pctr_set_is_pinned(set) ||
 	     set->flags & PERFCTR_SET_START_ON_EXEC))
 		error = try_on(set, pmu, true, why);

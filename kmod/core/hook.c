@@ -89,6 +89,35 @@ static int pctr_hook_on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+/* Root can switch all kprobes off, and only a hit tells that they are on. */
+static DEFINE_PER_CPU(bool, canary_was_hit);
+
+static noinline notrace void pctr_hook_canary(void)
+{
+	/* This keeps the compiler from leaving the call out. */
+	barrier();
+}
+
+static int pctr_hook_on_canary(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	this_cpu_write(canary_was_hit, true);
+	return 0;
+}
+
+bool pctr_hook_is_silenced(const struct hook *hook)
+{
+	bool hit;
+
+	if (hook->method != HOOK_KPROBE)
+		return false;
+	preempt_disable();
+	this_cpu_write(canary_was_hit, false);
+	pctr_hook_canary();
+	hit = this_cpu_read(canary_was_hit);
+	preempt_enable();
+	return !hit;
+}
+
 static int attach_kprobe(struct hook *hook)
 {
 	int error;
@@ -99,18 +128,29 @@ static int attach_kprobe(struct hook *hook)
 		.pre_handler = pctr_hook_on_kprobe,
 		.flags = KPROBE_FLAG_DISABLED,
 	};
+	hook->canary = (struct kprobe){
+		.addr = (void *)pctr_hook_canary,
+		.pre_handler = pctr_hook_on_canary,
+	};
 	error = register_kprobe(&hook->kprobe);
 	if (error)
 		return error;
 	/* Such a kprobe is built on ftrace, and is silent while that is off. */
-	if (kprobe_ftrace(&hook->kprobe))
-		error = -EOPNOTSUPP;
-	else
-		error = enable_kprobe(&hook->kprobe);
+	error = kprobe_ftrace(&hook->kprobe) ? -EOPNOTSUPP :
+					       enable_kprobe(&hook->kprobe);
 	if (error)
-		unregister_kprobe(&hook->kprobe);
-	else
-		hook->method = HOOK_KPROBE;
+		goto unregister;
+	error = register_kprobe(&hook->canary);
+	if (error)
+		goto unregister;
+	hook->method = HOOK_KPROBE;
+	if (!pctr_hook_is_silenced(hook))
+		return 0;
+	pctr_hook_detach(hook);
+	return -EOPNOTSUPP;
+
+unregister:
+	unregister_kprobe(&hook->kprobe);
 	return error;
 }
 
@@ -125,10 +165,12 @@ int pctr_hook_attach(struct hook *hook)
 
 void pctr_hook_detach(struct hook *hook)
 {
-	if (hook->method == HOOK_FTRACE)
+	if (hook->method == HOOK_FTRACE) {
 		detach_ftrace(hook);
-	else if (hook->method == HOOK_KPROBE)
+	} else if (hook->method == HOOK_KPROBE) {
+		unregister_kprobe(&hook->canary);
 		unregister_kprobe(&hook->kprobe);
+	}
 	hook->method = HOOK_DETACHED;
 }
 

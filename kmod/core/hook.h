@@ -25,7 +25,7 @@ struct hook {
 		HOOK_FTRACE,
 		HOOK_KPROBE
 	} method;
-	struct kprobe kprobe;
+	struct kprobe kprobe, canary;
 #ifdef COMPAT_HAS_FTRACE
 	struct ftrace_ops ops;
 #endif
@@ -39,6 +39,9 @@ static inline bool pctr_hook_is_attached(const struct hook *hook)
 {
 	return hook->method != HOOK_DETACHED;
 }
+
+/* Is it attached, and not being called? */
+bool pctr_hook_is_silenced(const struct hook *hook);
 
 /* A callback on a tracepoint. It must not sleep, but may be preempted. */
 struct probe {

@@ -92,9 +92,8 @@ u64 pctr_hybrid_time_enabled(struct counter *counter, u64 running)
 		return running;
 	for (i = 0; i < clock->nr_perf_events; i++)
 		if (!(counter->missing_types & BIT(i)))
-			time += perf_event_read_value(clock->perf_events[i],
-						      &clock_enabled,
-						      &clock_running);
+			time += pctr_perf_read(clock->perf_events[i],
+					       &clock_enabled, &clock_running);
 	if (time <= running + atomic64_read(&clock->starts) * SWITCH_NS &&
 	    !(atomic_read(&counter->status) & PERFCTR_STATUS_MULTIPLEXED))
 		return running;

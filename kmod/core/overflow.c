@@ -76,7 +76,7 @@ static u32 suspend_all(struct target *target, u32 mask)
 	return mask;
 }
 
-/* Runs before the interrupted thread's next instruction. */
+/* Runs before the interrupted thread's next instruction, if that is the target. */
 static void pctr_overflow_deliver(struct irq_work *work)
 {
 	struct counter_set *set =

@@ -3,6 +3,8 @@
 #include "hook.h"
 #include "page.h"
 
+#define HOOK_TESTS 8
+
 /* What other address spaces get instead. */
 static struct page *blank;
 
@@ -90,33 +92,44 @@ bool pctr_page_follows_hardware(void)
 	return pctr_hook_is_attached(&change_hook);
 }
 
-/* The event that driver_calls_hook() is trying, and how the hook last saw it. */
-static struct perf_event *trial;
-static bool trial_is_counting;
+/* The event that hook_sees_event() is using, and how the hook last saw it. */
+static struct perf_event *test_event;
+static bool seen_counting;
 
-static void pctr_page_on_trial(void *perf)
+static void pctr_page_on_test(void *perf)
 {
-	if (perf == READ_ONCE(trial))
-		WRITE_ONCE(trial_is_counting, pctr_perf_is_counting(perf));
+	if (perf == READ_ONCE(test_event))
+		WRITE_ONCE(seen_counting, pctr_perf_is_counting(perf));
+}
+
+static bool hook_sees_event(void)
+{
+	struct perf_event *perf = pctr_pmu_create_pinned_here();
+	bool saw_start;
+
+	if (IS_ERR(perf))
+		return false;
+	WRITE_ONCE(test_event, perf);
+	perf_event_enable(perf);
+	saw_start = READ_ONCE(seen_counting);
+	perf_event_release_kernel(perf);
+	WRITE_ONCE(test_event, NULL);
+	return saw_start && !READ_ONCE(seen_counting);
 }
 
 /* Link-time optimisation may have inlined the hooked function into the driver. */
 static bool driver_calls_hook(void)
 {
-	struct perf_event *perf = pctr_pmu_create_idle_hardware(current);
-	bool agrees;
+	unsigned int i;
 
 	/* Without a PMU there is no driver, and nothing to go stale. */
-	if (IS_ERR(perf))
-		return !pctr_pmu_count();
-	WRITE_ONCE(trial, perf);
-	perf_event_enable(perf);
-	local_irq_disable();
-	agrees = READ_ONCE(trial_is_counting) == pctr_perf_is_counting(perf);
-	local_irq_enable();
-	perf_event_release_kernel(perf);
-	WRITE_ONCE(trial, NULL);
-	return agrees && !READ_ONCE(trial_is_counting);
+	if (!pctr_pmu_count())
+		return true;
+	/* The event does not count if the thread changes CPUs meanwhile. */
+	for (i = 0; i < HOOK_TESTS; i++)
+		if (hook_sees_event())
+			return true;
+	return false;
 }
 
 int pctr_page_start(void)
@@ -124,7 +137,7 @@ int pctr_page_start(void)
 	blank = alloc_page(GFP_KERNEL | __GFP_ZERO);
 	if (!blank)
 		return -ENOMEM;
-	change_hook.call = pctr_page_on_trial;
+	change_hook.call = pctr_page_on_test;
 	if (PERF_EVENT_FLAG_USER_READ_CNT && !pctr_hook_attach(&change_hook) &&
 	    driver_calls_hook()) {
 		WRITE_ONCE(change_hook.call, pctr_page_on_change);

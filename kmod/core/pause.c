@@ -12,8 +12,10 @@
 /* Bounds the time that a sample spends here. */
 #define MAX_ANCESTORS 64
 
+/* Of an address space, in which one mapping of the page may be used. */
 struct pause {
 	const struct mm_struct *mm; /* only ever compared */
+	unsigned long address;
 	u32 *flag;
 	struct hlist_node node;
 	struct list_head link;
@@ -38,7 +40,8 @@ static struct pause *find(struct pauses *pauses, const struct mm_struct *mm)
 	return NULL;
 }
 
-static struct pause *add(struct pauses *pauses, const struct mm_struct *mm)
+static struct pause *add(struct pauses *pauses,
+			 const struct vm_area_struct *vma)
 {
 	struct pause *pause = kzalloc(sizeof(*pause), GFP_KERNEL_ACCOUNT);
 
@@ -50,8 +53,9 @@ static struct pause *add(struct pauses *pauses, const struct mm_struct *mm)
 		return NULL;
 	}
 	*pause->flag = PERFCTR_PAUSE_UNSET;
-	pause->mm = mm;
-	hash_add_rcu(pauses->by_mm, &pause->node, (uintptr_t)mm);
+	pause->mm = vma->vm_mm;
+	pause->address = vma->vm_start;
+	hash_add_rcu(pauses->by_mm, &pause->node, (uintptr_t)pause->mm);
 	list_add_rcu(&pause->link, &pauses->newest_first);
 	return pause;
 }
@@ -59,17 +63,26 @@ static struct pause *add(struct pauses *pauses, const struct mm_struct *mm)
 static vm_fault_t pctr_pause_vm_fault(struct vm_fault *vmf)
 {
 	struct pauses *pauses = vmf->vma->vm_private_data;
-	struct mm_struct *mm = vmf->vma->vm_mm;
+	vm_fault_t result = VM_FAULT_OOM;
 	struct pause *pause;
 
 	mutex_lock(&pauses->lock);
-	pause = find(pauses, mm) ?: add(pauses, mm);
-	if (pause) {
+	pause = find(pauses, vmf->vma->vm_mm) ?: add(pauses, vmf->vma);
+	if (pause && pause->address != vmf->vma->vm_start) {
+		result = VM_FAULT_SIGBUS;
+	} else if (pause) {
 		vmf->page = virt_to_page(pause->flag);
 		get_page(vmf->page);
+		result = 0;
 	}
 	mutex_unlock(&pauses->lock);
-	return pause ? 0 : VM_FAULT_OOM;
+	return result;
+}
+
+/* A mapping is known by its address. */
+static int pctr_pause_vm_mremap(struct vm_area_struct *vma)
+{
+	return -EINVAL;
 }
 
 static void pctr_pause_free(struct rcu_head *rcu)
@@ -87,7 +100,7 @@ static void pctr_pause_vm_close(struct vm_area_struct *vma)
 
 	mutex_lock(&pauses->lock);
 	pause = find(pauses, vma->vm_mm);
-	if (pause) {
+	if (pause && pause->address == vma->vm_start) {
 		hash_del_rcu(&pause->node);
 		list_del_rcu(&pause->link);
 		call_rcu(&pause->rcu, pctr_pause_free);
@@ -98,6 +111,7 @@ static void pctr_pause_vm_close(struct vm_area_struct *vma)
 static const struct vm_operations_struct mapping_operations = {
 	.fault = pctr_pause_vm_fault,
 	.close = pctr_pause_vm_close,
+	.mremap = pctr_pause_vm_mremap,
 };
 
 int pctr_pauses_mmap(struct pauses *pauses, struct vm_area_struct *vma)
@@ -121,7 +135,8 @@ static u32 flag_of_family(struct pauses *pauses)
 	u32 flag = PERFCTR_PAUSE_UNSET;
 	unsigned int i;
 
-	for (i = 0; i < MAX_ANCESTORS && task->pid; i++) {
+	/* A thread that has reaped itself points at a parent that may be gone. */
+	for (i = 0; i < MAX_ANCESTORS && task->pid && pid_alive(task); i++) {
 		flag = flag_of(find(pauses, READ_ONCE(task->mm)));
 		if (flag != PERFCTR_PAUSE_UNSET)
 			break;

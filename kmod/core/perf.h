@@ -9,6 +9,8 @@
 #ifndef PERFCTR_PERF_H
 #define PERFCTR_PERF_H
 
+#include <linux/perfctr_set.h>
+
 #include "kmod/compat.h"
 
 /* What perf puts in hw.interrupts when it throttles an event. */
@@ -222,31 +224,59 @@ static inline bool pctr_perf_has_children(struct perf_event *perf)
 	       atomic64_read(&perf->child_total_time_enabled);
 }
 
-/* What its children have counted: those that left, or @all. Sleeps. */
-static inline u64 pctr_perf_children_count(struct perf_event *perf, bool all)
+/* Sums the children that left, and if @all those that have not. Sleeps. */
+static inline void pctr_perf_sum_children(struct perf_event *perf, bool all,
+					  struct perfctr_count *sum)
 {
 	struct perf_event *child;
-	u64 sum;
 
+retry:
 	mutex_lock(&perf->child_mutex);
-	sum = atomic64_read(&perf->child_count);
-	if (all)
-		list_for_each_entry(child, &perf->child_list, child_list)
-			sum += pctr_perf_count(child);
+	sum->value = atomic64_read(&perf->child_count);
+	sum->time_enabled = atomic64_read(&perf->child_total_time_enabled);
+	sum->time_running = atomic64_read(&perf->child_total_time_running);
+	/* This races with a child's exit, which detaches it and then adds it above. */
+	smp_rmb();
+	list_for_each_entry(child, &perf->child_list, child_list) {
+		if (COMPAT_FOLDS_UNLOCKED && pctr_perf_is_detached(child)) {
+			mutex_unlock(&perf->child_mutex);
+			schedule_timeout_uninterruptible(1);
+			goto retry;
+		}
+		if (!all)
+			continue;
+		sum->value += pctr_perf_count(child);
+		sum->time_enabled += child->total_time_enabled;
+		sum->time_running += child->total_time_running;
+	}
 	mutex_unlock(&perf->child_mutex);
-	return sum;
+}
+
+/* perf_event_read_value(), with no child counted twice. */
+static inline u64 pctr_perf_read(struct perf_event *perf, u64 *enabled,
+				 u64 *running)
+{
+	u64 value = perf_event_read_value(perf, enabled, running);
+	struct perfctr_count children;
+
+	if (!COMPAT_FOLDS_UNLOCKED || !perf->attr.inherit)
+		return value;
+	pctr_perf_sum_children(perf, true, &children);
+	*enabled = perf->total_time_enabled + children.time_enabled;
+	*running = perf->total_time_running + children.time_running;
+	return pctr_perf_count(perf) + children.value;
 }
 
 static inline bool pctr_perf_has_ended(struct perf_event *perf)
 {
-	bool dropped = false;
+	bool removed = false;
 
-	if (COMPAT_DROPS_EVENTS) {
+	if (COMPAT_EMULATES_REMOVAL) {
 		raw_spin_lock_irq(&perf->ctx->lock);
-		dropped = compat_was_dropped(perf);
+		removed = compat_was_removed(perf);
 		raw_spin_unlock_irq(&perf->ctx->lock);
 	}
-	return dropped || READ_ONCE(perf->state) <= PERF_EVENT_STATE_EXIT;
+	return removed || READ_ONCE(perf->state) <= PERF_EVENT_STATE_EXIT;
 }
 
 /* Have its thread and all of its children left it? Sleeps. */
@@ -257,7 +287,7 @@ static inline bool pctr_perf_is_over(struct perf_event *perf)
 
 	if (!pctr_perf_has_ended(perf))
 		return false;
-	if (!COMPAT_DROPS_EVENTS)
+	if (!COMPAT_EMULATES_REMOVAL)
 		return list_empty(&perf->child_list);
 	mutex_lock(&perf->child_mutex);
 	list_for_each_entry(child, &perf->child_list, child_list)
@@ -267,7 +297,7 @@ static inline bool pctr_perf_is_over(struct perf_event *perf)
 	return over;
 }
 
-/* Keeps perf from swapping its context with a relative's, instead of switching. */
+/* For good: perf then switches its context, and swaps it with no relative's. */
 static inline void pctr_perf_pin_context(struct perf_event *perf)
 {
 	unsigned long flags;

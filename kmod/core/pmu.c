@@ -27,6 +27,21 @@ const struct core_pmu *pctr_pmu_find_core(u32 type)
 	return NULL;
 }
 
+const struct core_pmu *pctr_pmu_in_fork_order(unsigned int n,
+					      unsigned int count)
+{
+	const struct core_pmu *pmu;
+	unsigned int i, before;
+
+	for (pmu = pctr_core_pmus; pmu < pctr_core_pmus + count - 1; pmu++) {
+		for (i = 0, before = 0; i < count; i++)
+			before += pctr_core_pmus[i].driver < pmu->driver;
+		if (before == n)
+			break;
+	}
+	return pmu;
+}
+
 const struct core_pmu *pctr_pmu_of_cpu(unsigned int cpu)
 {
 	return READ_ONCE(per_cpu(cpu_pmu, cpu));
@@ -74,6 +89,17 @@ struct perf_event *pctr_pmu_create_idle_hardware(struct task_struct *task)
 {
 	return create_idle(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, -1,
 			   task);
+}
+
+struct perf_event *pctr_pmu_create_pinned_here(void)
+{
+	struct perf_event_attr attr =
+		user_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+	attr.pinned = 1;
+	attr.disabled = 1;
+	return perf_event_create_kernel_counter(&attr, raw_smp_processor_id(),
+						current, NULL, NULL);
 }
 
 struct perf_event *pctr_pmu_create_idle_software(struct task_struct *task)
@@ -139,6 +165,7 @@ static int add_core_pmu(struct pmu *driver, int cpu)
 	struct core_pmu *pmu = &pctr_core_pmus[nr_core_pmus];
 
 	*pmu = (struct core_pmu){
+		.driver = driver,
 		.type = driver->type,
 		.has_interrupt =
 			!(driver->capabilities & PERF_PMU_CAP_NO_INTERRUPT),

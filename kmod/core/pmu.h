@@ -27,6 +27,9 @@ extern unsigned int pctr_pmu_common_counters;
 int pctr_pmu_discover(void);
 
 const struct core_pmu *pctr_pmu_find_core(u32 type);
+/* The @nth of the first @count, as a fork copies their events: by address. */
+const struct core_pmu *pctr_pmu_in_fork_order(unsigned int n,
+					      unsigned int count);
 /* NULL until pctr_pmu_discover() has seen the CPU. */
 const struct core_pmu *pctr_pmu_of_cpu(unsigned int cpu);
 /* An active CPU of that core type among @cpus, or nr_cpu_ids or more. */
@@ -41,6 +44,9 @@ struct perf_event *pctr_pmu_create_plain(struct perf_event_attr *attr,
 /* Disabled events that count nothing, in a thread's two kinds of context. */
 struct perf_event *pctr_pmu_create_idle_hardware(struct task_struct *task);
 struct perf_event *pctr_pmu_create_idle_software(struct task_struct *task);
+
+/* A disabled event on the caller, that would count on the CPU which it is on. */
+struct perf_event *pctr_pmu_create_pinned_here(void);
 
 /* Would the kernel let the caller read a new counter in user mode? */
 bool pctr_pmu_allows_user_read(void);

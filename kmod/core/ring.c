@@ -85,7 +85,7 @@ static bool is_worth_reading(struct ring *ring)
 	return atomic64_read(&ring->head) - tail >= ring->size / 4;
 }
 
-__poll_t ring_poll(struct ring *ring)
+__poll_t pctr_ring_poll(struct ring *ring)
 {
 	/* A full barrier. It pairs with the one in a writer's reservation. */
 	atomic_xchg(&ring->polled, 1);

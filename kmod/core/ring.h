@@ -35,7 +35,7 @@ struct ring *pctr_ring_alloc(const struct perfctr_set_config *config,
 /* Accepts NULL. */
 void pctr_ring_free(struct ring *ring);
 int pctr_ring_mmap(struct ring *ring, struct vm_area_struct *vma);
-__poll_t ring_poll(struct ring *ring);
+__poll_t pctr_ring_poll(struct ring *ring);
 
 static inline bool pctr_ring_has_all_samples(struct ring *ring)
 {

@@ -8,33 +8,33 @@
 
 #define GFP_IN_PROBE (GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT)
 
-struct share {
+struct cell {
 	u64 value;
 	u64 enabled;
 	u64 running;
 };
 
 struct row {
-	/* Whose events the thread has, or has copies of. NULL for the rest. */
+	/* Whose events the thread has, or has copies of. NULL for the shared row. */
 	struct target *origin;
 	struct pid *pid;
 	/* With a reference, while the row is in @live. */
 	struct task_struct *child;
 	struct hlist_node node;
 	/* By event, as last seen. */
-	struct share shares[];
+	struct cell cells[];
 };
 
 struct rows {
 	/* The targets' rows, then the children's. Its lock guards all of this. */
 	struct xarray all;
 	unsigned int count;
-	/* A child got no row. From then on, none does: they share @rest. */
+	/* A child got no row. From then on, none does: they share @celld. */
 	bool full;
 	bool stopped;
-	struct row *rest;
+	struct row *shared;
 	/* It takes what perf has counted and no row has seen. */
-	struct row *catch_all;
+	struct row *takes_remainder;
 	DECLARE_HASHTABLE(live, 7);
 };
 
@@ -43,7 +43,7 @@ static struct row *row_alloc(const struct counter_set *set,
 			     gfp_t flags)
 {
 	struct row *row =
-		kzalloc(struct_size(row, shares, set->nr_events), flags);
+		kzalloc(struct_size(row, cells, set->nr_events), flags);
 
 	if (!row)
 		return NULL;
@@ -79,8 +79,8 @@ int pctr_rows_alloc(struct counter_set *set)
 		}
 		target->row = row;
 	}
-	rows->rest = row_alloc(set, NULL, NULL, GFP_KERNEL_ACCOUNT);
-	return rows->rest ? 0 : -ENOMEM;
+	rows->shared = row_alloc(set, NULL, NULL, GFP_KERNEL_ACCOUNT);
+	return rows->shared ? 0 : -ENOMEM;
 }
 
 void pctr_rows_free(struct rows *rows)
@@ -93,7 +93,7 @@ void pctr_rows_free(struct rows *rows)
 	xa_for_each(&rows->all, index, row)
 		row_free(row);
 	xa_destroy(&rows->all);
-	row_free(rows->rest);
+	row_free(rows->shared);
 	kfree(rows);
 }
 
@@ -114,45 +114,44 @@ static struct row *row_at(struct rows *rows, unsigned int index)
 	xa_lock(&rows->all);
 	row = xa_load(&rows->all, index);
 	xa_unlock(&rows->all);
-	return row ?: rows->rest;
+	return row ?: rows->shared;
 }
 
-static void add_share(struct counter *counter, struct perf_event *perf,
-		      void *shares)
+static void add_to_cell(struct counter *counter, struct perf_event *perf,
+			void *cells)
 {
-	struct share *share = (struct share *)shares + counter->event;
+	struct cell *cell = (struct cell *)cells + counter->event;
 	u64 enabled, running;
 
 	pctr_perf_times(perf, &enabled, &running);
-	share->enabled = min_not_zero(share->enabled, enabled);
-	share->running += running;
-	share->value += pctr_perf_count(perf);
+	cell->enabled = min_not_zero(cell->enabled, enabled);
+	cell->running += running;
+	cell->value += pctr_perf_count(perf);
 }
 
-/* A reader races with the child's own last look, and either may be the later. */
-static void advance(struct share *share, const struct share *seen)
+/* A reader races with the child's own update as it leaves, and either may be the later. */
+static void advance(struct cell *cell, const struct cell *seen)
 {
-	share->value = max(share->value, seen->value);
-	share->enabled = max(share->enabled, seen->enabled);
-	share->running =
-		min(max(share->running, seen->running), share->enabled);
+	cell->value = max(cell->value, seen->value);
+	cell->enabled = max(cell->enabled, seen->enabled);
+	cell->running = min(max(cell->running, seen->running), cell->enabled);
 }
 
 /* @child is the row's, or NULL for a target that has its perf events. */
 static void update_row(struct row *row, struct task_struct *child)
 {
-	struct share seen[PERFCTR_SET_MAX_EVENTS];
+	struct cell seen[PERFCTR_SET_MAX_EVENTS];
 	struct target *origin = row->origin;
 	struct counter_set *set = origin->set;
 	unsigned int i;
 
 	memset(seen, 0, set->nr_events * sizeof(*seen));
-	pctr_snapshot_visit(origin, child, add_share, seen);
+	pctr_snapshot_visit(origin, child, add_to_cell, seen);
 	xa_lock(&set->rows->all);
 	for (i = 0; row->child == child && i < set->nr_events; i++) {
 		if (!child)
 			seen[i].value += origin->counters[i].base;
-		advance(&row->shares[i], &seen[i]);
+		advance(&row->cells[i], &seen[i]);
 	}
 	xa_unlock(&set->rows->all);
 }
@@ -193,7 +192,7 @@ static void drop_child(struct rows *rows, struct row *row)
 	row->child = NULL;
 	hash_del(&row->node);
 	if (child && !rows->full)
-		rows->catch_all = row;
+		rows->takes_remainder = row;
 	xa_unlock(&rows->all);
 	if (child)
 		put_task_struct(child);
@@ -228,7 +227,7 @@ static struct row *find_child(struct rows *rows, struct task_struct *task)
 /* On PREEMPT_RT a probe can neither allocate nor take the rows' lock. */
 bool pctr_rows_follow_children(void)
 {
-	return !IS_ENABLED(CONFIG_PREEMPT_RT) && pctr_exec_sees_last_state();
+	return !IS_ENABLED(CONFIG_PREEMPT_RT) && pctr_exec_has_hooks();
 }
 
 static void add_child(struct target *origin, struct task_struct *child)
@@ -244,7 +243,7 @@ static void add_child(struct target *origin, struct task_struct *child)
 	if (!row || __xa_insert(&rows->all, rows->count, row, GFP_IN_PROBE)) {
 		row_free(row);
 		rows->full = true;
-		rows->catch_all = rows->rest;
+		rows->takes_remainder = rows->shared;
 		return;
 	}
 	rows->count++;
@@ -261,7 +260,7 @@ void pctr_rows_note_birth(struct counter *counter, struct perf_event *perf,
 		return;
 	pctr_perf_pin_context(perf);
 	if (!pctr_rows_follow_children()) {
-		WRITE_ONCE(rows->catch_all, rows->rest);
+		WRITE_ONCE(rows->takes_remainder, rows->shared);
 		WRITE_ONCE(rows->full, true);
 		return;
 	}
@@ -293,11 +292,11 @@ static void subtract(u64 *from, u64 amount)
 }
 
 /*
- * The last steps of an exit come after a child's last look, and some children have
+ * The last steps of an exit come after a child's last update, and some children have
  * no row. The total is read first, so that threads that run on add nothing here.
  * @counts is all zeroes, and is left with just the total's status.
  */
-static void add_remainder(struct counter_set *set, struct row *catch_all,
+static void add_remainder(struct counter_set *set, struct row *takes_remainder,
 			  struct perfctr_count *counts)
 {
 	struct rows *rows = set->rows;
@@ -311,37 +310,38 @@ static void add_remainder(struct counter_set *set, struct row *catch_all,
 		refresh(rows, row);
 		xa_lock(&rows->all);
 		for (i = 0; i < set->nr_events; i++) {
-			subtract(&counts[i].value, row->shares[i].value);
+			subtract(&counts[i].value, row->cells[i].value);
 			subtract(&counts[i].time_enabled,
-				 row->shares[i].enabled);
+				 row->cells[i].enabled);
 			subtract(&counts[i].time_running,
-				 row->shares[i].running);
+				 row->cells[i].running);
 		}
 		xa_unlock(&rows->all);
 		cond_resched();
 	}
 	for (i = 0; i < set->nr_events; i++) {
-		struct share *share = &catch_all->shares[i];
+		struct cell *cell = &takes_remainder->cells[i];
 		struct perfctr_count *count = &counts[i];
 
-		share->value += count->value;
-		share->enabled += count->time_enabled;
-		share->running = min(share->running + count->time_running,
-				     share->enabled);
+		cell->value += count->value;
+		cell->enabled += count->time_enabled;
+		cell->running =
+			min(cell->running + count->time_running, cell->enabled);
 		*count = (struct perfctr_count){ .status = count->status };
 	}
 }
 
-/* A thread has the status of its whole family, which explains any gap. */
+/* A row has the status of its target's total, which explains any gap. */
 static unsigned int status_of(struct counter *counter,
 			      const struct perfctr_count *count)
 {
-	struct perfctr_count family = {};
+	struct perfctr_count total = {};
 
 	if (count->time_running < count->time_enabled &&
 	    !(atomic_read(&counter->status) &
-	      (PERFCTR_STATUS_MULTIPLEXED | PERFCTR_STATUS_LOST)))
-		pctr_counter_add_to(counter, &family);
+	      (PERFCTR_STATUS_MULTIPLEXED | PERFCTR_STATUS_LOST |
+	       PERFCTR_STATUS_PARTIAL)))
+		pctr_counter_add_to(counter, &total);
 	return atomic_read(&counter->status);
 }
 
@@ -353,15 +353,15 @@ void pctr_rows_read(struct counter_set *set, unsigned int index,
 	unsigned int i;
 
 	lockdep_assert_held(&set->lock);
-	if (row == READ_ONCE(rows->catch_all))
+	if (row == READ_ONCE(rows->takes_remainder))
 		add_remainder(set, row, counts);
 	else
 		refresh(rows, row);
 	xa_lock(&rows->all);
 	for (i = 0; i < set->nr_events; i++) {
-		counts[i].value = row->shares[i].value;
-		counts[i].time_enabled = row->shares[i].enabled;
-		counts[i].time_running = row->shares[i].running;
+		counts[i].value = row->cells[i].value;
+		counts[i].time_enabled = row->cells[i].enabled;
+		counts[i].time_running = row->cells[i].running;
 	}
 	xa_unlock(&rows->all);
 	for (i = 0; row->origin && i < set->nr_events; i++)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A row for each thread of a process that is being followed. perf copies the
- * events to a child before it first runs, and keeps only the family's sum, so
+ * events to a child before it first runs, and keeps only their sum, so
  * each row is read from its own thread's copies, for the last time as it leaves.
  * Totals never depend on the rows.
  */

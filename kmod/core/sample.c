@@ -20,7 +20,7 @@ struct sample {
 	u64 more[];
 };
 
-struct moment {
+struct sample_source {
 	struct counter *counter;
 	struct perf_sample_data *data;
 	/* Where the thread is shown, and where it left user mode; or NULL. */
@@ -46,49 +46,49 @@ static struct pt_regs *user_registers(struct pt_regs *regs)
 	return is_user_address(instruction_pointer(regs)) ? regs : NULL;
 }
 
-static struct sample *begin(const struct moment *moment, unsigned int more,
-			    struct perf_event_header *header)
+static struct sample *begin(const struct sample_source *source,
+			    unsigned int more, struct perf_event_header *header)
 {
-	struct ring *ring = moment->counter->set->ring;
+	struct ring *ring = source->counter->set->ring;
 	struct sample *sample;
 
 	*header = (struct perf_event_header){
 		.type = PERF_RECORD_SAMPLE,
-		.misc = moment->regs == moment->user ? PERF_RECORD_MISC_USER :
+		.misc = source->regs == source->user ? PERF_RECORD_MISC_USER :
 						       PERF_RECORD_MISC_KERNEL,
 		.size = sizeof(*sample) + more * sizeof(u64),
 	};
 	sample = pctr_ring_reserve(ring, *header);
 	if (!sample)
 		return NULL;
-	sample->identifier = moment->counter->event + 1;
-	sample->ip = moment->regs ? instruction_pointer(moment->regs) : 0;
+	sample->identifier = source->counter->event + 1;
+	sample->ip = source->regs ? instruction_pointer(source->regs) : 0;
 	sample->pid = task_tgid_nr_ns(current, ring->pid_ns);
 	sample->tid = task_pid_nr_ns(current, ring->pid_ns);
 	sample->time = ktime_get_mono_fast_ns();
 	sample->cpu = raw_smp_processor_id();
-	sample->period = moment->data->period;
+	sample->period = source->data->period;
 	return sample;
 }
 
 /* Returns the number of words, the count in front included. */
-static unsigned int walk_stack(const struct moment *moment, u64 *chain)
+static unsigned int walk_stack(const struct sample_source *source, u64 *chain)
 {
 	unsigned long frame, below = 0, caller;
 	unsigned int count = 0;
 
-	if (moment->regs != moment->user) {
+	if (source->regs != source->user) {
 		chain[++count] = PERF_CONTEXT_KERNEL;
-		chain[++count] = instruction_pointer(moment->regs);
+		chain[++count] = instruction_pointer(source->regs);
 	}
-	if (moment->user) {
+	if (source->user) {
 		chain[++count] = PERF_CONTEXT_USER;
-		chain[++count] = instruction_pointer(moment->user);
+		chain[++count] = instruction_pointer(source->user);
 		/* After exit_mm(), the memory in view may be another's. */
-		frame = current->mm ? frame_pointer(moment->user) : 0;
+		frame = current->mm ? frame_pointer(source->user) : 0;
 		while (count <= PERFCTR_RING_MAX_FRAMES && frame > below) {
 			below = frame;
-			caller = pctr_arch_next_frame(moment->user, &frame);
+			caller = pctr_arch_next_frame(source->user, &frame);
 			if (!caller || !is_user_address(caller))
 				break;
 			chain[++count] = caller;
@@ -98,15 +98,15 @@ static unsigned int walk_stack(const struct moment *moment, u64 *chain)
 	return count + 1;
 }
 
-static void describe_entry(const struct moment *moment,
+static void describe_entry(const struct sample_source *source,
 			   struct perfctr_ring_entry *entry)
 {
-	struct pt_regs *user = moment->user;
+	struct pt_regs *user = source->user;
 	u64 *end = &entry->ip;
 	unsigned long frame;
 	unsigned int i, words;
 
-	if (user && moment->in_kernel && current->mm && !in_compat_syscall() &&
+	if (user && source->in_kernel && current->mm && !in_compat_syscall() &&
 	    syscall_get_nr(current, user) >= 0) {
 		frame = frame_pointer(user);
 		entry->link = pctr_arch_link_register(user);
@@ -120,7 +120,7 @@ static void describe_entry(const struct moment *moment,
 			if (!is_user_address(entry->stack[i]))
 				entry->stack[i] = 0;
 		end = entry->stack + words;
-	} else if (user && moment->regs != user) {
+	} else if (user && source->regs != user) {
 		end = &entry->link;
 	}
 	entry->ip = user ? instruction_pointer(user) : 0;
@@ -151,26 +151,27 @@ static unsigned int copy_branches(const struct perf_sample_data *data,
 
 /* Apart, so that a plain sample does not pay for this stack frame. */
 static noinline struct sample *
-begin_long(const struct moment *moment, const struct perfctr_ring_entry *entry,
+begin_long(const struct sample_source *source,
+	   const struct perfctr_ring_entry *entry,
 	   struct perf_event_header *header)
 {
-	unsigned int flags = moment->counter->set->sample_flags;
+	unsigned int flags = source->counter->set->sample_flags;
 	unsigned int chain_words = 0, entry_words = 0, branch_words = 0;
 	u64 chain[PERFCTR_RING_MAX_FRAMES + 2], *place;
 	unsigned int branches = 0;
 	struct sample *sample;
 
 	if (flags & PERFCTR_SAMPLE_CALLCHAIN)
-		chain_words = walk_stack(moment, chain);
+		chain_words = walk_stack(source, chain);
 	if (entry)
 		entry_words = (sizeof(entry->size) + entry->size) / sizeof(u64);
 	if (flags & PERFCTR_SAMPLE_BRANCHES) {
-		branches = copy_branches(moment->data, NULL);
+		branches = copy_branches(source->data, NULL);
 		branch_words = 1 + branches * sizeof(struct perf_branch_entry) /
 					   sizeof(u64);
 	}
 	sample =
-		begin(moment, chain_words + entry_words + branch_words, header);
+		begin(source, chain_words + entry_words + branch_words, header);
 	if (!sample)
 		return NULL;
 	memcpy(sample->more, chain, chain_words * sizeof(u64));
@@ -180,47 +181,48 @@ begin_long(const struct moment *moment, const struct perfctr_ring_entry *entry,
 	place += entry_words;
 	if (branch_words) {
 		*place++ = branches;
-		copy_branches(moment->data, (void *)place);
+		copy_branches(source->data, (void *)place);
 	}
 	return sample;
 }
 
 static noinline struct sample *
-begin_with_entry(const struct moment *moment, struct perf_event_header *header)
+begin_with_entry(const struct sample_source *source,
+		 struct perf_event_header *header)
 {
 	struct perfctr_ring_entry entry;
 
-	describe_entry(moment, &entry);
-	return begin_long(moment, &entry, header);
+	describe_entry(source, &entry);
+	return begin_long(source, &entry, header);
 }
 
 void pctr_sample_take(struct counter *counter, struct perf_sample_data *data,
 		      struct pt_regs *regs)
 {
-	struct moment moment = { counter, data, regs };
+	struct sample_source source = { counter, data, regs };
 	struct event *event = pctr_counter_event(counter);
 	struct counter_set *set = counter->set;
 	struct ring *ring = set->ring;
 	struct perf_event_header header;
 	struct sample *sample;
 
-	if (pctr_ring_has_all_samples(ring) || READ_ONCE(set->revoked))
+	if (pctr_ring_has_all_samples(ring) || READ_ONCE(set->must_end))
 		return;
 	if (pctr_pauses_hold(&ring->pauses, ring->control)) {
 		pctr_ring_note_paused(ring, counter->event, data->period);
 		return;
 	}
-	moment.user = user_registers(regs);
-	moment.in_kernel = moment.user != regs;
+	source.user = user_registers(regs);
+	source.in_kernel = source.user != regs;
 	/* A clock ticks there too, and any event's interrupt can skid there. */
 	if (!(event->spec.flags & PERFCTR_EVENT_KERNEL))
-		moment.regs = moment.user;
+		source.regs = source.user;
 	if (!(set->sample_flags & ~PERFCTR_SAMPLE_PAUSED))
-		sample = begin(&moment, 0, &header);
+		sample = begin(&source, 0, &header);
 	else if (set->sample_flags & PERFCTR_SAMPLE_ENTRY)
-		sample = begin_with_entry(&moment, &header);
+		sample = begin_with_entry(&source, &header);
 	else
-		sample = begin_long(&moment, NULL, &header);
+		sample = begin_long(&source, NULL, &header);
 	if (sample)
 		pctr_ring_commit(ring, sample, header);
 	else

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A set's life once it is open. */
+#include "exec.h"
 #include "page.h"
 #include "registry.h"
 #include "ring.h"
@@ -75,7 +76,13 @@ static void reap(struct counter_set *set)
 
 	for (i = 0; i < set->nr_targets; i++)
 		left += !pctr_target_is_over(set->targets[i]);
-	if (!left || READ_ONCE(set->revoked)) {
+	/* A thread may have left unseen, and with it the sign of a lost counter. */
+	if ((left < set->nr_targets || pctr_set_inherits(set)) &&
+	    pctr_exec_is_silenced())
+		for (i = 0; i < set->nr_targets; i++)
+			pctr_target_latch(set->targets[i],
+					  PERFCTR_STATUS_PARTIAL);
+	if (!left || READ_ONCE(set->must_end)) {
 		end_locked(set);
 		return;
 	}
@@ -282,7 +289,7 @@ static bool read_own(struct counter_set *set, u64 *values)
 	bool exact;
 
 	if (target->task != current || !set->reads_unlocked ||
-	    READ_ONCE(set->revoked))
+	    READ_ONCE(set->must_end))
 		return false;
 	local_irq_disable();
 	exact = READ_ONCE(set->live) &&

@@ -79,7 +79,7 @@ struct counter_set {
 	/* A perf_event_read_value() is under way; see pctr_page_publish(). */
 	bool reading;
 	/* A counted thread gained privilege, and the set must end. */
-	bool revoked;
+	bool must_end;
 
 	/* Constant from here to the lock. */
 	bool samples;

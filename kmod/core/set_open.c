@@ -92,10 +92,9 @@ static int resolve_events(struct counter_set *set,
 			  const struct perfctr_set_config *config,
 			  struct perfctr_set_reply *why)
 {
-	bool needs_clock =
-		set->overflow.armed ||
-		(!pctr_exec_sees_last_state() && pctr_set_is_pinned(set) &&
-		 set->target != PERFCTR_TARGET_CPUS);
+	bool needs_tsc = set->overflow.armed ||
+			 (!pctr_exec_has_hooks() && pctr_set_is_pinned(set) &&
+			  set->target != PERFCTR_TARGET_CPUS);
 	unsigned int i;
 	int error;
 
@@ -108,10 +107,10 @@ static int resolve_events(struct counter_set *set,
 			return error;
 		}
 		if (set->events[i].kind == EVENT_TSC)
-			needs_clock = false;
+			needs_tsc = false;
 	}
 	set->nr_counters = set->nr_events;
-	if (needs_clock)
+	if (needs_tsc)
 		set->events[set->nr_counters++].kind = EVENT_TSC;
 	if (set->nr_pmus > 1 && set->target != PERFCTR_TARGET_CPUS)
 		set->events[set->nr_counters++].kind = EVENT_CORE_TYPE_CLOCK;
@@ -323,7 +322,8 @@ static bool forked_meanwhile(struct target *target)
 static void plan_reads(struct counter_set *set)
 {
 	bool own = set->nr_targets == 1 && set->targets[0]->task == current;
-	bool runs_on = !own || pctr_set_inherits(set), kernel = false;
+	bool counts_during_read = !own || pctr_set_inherits(set),
+	     kernel = false;
 	unsigned int i;
 
 	set->reads_unlocked = set->nr_targets == 1 && pctr_set_is_pinned(set);
@@ -332,11 +332,11 @@ static void plan_reads(struct counter_set *set)
 	for (i = 0; i < set->nr_events; i++) {
 		const struct event *event = &set->events[i];
 
-		runs_on |= event->kind != EVENT_CORE;
+		counts_during_read |= event->kind != EVENT_CORE;
 		kernel |= event->spec.flags & PERFCTR_EVENT_KERNEL;
 	}
 	set->counts_kernel = kernel;
-	set->reads_snapshots = runs_on || kernel;
+	set->reads_snapshots = counts_during_read || kernel;
 }
 
 static int start_targets(struct counter_set *set,

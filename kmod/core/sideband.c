@@ -147,7 +147,7 @@ static void emit_to_thread_set(struct counter *counter, struct perf_event *perf,
 	/* A set has many events on the thread, and needs the record once. */
 	if (!set->ring || counter->event ||
 	    pctr_perf_pmu(perf) != READ_ONCE(counter->first_pmu) ||
-	    pctr_perf_is_disabled(perf) || READ_ONCE(set->revoked))
+	    pctr_perf_is_disabled(perf) || READ_ONCE(set->must_end))
 		return;
 	if (record->header.type != PERF_RECORD_FORK || pctr_set_inherits(set))
 		write_record(set->ring, record);

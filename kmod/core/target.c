@@ -103,7 +103,7 @@ static int prevent_context_swap(struct target *target)
  * Several CPUs share an uncore unit. Either its driver moves each event to one of
  * them, or its PMU has a scope that says which they are.
  */
-static void keep_once(struct target *target, struct counter *counter)
+static void release_if_duplicate(struct target *target, struct counter *counter)
 {
 	struct perf_event *perf = counter->perf_events[0];
 	const struct cpumask *cpus = compat_scope_cpus(
@@ -131,7 +131,7 @@ static int start_counter(struct target *target, struct counter *counter)
 
 	if (counter->nr_perf_events &&
 	    pctr_counter_event(counter)->kind == EVENT_SYSTEM)
-		keep_once(target, counter);
+		release_if_duplicate(target, counter);
 	if (!error && pctr_counter_check_lost(counter))
 		error = -EBUSY;
 	return error;

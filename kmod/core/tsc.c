@@ -74,16 +74,16 @@ static int pctr_tsc_event_add(struct perf_event *event, int flags)
 	return 0;
 }
 
-static void look_for_loss(struct counter *clock)
+static void look_for_loss(struct counter *tsc)
 {
-	struct counter *counters = pctr_counter_first(clock);
+	struct counter *counters = pctr_counter_first(tsc);
 	unsigned int i;
 
 	/* Pairs with pctr_set_publish(). */
-	if (!smp_load_acquire(&clock->set->live) ||
-	    clock->set->target == PERFCTR_TARGET_CPUS)
+	if (!smp_load_acquire(&tsc->set->live) ||
+	    tsc->set->target == PERFCTR_TARGET_CPUS)
 		return;
-	for (i = 0; i < clock->set->nr_events; i++)
+	for (i = 0; i < tsc->set->nr_events; i++)
 		pctr_counter_check_lost(&counters[i]);
 }
 
@@ -99,7 +99,7 @@ static void pctr_tsc_event_del(struct perf_event *event, int flags)
 		if (counter->set->ops.switch_out)
 			counter->set->ops.switch_out(counter->set);
 	}
-	if (unlikely(!pctr_exec_sees_last_state()))
+	if (unlikely(!pctr_exec_has_hooks()))
 		look_for_loss(counter);
 }
 

@@ -56,6 +56,23 @@ TEST_F(pmu, second_set_is_refused_and_the_first_is_unharmed)
 	EXPECT_ALLOWED(&config);
 }
 
+TEST_F(pmu, inherited_set_is_unharmed_by_a_second_that_does_not_fit)
+{
+	struct perfctr_set_config config =
+		config_of(HARDWARE(INSTRUCTIONS), nr_counters());
+	uint64_t values[PERFCTR_SET_MAX_EVENTS];
+	int fd;
+
+	config.flags = PERFCTR_SET_INHERIT;
+	fd = set_start(&config);
+	config.nr_events = 1;
+	EXPECT_REFUSED(EBUSY, NO_COUNTER, &config);
+	config.flags = 0;
+	EXPECT_REFUSED(EBUSY, NO_COUNTER, &config);
+	work(1);
+	EXPECT_EQ(0, ioctl(fd, PERFCTR_SET_VALUES, values));
+}
+
 TEST_F(pmu, counters_held_by_perf_refuse_both_interfaces)
 {
 	struct perfctr_set_config config = config_of(HARDWARE(INSTRUCTIONS), 1);

@@ -223,7 +223,10 @@ TEST(unlink_takes_final_counts_and_frees_the_thread)
 	int fd = classic_start(&control);
 	const volatile struct perfctr_cpu_state *page = classic_page(fd);
 
-	EXPECT_EQ(perfctr_mk_cstatus(1, work_is_instructions(), 0),
+	/* With the TSC's bit clear, the page sends its reader to the kernel. */
+	EXPECT_EQ(perfctr_mk_cstatus(!work_is_instructions() ||
+					     guest_can_follow_perf(),
+				     work_is_instructions(), 0),
 		  page->cstatus);
 	work(2);
 	EXPECT_EQ(0, ioctl(fd, VPERFCTR_UNLINK));
@@ -273,6 +276,7 @@ TEST(mapped_page_is_refreshed_before_32_bits_can_wrap)
 	uint32_t start, age;
 	int i;
 
+	NEED_FAST_READ();
 	NEED_EXACT();
 	page = classic_page(classic_start(&control));
 	for (i = 1; i <= 500; i++) {

@@ -49,6 +49,7 @@ TEST(loop_is_exact_while_a_rival_preempts_and_takes_the_counter)
 	long switches;
 	pid_t rival;
 
+	NEED_FAST_READ();
 	NEED_EXACT();
 	pin_to_cpu(0);
 	set = open_names("instructions,cycles");
@@ -78,6 +79,7 @@ TEST(classic_loop_is_exact_beside_a_rival)
 	uint64_t before, after;
 	pid_t rival;
 
+	NEED_FAST_READ();
 	NEED_EXACT();
 	pin_to_cpu(0);
 	ASSERT_EQ(0, vperfctr_control(state, &control));
@@ -98,6 +100,7 @@ TEST(wrap_of_a_32_bit_counter_loses_nothing)
 	struct perfctr_set *set;
 	int i;
 
+	NEED_FAST_READ();
 	NEED_EXACT();
 	set = open_names("instructions");
 	start = first_value(set);
@@ -130,7 +133,7 @@ TEST(fast_reads_never_decrease_and_lie_between_kernel_reads)
 	fd = perfctr_set_fd(set);
 	rival = rival_fork();
 	for (i = 0; i < 200; i++) {
-		ASSERT_EQ(1, perfctr_set_is_fast(set));
+		ASSERT_EQ(guest_can_follow_perf(), perfctr_set_is_fast(set));
 		for (j = 0; j < 1000; j++) {
 			fast = first_value(set);
 			ASSERT_LE(previous, fast);
@@ -171,7 +174,7 @@ TEST(fast_read_follows_the_thread_between_cpus)
 	for (i = 0; i < 20; i++) {
 		pin_to_cpu(i % 2);
 		loop_instructions(100000);
-		ASSERT_EQ(1, perfctr_set_is_fast(set));
+		ASSERT_EQ(guest_can_follow_perf(), perfctr_set_is_fast(set));
 		fast = first_value(set);
 		EXPECT_LE(previous + 100000, fast);
 		previous = set_value(perfctr_set_fd(set));

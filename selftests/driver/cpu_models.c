@@ -90,7 +90,7 @@ TEST_F(model, slots_are_read_in_user_mode)
 
 	NEED(guest_x86_model() == SAPPHIRE_RAPIDS, "a fourth fixed counter");
 	set = open_names("r400,instructions");
-	EXPECT_EQ(1, perfctr_set_is_fast(set));
+	EXPECT_EQ(guest_can_follow_perf(), perfctr_set_is_fast(set));
 	perfctr_set_read(set, before);
 	loop_instructions(LOOP);
 	/* A read by the kernel must not disturb the page. */

@@ -381,4 +381,23 @@ TEST_F(hybrid, classic_period_goes_with_the_thread)
 	EXPECT_WORK(40, classic_sum(state_fd).pmc[0]);
 }
 
+TEST_F(hybrid, child_that_leaves_at_an_exec_on_the_other_type_loses_nothing)
+{
+	for (int cpu = P_CORE; cpu <= E_CORE; cpu++) {
+		struct launch launch;
+		int fd;
+
+		pin_to_cpu(cpu);
+		fd = set_start_work(0, PERFCTR_SET_INHERIT |
+					       PERFCTR_SET_END_ON_EXEC);
+		pin_to_cpu(!cpu);
+		launch = launch_prepare(WORK_PROGRAM, 2);
+		pin_to_cpu(cpu);
+		ASSERT_EQ(0, launch_run(launch));
+		EXPECT_WORK(1, set_value(fd));
+		EXPECT_EQ(0, set_count(fd).status);
+		close(fd);
+	}
+}
+
 TEST_HARNESS_MAIN

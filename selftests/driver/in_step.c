@@ -45,6 +45,7 @@ TEST(fast_read_differs_only_by_its_own_instructions)
 		"instructions:uk,instructions:uk,instructions:uk,instructions:uk");
 	uint64_t values[COPIES];
 
+	NEED_FAST_READ();
 	ASSERT_EQ(1, perfctr_set_is_fast(set));
 	/* An interrupt may come between two of the counters. */
 	ASSERT_TRUE(

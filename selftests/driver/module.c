@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What the module says of the machine, and how it unloads and reloads. */
 #include <dirent.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -91,7 +92,7 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 		    classic, cpu_features);
 	/* The emulator runs an instruction in a nanosecond. */
 	if (pmu && !sim_is_present())
- EXPECT_WITHIN(999000 / INSTRUCTIONS_PER_TICK,
+		EXPECT_WITHIN(999000 / INSTRUCTIONS_PER_TICK,
 			      2000 / INSTRUCTIONS_PER_TICK, classic.cpu_khz);
 	EXPECT_EQ(classic.cpu_khz, file_number(SYSFS "cpu_khz"));
 	EXPECT_BOTH(truth.nr_core_pmus, counters, nr_core_pmus);
@@ -176,6 +177,23 @@ TEST(sysfs_counts_each_lost_counter_once)
 	fd = set_start(&config);
 	EXPECT_GROWTH(2, "nr_lost_counters", rival_take_all(0); usleep(1000);
 		      set_count(fd); set_count(fd); close(fd));
+}
+
+TEST(count_is_marked_if_its_hooks_are_kprobes_that_are_switched_off)
+{
+	const char *path = "/sys/kernel/debug/kprobes/enabled";
+	unsigned int status;
+	int fd;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNS));
+	mount("debug", "/sys/kernel/debug", "debugfs", 0, NULL);
+	NEED(!access(path, W_OK), "kprobes");
+	fd = set_start_work(0, PERFCTR_SET_INHERIT);
+	EXPECT_EQ(0, set_count(fd).status);
+	ASSERT_EQ(0, file_write(path, "0"));
+	status = set_count(fd).status;
+	ASSERT_EQ(0, file_write(path, "1"));
+	EXPECT_EQ(guest_can_follow_perf() ? 0 : PERFCTR_STATUS_PARTIAL, status);
 }
 
 TEST(reserved_field_of_a_request_must_be_zero)
@@ -272,7 +290,8 @@ TEST_F(reload, without_ftrace_counts_are_read_through_the_kernel)
 	int inherited;
 
 	module_unload();
-	NEED(!file_write(FTRACE_ENABLED, "0") || errno == ENOENT, "ftrace that can be switched off");
+	NEED(!file_write(FTRACE_ENABLED, "0") || errno == ENOENT,
+	     "ftrace that can be switched off");
 	ASSERT_EQ(0, module_load(""));
 	EXPECT_NE(NULL, strstr(file_text(SYSFS "kernel_lacks"), "fast_read"));
 	EXPECT_EQ(0, machine().fast_read);

@@ -286,15 +286,18 @@ FIXTURE_TEARDOWN(classic)
 
 TEST_F(classic, overflow_suspends_every_counter_but_the_tsc_until_iresume)
 {
+	unsigned int running =
+		perfctr_mk_cstatus(guest_can_follow_perf(), 1, 1);
 	const volatile struct perfctr_cpu_state *page;
 	struct perfctr_sum_ctrs before, after;
 
 	NEED_EXACT();
 	start(true, false);
 	page = classic_page(fd);
-	EXPECT_EQ(perfctr_mk_cstatus(1, 1, 1), page->cstatus);
+	EXPECT_EQ(running, page->cstatus);
 	spend_periods(1);
-	EXPECT_EQ(0x80000000, page->cstatus);
+	EXPECT_EQ(guest_can_follow_perf() ? 0x80000000 : running,
+		  page->cstatus);
 	before = classic_sum(fd);
 	EXPECT_WITHIN(PERIOD, 10, before.pmc[1]);
 	work(1);
@@ -308,7 +311,7 @@ TEST_F(classic, overflow_suspends_every_counter_but_the_tsc_until_iresume)
 
 	ASSERT_EQ(0, ioctl(fd, VPERFCTR_IRESUME));
 	EXPECT_ERRNO(EPERM, ioctl(fd, VPERFCTR_IRESUME));
-	EXPECT_EQ(perfctr_mk_cstatus(1, 1, 1), page->cstatus);
+	EXPECT_EQ(running, page->cstatus);
 	spend_cycles(PERIOD / 2);
 	EXPECT_EQ(1, nr_signals);
 	EXPECT_WITHIN(before.pmc[1] + PERIOD / 2, SLACK,

@@ -133,9 +133,12 @@ TEST(ftrace_cannot_be_switched_off_under_a_reader)
 {
 	const char *path = "/proc/sys/kernel/ftrace_enabled";
 
+	NEED_FAST_READ();
 	NEED_PMU();
 	ASSERT_EQ(1, perfctr_set_is_fast(open_names("instructions")));
-	EXPECT_ERRNO(EBUSY, file_write(path, "0"));
+	/* The newest kernels refuse it whatever is loaded. */
+	EXPECT_ERRNO(guest_kernel_is_before(7, 0) ? EBUSY : EOPNOTSUPP,
+		     file_write(path, "0"));
 	file_write(path, "1");
 }
 

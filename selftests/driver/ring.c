@@ -241,6 +241,24 @@ TEST(paused_samples_are_neither_kept_nor_missed)
 	EXPECT_LE(500, set_count(fd).value);
 }
 
+TEST(pause_page_outlives_a_second_mapping_and_cannot_be_moved)
+{
+	struct perfctr_set_config config = sampler(SOFTWARE(PAGE_FAULTS), 1);
+	size_t size = getpagesize();
+	volatile uint32_t *flags[2];
+
+	start(&config);
+	for (int i = 0; i < 2; i++)
+		flags[i] = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+				fd, (off_t)PERFCTR_PGOFF_PAUSE * size);
+	*flags[0] = 1;
+	EXPECT_EQ(MAP_FAILED, mremap((void *)flags[0], size, size,
+				     MREMAP_MAYMOVE | MREMAP_FIXED, flags[1]));
+	munmap((void *)flags[1], size);
+	work_faults(500);
+	EXPECT_GT(STRAYS, drain());
+}
+
 TEST(senseless_tail_costs_only_the_readers_own_samples)
 {
 	struct perfctr_set_config config = sampler(SOFTWARE(PAGE_FAULTS), 1);

@@ -362,12 +362,14 @@ void rival_let_go(void)
 
 pid_t rival_fork(void)
 {
-	pid_t rival = fork();
+	pid_t parent = getpid(), rival = fork();
 	unsigned int turn;
 
 	if (rival)
 		return rival;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(0);
 	pin_to_cpu(0);
 	for (turn = 0;; turn++) {
 		usleep(1000);

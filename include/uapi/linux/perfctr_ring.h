@@ -58,7 +58,8 @@
  * One shared, writable page at this offset holds a __u32 that is each process's
  * own, even after a fork: 0 to be sampled, 1 to pause. It holds until the
  * process unmaps it, execs or ends. A process whose flag is unset, as it is at
- * first, follows its nearest ancestor that has set one, or else the ring's.
+ * first, follows its nearest ancestor that has set one, or else the ring's. The
+ * mapping cannot be moved, and using a second in one process raises SIGBUS.
  */
 #define PERFCTR_PGOFF_PAUSE 0x40000
 #define PERFCTR_PAUSE_UNSET 0xffffffffU
