@@ -2,9 +2,12 @@
 #
 #	make [KDIR=]		the module and user space, in build/ARCH
 #	make install		user space [ARCH=] [DESTDIR=] [PREFIX=] [LIBDIR=]
+#	make uninstall		that, and the module, however make installed it
+#	make deb, make rpm	packages, in build/
 #	make demo		a tour, in an emulated machine
 #	make check		the linters and every test
 #	make check-all		the same, with every CPU model on every kernel
+#	make check-system	the packages, installed in an emulated Debian
 #	make check-debug	the tests, torture and fuzzing, on a debug kernel
 #	make check-rt		the tests on Debian's PREEMPT_RT kernel
 #	make check-sanitized	the tests of user space, under ASan and UBSan

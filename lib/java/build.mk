@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# The Java binding, if there is a JDK for the machine that is built for.
+# The Java binding, if there is a JDK. Its headers are the same for both CPUs.
 JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
 
-ifeq ($(ARCH),$(HOST_ARCH))
 ifneq ($(and $(wildcard $(JAVA_HOME)/include/jni.h),$(if $(UNAVAILABLE),,yes)),)
 JAR := $(OUT)/share/java/perfctr.jar
 
@@ -22,5 +21,4 @@ user: $(JAR)
 
 install:: $(JAR)
 	install -Dm 644 $(JAR) -t $(DESTDIR)$(PREFIX)/share/java
-endif
 endif

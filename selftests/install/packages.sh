@@ -1,34 +1,71 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# The Debian packages, and the module from their source. Nothing is installed
-# on this machine, and nothing is loaded.
-# shellcheck disable=SC2317 source=tap.sh
-. "$TAP_SH"
-top=$(realpath ../..)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# The Debian packages of both architectures, and the module from their source.
+# shellcheck source=common.sh
+. ./common.sh
 root=$scratch/root
-PATH=$PATH:/usr/sbin:/sbin
-arch=${BUILD##*/}
+native=$scratch/$arch
+other=$(by_arch x86_64 arm64)
+other_in_debian=$(by_arch amd64 arm64)
 headers=${PERFCTR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfctr}/kernel/$arch-6.1/build
 # Not in host.packages, which "make demo" would wait for.
 "$top/scripts/deps" build-essential debhelper dh-dkms dkms lintian || exit
 "$top/scripts/fetch" kernel "$arch" 6.1 || exit
 release=$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' "$headers/include/generated/utsrelease.h")
 
-# From the objects that are there already; "make check-deb" compiles afresh.
+# build_packages ARCH OPTION...: and unpacks each into a directory of its name.
+build_packages()
+{
+	copy_tree "$1" && shift &&
+		DEB_BUILD_OPTIONS=noautodbgsym DPKG_DEB_COMPRESSOR_TYPE=gzip \
+			DPKG_DEB_COMPRESSOR_LEVEL=1 \
+			dpkg-buildpackage -b --no-sign --no-pre-clean "$@" &&
+		cd .. && mkdir unpacked &&
+		for package in *.deb; do
+			dpkg-deb -x "$package" "unpacked/${package%%_*}" || return
+		done
+}
+
 packages_build()
 {
-	mkdir -p "$scratch/source/build/$arch" &&
-		tar -cC "$top" --exclude=./build --exclude=./.git . |
-		tar -x -C "$scratch/source" &&
-		cp -a "$BUILD/obj" "$BUILD"/lib3[2] "$scratch/source/build/$arch" &&
-		cd "$scratch/source" &&
-		DEB_BUILD_OPTIONS=noautodbgsym DPKG_DEB_COMPRESSOR_TYPE=gzip \
-			dpkg-buildpackage -b --no-sign --no-pre-clean &&
-		for package in ../*.deb; do
-			dpkg-deb -x "$package" "$root" || return
-		done
+	build_packages "$arch" && mkdir "$root" && cp -a unpacked/*/* "$root"
+}
+
+# depends_of DIRECTORY PACKAGE
+depends_of()
+{
+	dpkg-deb -f "$1/$2"_*.deb Depends | sed 's/, /\n/g'
+}
+
+packages_that_link_together_need_the_same_version()
+{
+	needs_between "$native/unpacked" | tee "$scratch/needs" |
+		grep -x 'perfctr libperfctr-profile1' || return
+	while read -r user library; do
+		echo "$user needs $library"
+		depends_of "$native" "$user" | grep -xF "$library (= $version)" || return
+	done <"$scratch/needs"
+	# The jar calls the JNI library, and may outlast a rebuild of it.
+	depends_of "$native" libperfctr-java | grep -F "libperfctr-profile1 (<< $version.1~)"
+}
+
+# contents_of DIRECTORY: the files and the dependencies, less what names the CPU.
+contents_of()
+{
+	for package in "$1"/unpacked/*; do
+		[ "${package##*/}" != lib32perfctr5 ] || continue
+		find "$package" ! -type d ! -path '*/.dwz/*' -printf "${package##*/} has %P\n"
+		depends_of "$1" "${package##*/}" | sed "s/ (>=.*//; s/^/${package##*/} needs /"
+	done | sed 's/[^/]*-linux-gnu/TRIPLET/' | sort
+}
+
+cross_built_packages_match_the_native_ones()
+{
+	contents_of "$native" >"$scratch/native" &&
+		contents_of "$scratch/$other" | diff "$scratch/native" - &&
+		ls "$scratch/$other/perfctr_${version}_$other_in_debian.deb" &&
+		readelf -h "$scratch/$other/unpacked/perfctr/usr/bin/perfctr" |
+		grep "Machine:.*$(by_arch X86-64 AArch64)"
 }
 
 packaged_tool_runs()
@@ -46,13 +83,12 @@ device_goes_to_the_group_at_boot()
 
 package_makes_the_group_before_the_module()
 {
-	dpkg-deb -I "$scratch"/perfctr-dkms_*.deb postinst | tr -d '\n' |
+	dpkg-deb -I "$native"/perfctr-dkms_*.deb postinst | tr -d '\n' |
 		grep 'groupadd .* perfctr.*/dkms/common\.postinst'
 }
 
 dkms_builds_the_packaged_source()
 {
-	version=$(dpkg-deb -f "$scratch"/perfctr-dkms_*.deb Version)
 	tree=$scratch/dkms/perfctr/$version
 	mkdir "$scratch/dkms"
 	KCFLAGS=-g0 dkms build "perfctr/$version" -k "$release" -j 1 \
@@ -74,11 +110,15 @@ install_module_puts_it_where_modprobe_looks()
 }
 
 check packages_build packages_build
-check lintian_finds_no_error lintian --fail-on error "$scratch"/*.changes
+check lintian_finds_no_error lintian --fail-on error "$native"/*.changes
+check packages_cross_build build_packages "$other" --host-arch "$other_in_debian" \
+	--no-check-builddeps
 check device_goes_to_the_group_at_boot device_goes_to_the_group_at_boot \
 	"$root/lib/udev/rules.d" "$root/usr/lib/modules-load.d"
 for test in packaged_tool_runs package_makes_the_group_before_the_module \
-	dkms_builds_the_packaged_source install_module_puts_it_where_modprobe_looks; do
+	packages_that_link_together_need_the_same_version \
+	cross_built_packages_match_the_native_ones dkms_builds_the_packaged_source \
+	install_module_puts_it_where_modprobe_looks; do
 	check "$test" "$test"
 done
 finish

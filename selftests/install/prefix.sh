@@ -1,17 +1,14 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # "make install" into a scratch prefix, used as a stranger would use it.
-# shellcheck disable=SC2317 source=tap.sh
-. "$TAP_SH"
-top=$(realpath ../..)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=common.sh
+. ./common.sh
 prefix=$scratch/prefix
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 
-install_with()
+run_make()
 {
-	make -sC "$top" OUT="${BUILD#"$top"/}" install "$@"
+	make -sC "$top" OUT="${BUILD#"$top"/}" "$@"
 }
 
 # Whether or not the machine has the device, this much needs the library.
@@ -62,18 +59,35 @@ manual_pages_format_cleanly()
 
 destdir_stays_out_of_the_files()
 {
-	install_with DESTDIR="$scratch/stage" PREFIX=/opt/p &&
+	run_make install DESTDIR="$scratch/stage" PREFIX=/opt/p &&
 		grep -x libdir=/opt/p/lib "$scratch/stage/opt/p/lib/pkgconfig/libperfctr.pc" &&
 		! grep -r "$scratch" "$scratch/stage"
 }
 
-check install_succeeds install_with PREFIX="$prefix"
+# An older version and another kernel's module go too. The neighbours stay.
+uninstall_leaves_nothing()
+{
+	stage=$scratch/stage
+	neighbours="etc/udev/rules.d/other.rules lib/modules/2/extra/other.ko
+		opt/p/include/linux/other.h opt/p/lib/libother.so usr/src/other-1/dkms.conf"
+	for file in $neighbours lib/modules/1/extra/perfctr.ko lib/modules/2/extra/perfctr.ko \
+		usr/src/perfctr-0.1/dkms.conf; do
+		install -D /dev/null "$stage/$file" || return
+	done
+	run_make install install-dkms DESTDIR="$stage" PREFIX=/opt/p &&
+		run_make uninstall DESTDIR="$stage" PREFIX=/opt/p &&
+		find "$stage" -mindepth 1 \( ! -type d -o -name '*perfctr*' \) -printf '%P\n' |
+		sort >"$scratch/left" &&
+		echo "$neighbours" | xargs -n1 | diff - "$scratch/left"
+}
+
+check install_succeeds run_make install PREFIX="$prefix"
 check example_builds_with_pkg_config_alone example_builds
 check example_links_statically example_builds --static
 for test in profile_library_links_statically every_header_stands_alone \
 	tools_find_their_libraries \
 	every_call_and_tool_has_a_manual_page manual_pages_format_cleanly \
-	destdir_stays_out_of_the_files; do
+	destdir_stays_out_of_the_files uninstall_leaves_nothing; do
 	check "$test" "$test"
 done
 finish
