@@ -103,6 +103,18 @@ static bool is_input(const struct stat *status, char *const inputs[])
 	return !fstat(STDIN_FILENO, &input) && is_same_file(&input, status);
 }
 
+bool output_would_replace(const char *name, char *const inputs[])
+{
+	struct stat status;
+	char old[PATH_MAX];
+
+	if (stat(name, &status) || !S_ISREG(status.st_mode))
+		return false;
+	return is_input(&status, inputs) ||
+	       (!output_path_format(old, "%s.old", name) &&
+		!stat(old, &status) && is_input(&status, inputs));
+}
+
 static bool has_old_to_keep(const struct output *output)
 {
 	return output->kind->keeps_old && output->found.st_nlink &&
@@ -121,6 +133,7 @@ static bool may_replace_old(const struct output *output, char old[PATH_MAX])
 static int inspect(struct output *output, char *const inputs[])
 {
 	const char *name = output->name, *kind = output->kind->name;
+	struct stat status;
 	char old[PATH_MAX];
 
 	if (lstat(output->path, &output->found)) {
@@ -139,11 +152,18 @@ static int inspect(struct output *output, char *const inputs[])
 			output, EEXIST,
 			"%s exists and is not %s; name another output, or remove it",
 			name, kind);
-	if (has_old_to_keep(output) && !may_replace_old(output, old))
+	if (!has_old_to_keep(output))
+		return 0;
+	if (!may_replace_old(output, old))
 		return refuse(
 			output, EEXIST,
 			"cannot keep the last result as %s, which is not %s; move that, or name another output",
 			old, kind);
+	if (!lstat(old, &status) && is_input(&status, inputs))
+		return refuse(
+			output, EEXIST,
+			"the last result would replace %s, which is an input of this run; name another output",
+			old);
 	return 0;
 }
 
@@ -213,7 +233,10 @@ static int claim(struct output *output, char *const inputs[])
 		return -1;
 	}
 	/* What is there belongs to a batch of runs that is not over yet. */
-	if (output->found.st_nlink && output_path_is_shared(output->path)) {
+	if (output->found.st_nlink &&
+	    (output_path_is_shared(output->path) ||
+	     (output->kind->is_in_use &&
+	      output->kind->is_in_use(output->path)))) {
 		drop_draft(output->draft, fd);
 		return divert(output, output->draft);
 	}
@@ -568,14 +591,6 @@ void output_discard(struct output *output)
 	else if (output->method == OUTPUT_IN_PLACE ||
 		 output->method == OUTPUT_DIRECTORY)
 		flock(output->fd, LOCK_UN);
-	output_disown(output);
-	errno = error;
-}
-
-void output_disown(struct output *output)
-{
-	if (output->method == OUTPUT_CLOSED)
-		return;
 	if (output->stream) {
 		__fpurge(output->stream);
 		fclose(output->stream);
@@ -584,6 +599,7 @@ void output_disown(struct output *output)
 		close(output->fd);
 	output->stream = NULL;
 	output->method = OUTPUT_CLOSED;
+	errno = error;
 }
 
 bool output_is_device(const struct output *output)

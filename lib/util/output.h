@@ -26,6 +26,7 @@
  * struct output_kind - what an output holds
  * @name: for messages: "a recording".
  * @matches: whether the file or directory at @path, not empty, is of this kind.
+ * @is_in_use: or NULL; whether a program still writes it, though its run is over.
  * @private: it holds the program's text, so only its owner may read it.
  * @keeps_old: the result that it replaces becomes NAME.old.
  * @seeks: the writer seeks, so a pipe gets the result when it is complete.
@@ -34,6 +35,7 @@
 struct output_kind {
 	const char *name;
 	bool (*matches)(const char *path);
+	bool (*is_in_use)(const char *path);
 	bool private;
 	bool keeps_old;
 	bool seeks;
@@ -89,6 +91,9 @@ struct output {
 int output_open(struct output *output, const char *name,
 		const struct output_kind *kind, char *const inputs[]);
 
+/* Whether the file @name or NAME.old is one of @inputs, or standard input. */
+bool output_would_replace(const char *name, char *const inputs[]);
+
 /*
  * Publishes early, for a result that is of use while it grows: a recording, a
  * trace, intervals. Other runs keep off it until it is closed.
@@ -103,9 +108,6 @@ int output_close(struct output *output);
  * and does nothing to an output that is closed or all zeroes.
  */
 void output_discard(struct output *output);
-
-/* For a forked child: closes its descriptors, and leaves the files alone. */
-void output_disown(struct output *output);
 
 /* Whether it is written through a descriptor, and has no file beside it. */
 bool output_is_device(const struct output *output);

@@ -129,7 +129,7 @@ static bool escape_xml(FILE *out, unsigned int code)
 		fputs("&gt;", out);
 	else if (code == '&')
 		fputs("&amp;", out);
-	else if (code < 0x80 && strchr("\"'\t\r\n", code))
+	else if (code < 0x7f ? !!strchr("\"'\t\r\n", code) : is_control(code))
 		fprintf(out, "&#%u;", code);
 	else if (code < ' ' || code == 0xfffe || code == 0xffff)
 		fputs("&#xfffd;", out); /* XML 1.0 has no way to say these */

@@ -5,19 +5,30 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "quote.h"
 
 static struct stat first_stderr;
-static bool had_stderr;
+static bool is_noted, had_stderr;
 
+/* Another constructor of the same priority may warn before this one has run. */
 static __attribute__((constructor(101))) void note_stderr(void)
 {
+	/* From perfctr trace, which saw it before the program could replace it. */
+	const char *given = secure_getenv("PERFCTR_STDERR");
 	int error = errno;
 
-	had_stderr = !fstat(STDERR_FILENO, &first_stderr);
+	if (is_noted)
+		return;
+	is_noted = true;
+	if (given && secure_getenv("PERFCTR_TRACE"))
+		had_stderr = sscanf(given, "%lu,%lu", &first_stderr.st_dev,
+				    &first_stderr.st_ino) == 2;
+	else
+		had_stderr = !fstat(STDERR_FILENO, &first_stderr);
 	errno = error;
 }
 
@@ -25,6 +36,7 @@ bool warn_has_stderr(void)
 {
 	struct stat now;
 
+	note_stderr();
 	return had_stderr && !fstat(STDERR_FILENO, &now) &&
 	       now.st_dev == first_stderr.st_dev &&
 	       now.st_ino == first_stderr.st_ino;

@@ -24,12 +24,12 @@ def test_stacks_keep_100_callers():
 
 def test_task_keeps_256_arguments():
     trace(*capped(16), NATIVE, "arguments", 1256)
-    assert len(only(chrome(warning="too many: 1000"), ph="X")["args"]["data"]) == 256
+    assert len(only(chrome(lacks="too many: 1000"), ph="X")["args"]["data"]) == 256
 
 
 def test_loose_ends_take_bounded_memory():
     trace(*capped(8), ITT, "loose_ends", 600000)
-    warnings = run(*capped(200), "perfctr", "export", "-o", "graph.dot").stderr
+    warnings = run(*capped(200), "perfctr", "export", "-o", "graph.dot", status=1).stderr
     assert f"too many were open: {600000 - 65536}" in warnings and "their id: 1200000" in warnings, warnings
 
 

@@ -2,6 +2,7 @@
 /* Scenes with what servers do to their descriptors, rights, threads and children. */
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <perfctr/regions.h>
 #include <signal.h>
 #include <stdio.h>
@@ -57,6 +58,15 @@ SCENE(drops_privileges_later)
 	serve(1);
 	MUST(!setuid(NOBODY));
 	serve(2 * number);
+}
+
+/* As su, runuser and a service manager do. */
+SCENE(executes_without_privileges)
+{
+	serve(1);
+	MUST(!setgroups(0, NULL) && !setgid(NOBODY) && !setuid(NOBODY));
+	execl("/proc/self/exe", "native", "many", "1000", NULL);
+	MUST(!"exec");
 }
 
 SCENE(has_no_descriptors)

@@ -102,6 +102,48 @@ def test_recording_needs_no_descriptor():
     assert trace_size() < 1400001 * 32 + (4 << 20)
 
 
+def test_program_that_cannot_reach_the_trace_gets_a_file_from_the_tool():
+    trace("env", "PERFCTR_TRACE=/dev/null/unreachable", NATIVE, "many", 1000)
+    assert calls() == {"all": 1, "all/leaf": 1000} and trace_size() < 1 << 20
+
+
+def test_only_the_command_gets_a_file_from_the_tool():
+    command = "perfctr", "trace", "-e", "none", "sh", "-c", "echo $PERFCTR_TRACE_SOCKET; cat"
+    tool = subprocess.Popen(command, stdin=-1, stdout=-1, stderr=-1, text=True)
+    socket = tool.stdout.readline().strip()
+    assert "cannot record" in run(NATIVE, "tree", PERFCTR_TRACE="/dev/null/x", PERFCTR_TRACE_SOCKET=socket).stderr
+    assert socket and "nothing was recorded" in tool.communicate()[1]
+
+
+def test_process_that_could_not_record_is_in_the_exit_status():
+    trace("sh", "-c", f"{NATIVE} tree; prlimit --fsize=0 {NATIVE} many")
+    assert calls(lacks="could not record")["root"] == 1
+
+
+def test_trace_stays_while_a_program_still_records_in_it():
+    daemon = subprocess.Popen([NATIVE, "waits", "1"], stdin=-1, stdout=-1,
+                              env=os.environ | {"PERFCTR_TRACE": str(TRACE), "PERFCTR_EVENTS": "none"})
+    daemon.stdout.readline()
+    for number in 1, 2:
+        assert f"report -i perfctr.trace.{number}" in trace(NATIVE, "tree").stderr
+    daemon.communicate()
+    assert calls() == {"request": 1}
+
+
+def test_old_trace_that_the_command_reads_stays():
+    trace(NATIVE, "tree")
+    trace(NATIVE, "many")
+    assert "is an input" in trace("perfctr", "report", "-i", "perfctr.trace.old", status=1).stderr
+    assert "root" in calls("-i", "perfctr.trace.old")
+
+
+def test_no_control_character_reaches_a_terminal():
+    trace(NATIVE, "names", stdin="a\033]0;b\u009bc\0".encode())
+    for command in "report", "report -f csv", *(f"export -o - -f {format}" for format in FORMATS):
+        shown = run("script", "-qec", f"perfctr {command} 2>/dev/null", "/dev/null").stdout
+        assert "]0;b" in shown and "\033" not in shown and "\u009b" not in shown, command
+
+
 def test_nothing_is_written_in_the_programs_files():
     assert "4095 bytes" in trace(NATIVE, "data_on_descriptor_2").stderr
     assert "4095 bytes" in run("perfctr", "report", status=1).stderr
@@ -204,7 +246,8 @@ def test_every_format_says_what_it_covers():
     assert row["modes"] == "user+kernel" and float(row["cpu_seconds"]) > 0 and float(row["missed_outside_percent"]) > 0
     assert abs(float(row["covered_percent"]) + float(row["missed_outside_percent"]) - 100) < 0.02
     assert json.loads(export("chrome"))["otherData"]["covered_percent"] == float(row["covered_percent"])
-    assert items()[0]["covered_percent"] == row["covered_percent"]
+    for field in "covered_percent", "missed_kernel_percent", "missed_outside_percent", "missed_lost_percent":
+        assert items()[0][field] == row[field]
     for text in output("report"), *map(export, ("btf", "dot", "dgml", "qt")), run(NATIVE, "works_outside", 20000000, **SUMMARY).stderr:
         assert re.search(r"Counted in user and kernel mode: .*% of .* of CPU time; .*% was outside any region", text), text
 

@@ -68,6 +68,14 @@ recording_outlives_privileges()
 		perfctr report -i perfctr.trace.2 | grep ' 2001 .* request$'
 }
 
+# It may no longer open the device, so it has times alone, and the report says so.
+program_executed_without_privileges_is_traced()
+{
+	perfctr trace native executes_without_privileges &&
+		! perfctr report >table 2>warnings && grep ' 1000 .* leaf$' table &&
+		grep 'times and no counts: 1' warnings
+}
+
 filtered_event_is_not_counted()
 {
 	"$tests/../emulator/break-pmu" filtered || return
@@ -88,4 +96,5 @@ check kernel_time_is_owned_up_to kernel_time_is_owned_up_to
 check fast_counters_take_no_descriptor keeps_descriptors 64 64 instructions,cycles
 check other_counters_keep_beyond_the_limit keeps_descriptors 64 256 page-faults
 check recording_outlives_privileges recording_outlives_privileges
+check program_executed_without_privileges_is_traced program_executed_without_privileges_is_traced
 finish

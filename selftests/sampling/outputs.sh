@@ -30,6 +30,7 @@ other_files_stay()
 	echo notes >notes
 	fails_with 1 'notes exists and is not a recording' perfctr record -o notes touch ran
 	perfctr record -o p true
+	fails_with 1 'is an input' perfctr record -o p perfctr report -i p
 	echo notes >p.old
 	fails_with 1 'p.old, which is not a recording' perfctr record -o p touch ran
 	[ "$(cat notes p.old | xargs)" = "notes notes" ]

@@ -156,6 +156,13 @@ def test_recording_without_samples_is_valid_in_every_format():
     ElementTree.fromstring(report("-f", "svg").stdout)
 
 
+def test_full_disk_fails_every_format():
+    write("perf.data", SPLIT_RECORDS)
+    for format in "text", "csv", "json", "folded", "svg":
+        done = subprocess.run(f"perfctr report -f {format} >/dev/full", shell=True, capture_output=True, text=True)
+        assert done.returncode == 1 and "No space" in done.stderr, done
+
+
 def test_top_limits_the_rows():
     write("perf.data", SPLIT_RECORDS)
     assert [row["function"] for row in rows("-n", "1")] == ["heavy"]

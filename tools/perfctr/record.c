@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* perfctr record: sample a command, a process or CPUs into perf.data. */
+#include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -8,11 +10,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "attach.h"
 #include "launch.h"
 #include "lib/profile/sampling/recorder.h"
-#include "record_steering.h"
+#include "lib/util/handover.h"
+#include "lib/util/output.h"
 #include "stat/stat.h"
 #include "subcommand.h"
 
@@ -65,7 +69,7 @@ struct record {
 	char *events;
 	unsigned int close_flags;
 	struct perfctr_recorder *recorder;
-	struct steering steering;
+	struct handover pause_socket;
 	struct launch launch;
 	/* For -p: its children from before, which sampling does not follow. */
 	struct stat_options process;
@@ -176,10 +180,22 @@ static int prepare_command(void *data)
 	return open_recorder(data) ? fail_library() : 0;
 }
 
+/* The set holds the samples, so no other user may have it. */
+static int give_set(const struct ucred *peer, void *recorder)
+{
+	if (peer->uid && peer->uid != geteuid())
+		return -EPERM;
+	return fcntl(perfctr_recorder_fd(recorder), F_DUPFD_CLOEXEC, 0);
+}
+
 static int start(struct record *record)
 {
 	struct perfctr_sampling_options *options = &record->options;
 
+	if (output_would_replace(options->file, record->launch.argv))
+		return fail(
+			"%s or its .old is an input of this run too; name another output",
+			options->file);
 	if (options->pid) {
 		record->process.subject = STAT_PROCESSES;
 		record->process.ids[record->process.nr_ids++] = options->pid;
@@ -195,8 +211,9 @@ static int start(struct record *record)
 		record->launch.prepare = prepare_command;
 		record->launch.data = record;
 	}
-	if (record->launch.argv[0] && steering_listen(&record->steering))
-		return EXIT_FAILURE;
+	if (record->launch.argv[0] &&
+	    handover_listen(&record->pause_socket, HANDOVER_RECORD))
+		return fail("cannot make a socket for pause and resume: %m");
 	return launch_start(&record->launch);
 }
 
@@ -286,11 +303,13 @@ static int run(struct record *record)
 	}
 	/* Only now, or the command would inherit it. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (record->launch.pid)
-		steering_serve(&record->steering,
-			       perfctr_recorder_fd(record->recorder));
+	record->pause_socket.give = give_set;
+	record->pause_socket.data = record->recorder;
+	if (record->launch.pid && handover_serve(&record->pause_socket))
+		warn_user(
+			"the command cannot pause the recording: no thread can be started");
 	failed = drain_until_done(record);
-	steering_close(&record->steering);
+	handover_close(&record->pause_socket);
 	account_for_run(record);
 	closed = perfctr_recorder_close(record->recorder, record->close_flags,
 					&summary);

@@ -244,10 +244,14 @@ static int run(struct tracer *tracer, char **command, const char *name)
 				 .prepare = count_totals,
 				 .data = tracer };
 	struct output *output = &tracer->output;
+	struct handover files = { .give = trace_directory_give_file,
+				  .data = output->path };
 	struct stat errors = { 0 };
 	struct trace_clock clock;
 	int status;
 
+	if (handover_listen(&files, HANDOVER_TRACE))
+		return fail("cannot make a socket for the command: %m");
 	if (output_open(output, name, &trace_output, command))
 		return fail("%s", output->message);
 	set_variable("PERFCTR_TRACE", "%s", output->path);
@@ -264,7 +268,12 @@ static int run(struct tracer *tracer, char **command, const char *name)
 	}
 	if (output_publish(output))
 		warn_user("%s", output->message);
+	if (handover_serve(&files))
+		warn_user(
+			"a program that cannot write in %s will not be traced: no thread can be started",
+			output->name);
 	wait_for_command(tracer, &launch);
+	handover_close(&files);
 	status = conclude(tracer, &launch);
 	return launch.status ?: status;
 }

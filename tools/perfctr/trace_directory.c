@@ -57,17 +57,10 @@ static bool is_trace(const char *path)
 	return !nftw(path, is_foreign, WALK_DESCRIPTORS, FTW_PHYS);
 }
 
-const struct output_kind trace_output = {
-	.name = "a trace",
-	.matches = is_trace,
-	.private = true,
-	.keeps_old = true,
-	.directory = true,
-};
-
 /* Returns whether the file is worth keeping. */
-static bool tidy_file(int fd, struct trace_survey *survey)
+static bool tidy_file(int fd, void *data)
 {
+	struct trace_survey *survey = data;
 	struct trace_file_header header;
 	struct stat status;
 	bool is_done;
@@ -97,15 +90,18 @@ static bool tidy_file(int fd, struct trace_survey *survey)
 	return true;
 }
 
-struct trace_survey trace_directory_tidy(const char *path)
+/* Gives each process's file to @keep, and removes those that it turns down. */
+static void for_each_file(const char *path, bool (*keep)(int fd, void *data),
+			  void *data)
 {
-	struct trace_survey survey = { 0 };
 	DIR *directory = opendir(path);
 	char name[NAME_MAX + 16];
 	struct dirent *entry;
 	int fd;
 
-	while (directory && (entry = readdir(directory))) {
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
 		if (!is_process_directory(entry->d_name))
 			continue;
 		snprintf(name, sizeof(name), "%s/process", entry->d_name);
@@ -113,15 +109,74 @@ struct trace_survey trace_directory_tidy(const char *path)
 			    O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 		if (fd < 0)
 			continue;
-		if (!tidy_file(fd, &survey)) {
+		if (!keep(fd, data)) {
 			unlinkat(dirfd(directory), name, 0);
 			unlinkat(dirfd(directory), entry->d_name, AT_REMOVEDIR);
 		}
 		close(fd);
 	}
-	if (directory)
-		closedir(directory);
+	closedir(directory);
+}
+
+struct trace_survey trace_directory_tidy(const char *path)
+{
+	struct trace_survey survey = { 0 };
+
+	for_each_file(path, tidy_file, &survey);
 	return survey;
+}
+
+static bool note_if_locked(int fd, void *is_locked)
+{
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		*(bool *)is_locked = true;
+	return true;
+}
+
+static bool is_being_recorded(const char *path)
+{
+	bool is_locked = false;
+
+	for_each_file(path, note_if_locked, &is_locked);
+	return is_locked;
+}
+
+const struct output_kind trace_output = {
+	.name = "a trace",
+	.matches = is_trace,
+	.is_in_use = is_being_recorded,
+	.private = true,
+	.keeps_old = true,
+	.directory = true,
+};
+
+/* Returns 0 if it has none, or is gone. */
+static pid_t parent_of(pid_t pid)
+{
+	char line[256];
+	FILE *status;
+	int parent = 0;
+
+	snprintf(line, sizeof(line), "/proc/%d/status", pid);
+	status = fopen(line, "re");
+	if (!status)
+		return 0;
+	while (fgets(line, sizeof(line), status) &&
+	       sscanf(line, "PPid: %d", &parent) != 1)
+		;
+	fclose(status);
+	return parent;
+}
+
+int trace_directory_give_file(const struct ucred *peer, void *directory)
+{
+	char path[PATH_MAX];
+
+	/* Orphans come to us, so every process of the command leads here. */
+	for (pid_t pid = peer->pid; pid != getpid(); pid = parent_of(pid))
+		if (!pid)
+			return -EPERM;
+	return trace_create_file(directory, peer->pid, path);
 }
 
 static const struct output_kind run_output = {

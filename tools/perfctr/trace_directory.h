@@ -4,6 +4,7 @@
 #define TOOL_TRACE_DIRECTORY_H
 
 #include "lib/profile/trace/format.h"
+#include "lib/util/handover.h"
 #include "lib/util/output.h"
 
 extern const struct output_kind trace_output;
@@ -19,6 +20,9 @@ struct trace_survey {
  * nothing, or nothing as recent as their ring. Returns what is left.
  */
 struct trace_survey trace_directory_tidy(const char *path);
+
+/* For a struct handover: a new file, if @peer is a process of our command. */
+int trace_directory_give_file(const struct ucred *peer, void *directory);
 
 /* Returns 0, or says why not and returns 1. */
 int trace_directory_write_run(const char *path, const struct trace_run *run);

@@ -10,11 +10,13 @@
 #include <sched.h>
 #include <search.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/perfctr/set.h"
+#include "lib/util/handover.h"
 #include "recorder.h"
 
 /* The kernel's table of descriptors is as long as the highest, and is copied. */
@@ -115,13 +117,17 @@ static struct perfctr_set *open_set(void)
 	return set;
 }
 
-/* Without the module, times are all that anyone could have. */
+/*
+ * Without the module, times are all that anyone could have. Under perfctr trace
+ * it is always a loss, since the tool has opened the same events.
+ */
 static void explain_absence(void)
 {
 	struct trace_losses *losses = &store->header.losses;
 
-	if (!recorder.setups[true].number && errno != EMFILE &&
-	    errno != ENFILE && errno != EDQUOT && errno != EBUSY) {
+	if (!recorder.setups[true].number && !getenv(HANDOVER_TRACE) &&
+	    errno != EMFILE && errno != ENFILE && errno != EDQUOT &&
+	    errno != EBUSY) {
 		recorder_warn("recording times alone: %s",
 			      perfctr_error_message());
 		perfctr_event_list_free(recorder.events);

@@ -2,21 +2,14 @@
 /* Working inside a program whose signals, standard error and children are its own. */
 #include <errno.h>
 #include <sched.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/util/quote.h"
 #include "recorder.h"
 
 #define ASIDE_STACK_SIZE (1024 * 1024)
-
-static struct stat first_stderr;
-static bool had_stderr;
 
 void recorder_hold(struct recorder_hold *hold)
 {
@@ -44,55 +37,6 @@ void recorder_release(const struct recorder_hold *hold)
 		return;
 	pthread_setcancelstate(hold->cancel_state, NULL);
 	pthread_sigmask(SIG_SETMASK, &hold->signals, NULL);
-}
-
-void recorder_note_stderr(void)
-{
-	/* From perfctr trace, which saw it before the program could replace it. */
-	const char *given = secure_getenv("PERFCTR_STDERR");
-
-	if (given && secure_getenv("PERFCTR_TRACE"))
-		had_stderr = sscanf(given, "%lu,%lu", &first_stderr.st_dev,
-				    &first_stderr.st_ino) == 2;
-	else
-		had_stderr = !fstat(STDERR_FILENO, &first_stderr);
-}
-
-/* Descriptor 2 may be one of the program's data files by now. */
-bool recorder_has_stderr(void)
-{
-	struct stat now;
-
-	return had_stderr && !fstat(STDERR_FILENO, &now) &&
-	       now.st_dev == first_stderr.st_dev &&
-	       now.st_ino == first_stderr.st_ino;
-}
-
-void recorder_warn(const char *format, ...)
-{
-	char message[512], line[sizeof(message) + 16] = "perfctr: ";
-	sigset_t pending, ours;
-	va_list arguments;
-	FILE *out;
-
-	va_start(arguments, format);
-	vsnprintf(message, sizeof(message), format, arguments);
-	va_end(arguments);
-	out = recorder_has_stderr() ? fmemopen(line, sizeof(line), "a") : NULL;
-	if (!out)
-		return;
-	quote_terminal(out, message);
-	fclose(out);
-	sigpending(&pending);
-	if (dprintf(STDERR_FILENO, "%s\n", line) >= 0)
-		return;
-	/* The signal that a failed write raises is not for the program. */
-	sigemptyset(&ours);
-	if (errno == EPIPE && !sigismember(&pending, SIGPIPE))
-		sigaddset(&ours, SIGPIPE);
-	if (errno == EFBIG && !sigismember(&pending, SIGXFSZ))
-		sigaddset(&ours, SIGXFSZ);
-	sigtimedwait(&ours, NULL, &(struct timespec){ 0 });
 }
 
 void perfctr_recorder_warn(const char *message)

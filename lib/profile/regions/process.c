@@ -240,11 +240,11 @@ static void reset_child(void)
 	recorder_release(&before_fork.hold);
 }
 
-static bool open_store(bool explain)
+static bool open_store(bool is_first_call)
 {
 	static bool follows_forks;
 
-	if (!settings_choose_store(explain))
+	if (!settings_choose_store(is_first_call))
 		return false;
 	if (!follows_forks)
 		follows_forks = !pthread_atfork(prepare_fork, resume_parent,
@@ -257,7 +257,6 @@ static void load_once(void)
 {
 	struct recorder_hold hold;
 
-	recorder_note_stderr();
 	if (!settings_ask_for_store())
 		return;
 	recorder_hold(&hold);

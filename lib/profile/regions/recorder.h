@@ -10,6 +10,7 @@
 #include <sys/queue.h>
 
 #include "emit.h"
+#include "lib/util/warn.h"
 #include "store.h"
 
 struct recorder_setup {
@@ -148,7 +149,7 @@ static inline void recorder_lose(enum trace_loss loss)
 /* settings.c */
 bool settings_ask_for_store(void);
 /* Creates the store that the environment asks for, unless that is done. */
-bool settings_choose_store(bool explain);
+bool settings_choose_store(bool is_first_call);
 void settings_read(void);
 bool settings_want_domain(const char *domain);
 
@@ -165,11 +166,8 @@ struct recorder_hold {
  */
 void recorder_hold(struct recorder_hold *hold);
 void recorder_release(const struct recorder_hold *hold);
-void recorder_note_stderr(void);
-bool recorder_has_stderr(void);
 /* Both of the next two need a hold. */
-void recorder_warn(const char *format, ...)
-	__attribute__((format(printf, 1, 2)));
+#define recorder_warn(...) warn_as("perfctr", __VA_ARGS__)
 /*
  * Runs @function on our memory, in a process that the program never hears of.
  * Returns what it does, from 0 to 255, or an errno.

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "lib/util/handover.h"
 #include "recorder.h"
 
 #define NS_PER_SECOND 1000000000ULL
@@ -147,6 +149,20 @@ static int create_trace(const char *name)
 	return error;
 }
 
+/* As for a program that was executed after privileges were dropped. */
+static bool get_file_from_tool(const char *name)
+{
+	int fd = handover_ask(HANDOVER_TRACE);
+
+	if (fd < 0)
+		return false;
+	recorder.directory = strdup(name);
+	if (recorder.directory)
+		store_create_from(fd);
+	close(fd);
+	return store;
+}
+
 bool settings_ask_for_store(void)
 {
 	const char *summary = setting("PERFCTR_SUMMARY");
@@ -155,7 +171,7 @@ bool settings_ask_for_store(void)
 	       (summary && setting_is(summary, "1"));
 }
 
-bool settings_choose_store(bool explain)
+bool settings_choose_store(bool is_first_call)
 {
 	/* PERFCTR_TRACE as it was for the store that there is. */
 	static char *chosen;
@@ -175,15 +191,19 @@ bool settings_choose_store(bool explain)
 	free(chosen);
 	chosen = name ? strdup(name) : NULL;
 	error = name ? create_trace(name) : summary_start();
+	if (!error || !is_first_call)
+		return !error;
+	if (name && get_file_from_tool(name))
+		return true;
 	errno = error;
-	if (error && explain && name)
+	if (name)
 		recorder_warn(
 			"cannot record in %s: %m; set PERFCTR_TRACE to another directory",
 			name);
-	else if (error && explain)
+	else
 		recorder_warn(
 			"cannot make a summary: %m; set PERFCTR_TRACE to a directory instead");
-	return !error;
+	return false;
 }
 
 void settings_read(void)

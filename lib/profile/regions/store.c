@@ -30,7 +30,7 @@
 
 struct store *store;
 
-static char *path; /* NULL if the file has no name */
+static char path[PATH_MAX]; /* empty if the file has no name for us */
 static struct stat identity;
 static pid_t creator;
 static uint64_t hole;
@@ -62,7 +62,7 @@ static bool path_leads_here(void)
 {
 	struct stat status;
 
-	if (!path) {
+	if (!*path) {
 		errno = ENOSPC;
 		return false;
 	}
@@ -205,47 +205,30 @@ static int start_file(int fd)
 
 int store_create_from(int fd)
 {
-	free(path);
-	path = NULL;
+	*path = '\0';
 	hole = LONG_HOLE;
 	return start_file(fd);
 }
 
-static void remove_file(char *name)
+static void remove_file(void)
 {
-	unlink(name);
-	rmdir(dirname(name));
-	free(name);
+	unlink(path);
+	rmdir(dirname(path));
+	*path = '\0';
 }
 
 int store_create_in(const char *directory)
 {
-	char own[PATH_MAX], *name;
-	unsigned int life = 0;
-	int fd, error;
+	int fd = trace_create_file(directory, getpid(), path), error;
 
-	/* A pid comes again after an exec, and may in a long run. */
-	do {
-		snprintf(own, sizeof(own), "%s/%d.%u", directory, getpid(),
-			 life++);
-		error = mkdir(own, 0700) ? errno : 0;
-	} while (error == EEXIST);
-	if (error)
-		return error;
-	if (asprintf(&name, "%s/process", own) < 0)
-		return ENOMEM;
+	if (fd < 0)
+		return -fd;
 	hole = is_privileged() ? LONG_HOLE : SHORT_HOLE;
-	fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	error = fd < 0 ? errno : start_file(fd);
-	if (fd >= 0)
-		close(fd);
-	if (error) {
-		remove_file(name);
-		return error;
-	}
-	free(path);
-	path = name;
-	return 0;
+	error = start_file(fd);
+	close(fd);
+	if (error)
+		remove_file();
+	return error;
 }
 
 void store_close(bool keep)
@@ -267,7 +250,6 @@ void store_close(bool keep)
 	store_unlock();
 	if (is_unused) {
 		store_reopen(-1);
-		remove_file(path);
-		path = NULL;
+		remove_file();
 	}
 }

@@ -76,7 +76,7 @@ int summary_start(void)
 	int fd, second = -1, error;
 	char path[64];
 
-	if (!recorder_has_stderr())
+	if (!warn_has_stderr())
 		return EBADF;
 	fd = memfd_create("perfctr-summary", MFD_CLOEXEC);
 	if (fd < 0)

@@ -176,13 +176,21 @@ static void take_reading(struct trace_thread *thread,
 
 struct track_key {
 	struct trace_process *process;
-	const struct trace_site *site;
+	const void *name; /* the site of a track, or the domain of a group */
 	struct trace_stack *track;
 };
 
 static int compare_track_keys(const void *a, const void *b)
 {
 	return memcmp(a, b, offsetof(struct track_key, track));
+}
+
+static struct track_key *find_track_key(struct trace_process *process,
+					const void *name)
+{
+	return trace_intern(process->decoder, &process->decoder->track_keys,
+			    &(struct track_key){ process, name, NULL },
+			    sizeof(struct track_key), compare_track_keys);
 }
 
 static struct trace_stack *track_at(struct trace_process *process,
@@ -192,22 +200,19 @@ static struct trace_stack *track_at(struct trace_process *process,
 	struct decoder *decoder = process->decoder;
 	struct trace_lane like = { .group = site->name->domain,
 				   .name = site->name->text };
-	struct track_key *key =
-		trace_intern(decoder, &decoder->track_keys,
-			     &(struct track_key){ process, site, NULL },
-			     sizeof(*key), compare_track_keys);
+	struct track_key *key = find_track_key(process, site), *group;
 	struct trace_stack *track;
 
 	if (!key || key->track)
 		return key ? key->track : NULL;
 	like.pid = like.tid = FIRST_TRACK_ID + decoder->nr_lanes;
-	for (track = decoder->tracks; track; track = track->next)
-		if (track->process == process &&
-		    track->lane->group == like.group)
-			like.pid = track->lane->pid;
-	track = trace_allocate(decoder, sizeof(*track));
+	group = find_track_key(process, like.group);
+	track = group ? trace_allocate(decoder, sizeof(*track)) : NULL;
 	if (!track)
 		return NULL;
+	if (group->track)
+		like.pid = group->track->lane->pid;
+	group->track = track;
 	track->process = process;
 	track->lane = trace_add_lane(decoder, &like);
 	track->next = decoder->tracks;

@@ -3,6 +3,9 @@
 #ifndef PROFILE_TRACE_FORMAT_H
 #define PROFILE_TRACE_FORMAT_H
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -92,6 +95,32 @@ struct trace_file_header {
 	char name[TRACE_NAME_SIZE];
 	struct trace_losses losses;
 };
+
+/* Creates DIRECTORY/PID.N/process. Returns its descriptor, or -errno. */
+static inline int trace_create_file(const char *directory, int pid,
+				    char path[PATH_MAX])
+{
+	int fd;
+
+	/* A pid comes again after an exec, and may in a long run. */
+	for (unsigned int life = 0;; life++) {
+		if (snprintf(path, PATH_MAX, "%s/%d.%u", directory, pid,
+			     life) >= PATH_MAX - NAME_MAX)
+			return -ENAMETOOLONG;
+		if (!mkdir(path, 0700))
+			break;
+		if (errno != EEXIST)
+			return -errno;
+	}
+	fd = open(strcat(path, "/process"),
+		  O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		return fd;
+	fd = -errno;
+	*strrchr(path, '/') = '\0';
+	remove(path);
+	return fd;
+}
 
 enum trace_chunk_kind {
 	TRACE_CHUNK_FREE,

@@ -215,6 +215,8 @@ int trace_finish(struct trace *trace)
 		"relations left out because no recent task had their id");
 	warn_of(decoder, decoder->dropped_arguments,
 		"arguments left out because their task had too many");
+	trace->is_incomplete |= decoder->dropped_spans ||
+				decoder->dropped_arguments;
 	return 0;
 }
 

@@ -19,6 +19,11 @@ bool trace_read_header(struct decoder *decoder, const char *path,
 		trace_lack(decoder, "leaving out %s: %m", path);
 		return false;
 	}
+	if (!got) {
+		trace_lack(decoder, "%s is empty: its process could not record",
+			   path);
+		return false;
+	}
 	memcpy(&start, header, sizeof(start));
 	if ((size_t)got < sizeof(start) ||
 	    memcmp(start.magic, magic, sizeof(start.magic)) ||

@@ -1,30 +1,34 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A row for each task, span, marker, counter value and relation, as it ends. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "format.h"
+
+static void (*quote)(FILE *out, const char *text);
+/* The last fields, which are the same in every row. */
+static char *ending;
 
 static void print_field(FILE *out, const char *text)
 {
 	fputc(',', out);
-	quote_csv(out, text);
+	quote(out, text);
 }
 
-/* The fields that every row has. */
-static char ending[128];
-
-static void make_ending(const struct coverage *coverage)
+static int make_ending(const struct coverage *coverage)
 {
-	int length = sprintf(ending, ",%d,%s,", RESULT_VERSION,
-			     coverage_modes_name(coverage->modes));
+	struct result *result = result_new();
+	size_t size;
+	FILE *line = open_memstream(&ending, &size);
+	int error;
 
-	if (coverage->cpu_ns > 0)
-		sprintf(ending + length, "%.2f,%.2f\n",
-			coverage_percent(coverage),
-			100 * coverage->missed_ns[GAP_OUTSIDE] /
-				coverage->cpu_ns);
-	else
-		strcpy(ending + length, ",\n");
+	result_csv_columns(result, "version," COVERAGE_COLUMNS);
+	result_coverage(result_row(result_table(result_top(result), NULL)),
+			coverage);
+	error = !line ||
+		result_write(result, RESULT_CSV, RESULT_CONTINUED, line);
+	result_free(result);
+	return error || fclose(line) ? fail("out of memory") : 0;
 }
 
 static int start(struct export *export)
@@ -32,7 +36,8 @@ static int start(struct export *export)
 	const struct trace *trace = export->trace;
 	char self[TRACE_MAX_TEXT];
 
-	make_ending(&export->foreseen);
+	quote = isatty(fileno(export->out)) ? quote_csv_for_terminal :
+					      quote_csv;
 	fputs("kind,pid,tid,thread,domain,name,parent,begin_ns,end_ns,ns,self_ns",
 	      export->out);
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
@@ -40,9 +45,10 @@ static int start(struct export *export)
 		print_field(export->out, trace->events[i]);
 		print_field(export->out, self);
 	}
-	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value,version,modes,covered_percent,missed_outside_percent\n",
+	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value,version," COVERAGE_COLUMNS
+	      "\n",
 	      export->out);
-	return 0;
+	return make_ending(&export->foreseen);
 }
 
 static void print_count(FILE *out, const struct trace_item *item,
@@ -66,7 +72,7 @@ static int print_arguments(FILE *out, const struct trace_item *item)
 	print_json_arguments(json, item);
 	if (fclose(json))
 		return fail("out of memory");
-	quote_csv(out, text);
+	quote(out, text);
 	free(text);
 	return 0;
 }
@@ -102,14 +108,15 @@ static int print_item(struct export *export, const struct trace_item *item)
 	print_field(out, item->site ? item->site->file : "");
 	fprintf(out, ",%u,", item->site ? item->site->line : 0);
 	if (item->kind == TRACE_ITEM_COUNTER) {
-		print_value(out, &item->value, quote_csv);
+		print_value(out, &item->value, quote);
 	} else if (item->kind == TRACE_ITEM_RELATION) {
 		snprintf(relation, sizeof(relation), "%s %s", item->relation,
 			 item->tail.name->text);
-		quote_csv(out, relation);
+		quote(out, relation);
 	} else if (item->nr_arguments && print_arguments(out, item)) {
 		return EXIT_FAILURE;
 	}
+	fputc(',', out);
 	fputs(ending, out);
 	return 0;
 }
