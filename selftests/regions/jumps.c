@@ -119,6 +119,30 @@ static void second_coroutine(void)
 	perfctr_region_end();
 }
 
+static void take_turns(int which)
+{
+	REPEAT(number) {
+		PERFCTR_REGION(which ? "pong" : "ping");
+
+		swapcontext(&coroutines[which], &coroutines[!which]);
+	}
+	swapcontext(&coroutines[which], which ? &scheduler : &coroutines[1]);
+}
+
+SCENE(ping_pong)
+{
+	static char stacks[2][STACK_SIZE];
+	PERFCTR_REGION("all");
+
+	for (int i = 0; i < 2; i++) {
+		getcontext(&coroutines[i]);
+		coroutines[i].uc_stack =
+			(stack_t){ .ss_sp = stacks[i], .ss_size = STACK_SIZE };
+		makecontext(&coroutines[i], (void (*)(void))take_turns, 1, i);
+	}
+	swapcontext(&scheduler, &coroutines[0]);
+}
+
 static void first_scope(void)
 {
 	PERFCTR_REGION("first");

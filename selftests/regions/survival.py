@@ -64,6 +64,11 @@ def test_coroutines_end_their_own_regions():
         assert "first [1 overlapped]" in output("report") and chrome()
 
 
+def test_coroutines_that_take_turns_do_not_deepen_the_tree():
+    trace(NATIVE, "ping_pong", 500)
+    assert calls() == {"all": 1, "all/ping": 500, "all/pong": 500}
+
+
 def test_function_may_end_what_its_callee_began():
     trace(NATIVE, "ends_for_callees")
     assert [item["name"] for item in items()] == ["inner", "between", "outer"] * 2

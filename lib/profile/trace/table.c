@@ -418,7 +418,7 @@ static void add_children(struct printer *printer,
 		return;
 	}
 	for (count = 0, node = parent->children; node; node = node->next)
-		if (node->times.count)
+		if (node->is_used)
 			sorted[count++] = node;
 	qsort(sorted, count, sizeof(*sorted), longest_first);
 	for (size_t i = 0; !printer->error && i < count; i++) {

@@ -117,6 +117,8 @@ static void count_and_deliver(struct trace_task *task, struct decoder *decoder)
 	decoder->open_tasks += item->open;
 	trace_statistic_add(&item->at.name->times, item->total[0]);
 	trace_statistic_add(&node->times, item->total[0]);
+	for (struct trace_node *up = node; up && !up->is_used; up = up->parent)
+		up->is_used = true;
 	node->counted_calls += item->counted;
 	node->open_calls += item->open;
 	node->status |= item->status;
@@ -219,6 +221,15 @@ void trace_pop_crossed(struct trace_thread *thread, unsigned int depth)
 
 	stack->depth--;
 	memmove(place, place + 1, (stack->depth - depth) * sizeof(*place));
+	/*
+	 * Those that outlive it were never its callees, and move up beside it. Or
+	 * coroutines that take turns would deepen the tree at every turn.
+	 */
+	for (struct trace_task *other = place;
+	     other < stack->tasks + stack->depth; other++) {
+		other->node = trace_node_in(stack->process->decoder, task.node->parent, other->item.at.name, TRACE_ITEM_TASK) ?: other->node;
+		other->item.parent = task.item.parent;
+	}
 	/* The next task is now the outermost, and accounts for the rest. */
 	if (!depth && stack->depth && task.reader && place->reader) {
 		thread->inside[0] += place->item.at.ns - task.item.at.ns;

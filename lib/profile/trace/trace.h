@@ -84,6 +84,7 @@ struct trace_node {
 	uint64_t counted_calls, open_calls, crossed_calls;
 	unsigned int status;
 	bool sees_heap;
+	bool is_used; /* it has calls, or a node below it has */
 	uint64_t total[TRACE_MAX_AMOUNTS], self[TRACE_MAX_AMOUNTS];
 	struct trace_heap_use total_heap, self_heap;
 	uint64_t peak_bytes;
