@@ -368,7 +368,9 @@ ALWAYS_INLINE void leave(const struct perfctr_site *scope, bool is_scope)
 	take();
 	depth = thread->nesting.depth;
 	innermost = &thread->nesting.slots[depth].opening;
-	if (unlikely(is_scope ? innermost->scope != (uintptr_t)scope :
+	/* Coroutines that run the same function differ only in their frames. */
+	if (unlikely(is_scope ? innermost->scope != (uintptr_t)scope ||
+					innermost->frame != FRAME :
 				!frames_are_near(innermost->frame, FRAME)))
 		goto no_match;
 	thread->nesting.depth = depth - 1;
