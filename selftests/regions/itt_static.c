@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "lib/itt/abi.h"
+#include "lib/adapters/itt/abi.h"
 
 #define DEFINE_SLOT(result, name, ...) result (*SLOT(name))(__VA_ARGS__);
 ITT_CALLS(DEFINE_SLOT)

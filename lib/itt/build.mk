@@ -1,4 +1,0 @@
-# SPDX-License-Identifier: LGPL-2.1-or-later
-$(call library,perfctr-itt,1,$(wildcard lib/itt/*.c),-lperfctr-profile,lib/itt/exports.map)
-# Lazy binding would be charged to the first task.
-$(OBJ)/lib/itt/%.o: COMPILE += -fno-plt

@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: LGPL-2.1-or-later
-$(call library,VtuneApi,1,lib/vtune/vtune.c lib/util/warn.c lib/util/quote.c,-lperfctr-profile -lperfctr,lib/vtune/exports.map)
