@@ -19,13 +19,14 @@ static int has_cpu(const struct perfctr_cpu_mask *cpus, unsigned int cpu)
 static void print_cpu(const struct gperfctr *global, unsigned int cpu)
 {
 	struct gperfctr_cpu_state state = { .cpu = cpu };
+	int status = gperfctr_read(global, &state);
 
-	if (gperfctr_read(global, &state) < 0)
-		err(1, "cannot read CPU %u", cpu);
+	if (status < 0)
+		errx(1, "%s", perfctr_error_message());
 	printf("cpu %u tsc %llu", cpu, state.sum.tsc);
 	if (state.cpu_control.nractrs)
 		printf(" instructions %llu", state.sum.pmc[0]);
-	putchar('\n');
+	printf(" %s\n", perfctr_status_name(status));
 }
 
 int main(void)
@@ -47,10 +48,9 @@ int main(void)
 	for (control.cpu = 0; control.cpu < nr_cpus; control.cpu++)
 		if (has_cpu(online->cpus, control.cpu) &&
 		    gperfctr_control(global, &control) < 0)
-			err(1, "cannot count CPU %u, which needs CAP_PERFMON",
-			    control.cpu);
+			errx(1, "%s", perfctr_error_message());
 	if (gperfctr_start(global, 0) < 0)
-		err(1, "gperfctr_start");
+		errx(1, "%s", perfctr_error_message());
 	sleep(1);
 	gperfctr_stop(global);
 

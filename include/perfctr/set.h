@@ -43,7 +43,8 @@ struct perfctr_set;
  * @pc: where the thread was interrupted
  * @data: overflow_data from the options
  *
- * It runs in a signal handler on the counted thread, and may read the set.
+ * It runs in a signal handler on the counted thread. It may read the set, and
+ * may leave by siglongjmp().
  */
 typedef void perfctr_overflow_fn(struct perfctr_set *set, unsigned int event,
 				 void *pc, void *data);
@@ -256,7 +257,7 @@ int perfctr_get_machine(struct perfctr_machine *machine);
  * perfctr_error_message() - explain this thread's last failure
  *
  * The classic calls that open or control counters leave a message too, and so
- * does every call of global mode.
+ * does gperfctr_read().
  *
  * Return: one line with the thing, the cause and the remedy, valid until the
  * thread's next failure.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Turns overflow signals into callbacks. */
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -59,13 +60,39 @@ static struct perfctr_listener *find_listener(int id)
 	return listener;
 }
 
-static void deliver(const struct perfctr_listener *listener, uint32_t events,
+/*
+ * glibc's oldest cleanup handlers, which it no longer declares, are the only ones
+ * that run when a callback leaves by siglongjmp().
+ */
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer,
+			   void (*routine)(void *), void *argument);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
+static void finish_delivery(void *data)
+{
+	struct perfctr_listener *listener = data;
+
+	if (listener->id > 0)
+		ioctl(listener->set->fd, PERFCTR_SET_REARM, 0);
+	listener->handlers--;
+}
+
+static void deliver(struct perfctr_listener *listener, int id, uint32_t events,
 		    void *pc)
 {
+	struct _pthread_cleanup_buffer cleanup;
+
+	/* Races with perfctr_overflow_stop() in a sibling: one sees the other. */
+	listener->handlers++;
+	if (listener->id != id) {
+		listener->handlers--;
+		return;
+	}
+	_pthread_cleanup_push(&cleanup, finish_delivery, listener);
 	for (; events; events &= events - 1)
 		listener->callback(listener->set, __builtin_ctz(events), pc,
 				   listener->data);
-	ioctl(listener->set->fd, PERFCTR_SET_REARM, 0);
+	_pthread_cleanup_pop(&cleanup, 1);
 }
 
 static void on_signal(int signo, siginfo_t *info, void *context)
@@ -80,14 +107,9 @@ static void on_signal(int signo, siginfo_t *info, void *context)
 	if (id <= 0)
 		return;
 	listener = find_listener(id);
-	if (listener) {
-		/* Pairs with perfctr_overflow_stop(): one sees the other. */
-		listener->handlers++;
-		if (listener->id == id)
-			deliver(listener, info->si_pmc_ovf_mask,
-				interrupted_pc(context));
-		listener->handlers--;
-	}
+	if (listener)
+		deliver(listener, id, info->si_pmc_ovf_mask,
+			interrupted_pc(context));
 	errno = saved;
 }
 

@@ -42,8 +42,10 @@ static int grow(struct perfctr_set *set, unsigned int room)
 		memcpy(rows->kept, old->kept,
 		       old->count * set->nr_events * sizeof(*old->kept));
 	}
-	perfctr_rows_free(set);
+	/* In this order, for a signal handler that reads a row. */
 	set->rows = rows;
+	if (old)
+		munmap(old, old->size);
 	return 0;
 }
 

@@ -16,6 +16,17 @@ static struct loan {
 
 static pthread_mutex_t loan_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* The thread that held it at the fork does not exist in the child. */
+static void free_lock(void)
+{
+	pthread_mutex_init(&loan_lock, NULL);
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, free_lock);
+}
+
 static struct sigaction action_of(int signo)
 {
 	struct sigaction action = { .sa_handler = SIG_ERR };
@@ -73,6 +84,9 @@ static int take(int signo, perfctr_handler_fn *handler)
 
 int perfctr_signal_borrow(int signo, perfctr_handler_fn *handler)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, watch_forks);
 	if (signo && (signo < SIGRTMIN || signo > SIGRTMAX))
 		return perfctr_error_set(
 			EINVAL,

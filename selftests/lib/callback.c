@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Overflow callbacks, on page faults, which every guest counts exactly. */
 #include <pthread.h>
+#include <setjmp.h>
 
 #include "expect.h"
 #include "faults.h"
@@ -200,6 +201,38 @@ TEST(borrowed_signal_from_elsewhere_is_still_fatal)
 	if (!child)
 		_exit(raise(SIGRTMAX));
 	EXPECT_EQ(128 + SIGRTMAX, exit_status(child));
+}
+
+static sigjmp_buf escape;
+
+static void jump_out(struct perfctr_set *set, unsigned int event, void *pc,
+		     void *data)
+{
+	siglongjmp(escape, 1);
+}
+
+static void *close_set(void *set)
+{
+	perfctr_set_close(set);
+	return NULL;
+}
+
+TEST(callback_that_jumps_out_is_called_again_and_does_not_hold_up_a_close)
+{
+	const uint64_t period = PAGES / 2;
+	struct perfctr_set *set;
+	volatile int jumps = 0;
+	pthread_t sibling;
+
+	ASSERT_OPENS(set, "faults",
+		     OPTIONS(.periods = &period, .overflow = jump_out));
+	if (sigsetjmp(escape, 1))
+		jumps++;
+	if (jumps < 3)
+		touch_pages();
+	ASSERT_EQ(3, jumps);
+	ASSERT_EQ(0, pthread_create(&sibling, NULL, close_set, set));
+	pthread_join(sibling, NULL);
 }
 
 static volatile pid_t toucher;

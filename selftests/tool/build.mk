@@ -3,7 +3,7 @@ tool_tests := selftests/tool
 tool_work := $(addprefix selftests/common/,work.c sim.c guest.c)
 
 $(foreach name,names metrics,$(call program,tests/tool/$(name),\
-	$(tool_tests)/$(name).c,-lperfctr-profile -lperfctr -lpfm -lm))
+	$(tool_tests)/$(name).c,-lVtuneApi -lperfctr-profile -lperfctr -lpfm -lm))
 $(call program,tests/tool/sysfs,$(tool_tests)/sysfs.c selftests/common/guest.c,\
 	-lperfctr-profile -lperfctr)
 $(call program,tests/tool/quote,$(tool_tests)/quote.c lib/util/quote.c,)

@@ -105,10 +105,11 @@ TEST_F(metric, arithmetic_follows_the_usual_rules)
 	EXPECT_VALUE("x={ cycles:u }/.5", 2000);
 }
 
-TEST_F(metric, numbers_ignore_the_locale)
+TEST_F(metric, numbers_and_names_ignore_the_locale)
 {
 	ASSERT_NE(NULL, setlocale(LC_ALL, "tr_TR"));
 	EXPECT_VALUE("x=cycles*1.5", 1500);
+	EXPECT_VALUE("IPC", 2.5);
 }
 
 TEST_F(metric, dividing_by_zero_gives_no_number)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Expected encodings are from <linux/perf_event.h> and the vendors' manuals. */
+#include <VtuneApi.h>
 #include <linux/filter.h>
 #include <linux/perf_event.h>
 #include <linux/seccomp.h>
@@ -36,6 +37,23 @@ TEST(case_and_spaces_do_not_matter_even_in_turkish)
 	EXPECT_EQ(KERNEL, event.flags);
 	EXPECT_EVENT("papi_tot_ins", PERF_TYPE_HARDWARE,
 		     PERF_COUNT_HW_INSTRUCTIONS);
+}
+
+TEST(vtune_knows_its_names_in_turkish)
+{
+	VTUNE_EVENT retired = { .name = "Instructions Retired" };
+	VTUNE_SAMPLING_PARAMS params = {
+		.sizeVtuneSamplingParams = sizeof(params),
+		.sizeVtuneEvent = sizeof(retired),
+		.samplingType = 1,
+		.nEvents = 1,
+		.pEvents = &retired,
+		.tb5Filename = "",
+	};
+
+	ASSERT_NE(NULL, setlocale(LC_ALL, "tr_TR"));
+	EXPECT_EQ(VTAPI_START_FAILED, VTStartSampling(&params));
+	EXPECT_MESSAGE("name is empty");
 }
 
 TEST(a_misspelt_name_gets_a_suggestion)
@@ -106,6 +124,8 @@ TEST(native_names_need_no_perf_event_open)
 	EXPECT_EQ(KERNEL | PERFCTR_EVENT_ONE_PMU, event.flags);
 	EXPECT_EVENT("UOPS_ISSUED:k:ANY", PERF_TYPE_RAW, 0x10e);
 	EXPECT_EQ(KERNEL | PERFCTR_EVENT_ONE_PMU, event.flags);
+	EXPECT_EVENT("UOPS_ISSUED:u:ANY:k", PERF_TYPE_RAW, 0x10e);
+	EXPECT_EQ(USER | KERNEL | PERFCTR_EVENT_ONE_PMU, event.flags);
 	EXPECT_EVENT("OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE",
 		     PERF_TYPE_RAW, 0x1b7);
 	EXPECT_EQ(0x10001, event.config1);

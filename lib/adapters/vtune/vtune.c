@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <VtuneApi.h>
-#include <ctype.h>
 #include <errno.h>
 #include <perfctr/events.h>
 #include <perfctr/recording.h>
@@ -10,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util/text.h"
 #include "lib/util/warn.h"
 
 #define MIN_RING_KB 1024
@@ -39,8 +39,7 @@ static U32 invalid(const char *rule)
 static bool reads_as(const char *name, const char *plain)
 {
 	for (; *name; name++)
-		if (!isspace((unsigned char)*name) &&
-		    tolower((unsigned char)*name) != *plain++)
+		if (!text_is_space(*name) && text_lower(*name) != *plain++)
 			return false;
 	return !*plain;
 }

@@ -154,13 +154,13 @@ int native_resolve(const char *name, struct named_event *named)
 		.fstr = &full_name,
 		.size = sizeof(encoding),
 	};
+	unsigned int modes;
 	int code;
 
 	/* libpfm4 would stop at a comma, and ignore the rest. */
 	if (strpbrk(name, ", ") || !start_libpfm())
 		return NOT_MINE;
-	code = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT,
-					 &encoding);
+	code = pfm_get_os_event_encoding(name, 0, PFM_OS_PERF_EVENT, &encoding);
 	if (code == PFM_ERR_NOTFOUND || code == PFM_ERR_INVAL)
 		return NOT_MINE;
 	if (code == PFM_ERR_NOTSUPP)
@@ -181,11 +181,16 @@ int native_resolve(const char *name, struct named_event *named)
 	event->config = attr.config;
 	event->config1 = attr.config1;
 	event->config2 = attr.config2;
-	/* libpfm4 has its own way to name domains: k=1. */
-	if (!attr.exclude_kernel && strcasestr(name, ":k")) {
-		if (!named->names_domains && attr.exclude_user)
-			event->flags = 0;
-		event->flags |= PERFCTR_EVENT_KERNEL;
+	/* libpfm4 has its own ways to name modes, like k=1, and was given none. */
+	modes = (attr.exclude_user ? 0 : PERFCTR_EVENT_USER) |
+		(attr.exclude_kernel ? 0 : PERFCTR_EVENT_KERNEL);
+	/* It also clears this bit for a CPU that has no such mode. */
+	if (!attr.exclude_hv &&
+	    (strcasestr(name, ":h:") || strcasestr(name, ":h=")))
+		modes |= PERFCTR_EVENT_HYPERVISOR;
+	if (modes) {
+		event->flags = modes |
+			       (named->names_domains ? event->flags : 0);
 		named->names_domains = true;
 	}
 	if (attr.exclude_host)

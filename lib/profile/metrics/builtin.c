@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* To add a metric, add a row here and one in docs/events.md. */
-#include <string.h>
-
+#include "lib/util/text.h"
 #include "internal.h"
 
 /* clang-format off */
@@ -47,7 +46,7 @@ const struct perfctr_metric_info *metric_find_builtin(const char *name)
 	unsigned int i;
 
 	for (i = 0; i < NR_BUILTINS; i++)
-		if (!strcasecmp(name, builtins[i].name))
+		if (text_equal(name, builtins[i].name))
 			return &builtins[i];
 	return NULL;
 }

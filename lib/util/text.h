@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Spaces and letter case in what people type. <ctype.h> follows the program's
+ * locale, and in Turkish the I of INSTRUCTIONS is not a capital i.
+ */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include <stdbool.h>
+#include <string.h>
+
+static inline bool text_is_space(char letter)
+{
+	return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+static inline char *text_skip_spaces(const char *text)
+{
+	while (text_is_space(*text))
+		text++;
+	return (char *)text;
+}
+
+/* Cuts the spaces off the end, and returns the start without its own. */
+static inline char *text_trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && text_is_space(end[-1]))
+		*--end = '\0';
+	return text_skip_spaces(text);
+}
+
+static inline char text_lower(char letter)
+{
+	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+/* Whether two texts differ at most in letter case. */
+static inline bool text_equal(const char *a, const char *b)
+{
+	for (; text_lower(*a) == text_lower(*b); a++, b++)
+		if (!*a)
+			return true;
+	return false;
+}
+
+#endif
