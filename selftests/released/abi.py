@@ -10,6 +10,8 @@ from releases import BUILD, HERE, TOP, releases, run
 from tap import Skip, run_tests
 
 COMPILERS = {"x86_64": "x86_64-linux-gnu-gcc", "arm64": "aarch64-linux-gnu-gcc"}
+# Each test gets another, which has no cache.
+HOME = str(Path.home())
 # The release's own number, which is meant to change.
 MAY_CHANGE = {"PERFCTR_VERSION"}
 
@@ -31,6 +33,11 @@ def constants(compiler, include):
     return [name for name, value in re.findall(r'(?m)^"(\w+)" (.*)', expanded) if re.match(r"[-(~ ]*\d", value)]
 
 
+def is_bit_field(variable):
+    line = Path(variable.get("filepath")).read_text().splitlines()[int(variable.get("line")) - 1]
+    return re.search(r": *\d+;", line)
+
+
 def members(compiler, include):
     """Expressions for the enumerators, and the place and size of each member, of the types in those headers."""
     compile_with(compiler, include, headers_in(include), "-g", "-fno-eliminate-unused-debug-types", "-shared",
@@ -44,8 +51,9 @@ def members(compiler, include):
             if declared.get("is-anonymous") and not declared.get("naming-typedef-id"):
                 continue
             name = declared.get("name") if declared.get("naming-typedef-id") else f"{kind} {declared.get('name')}"
-            for member in (variable.get("name") for variable in declared.iterfind("data-member/var-decl")):
-                if member and not member.startswith("_"):
+            for variable in declared.iterfind("data-member/var-decl"):
+                member = variable.get("name")
+                if member and not member.startswith("_") and not is_bit_field(variable):
                     yield f"__builtin_offsetof({name}, {member})"
                     yield f"sizeof((({name} *)0)->{member})"
 
@@ -87,7 +95,8 @@ def test_libraries_keep_their_functions_and_types():
     for arch in COMPILERS:
         out = BUILD.parent / arch
         out.mkdir(exist_ok=True)
-        run("flock", out / "lock", "make", "-sC", TOP, f"ARCH={arch}", f"OUT={os.path.relpath(out, TOP)}", "user")
+        run("flock", out / "lock", "make", "-sC", TOP, f"ARCH={arch}", f"OUT={os.path.relpath(out, TOP)}", "user",
+            may_warn=True, HOME=HOME)
     for _, unpacked in releases():
         descriptions = sorted(unpacked.glob("abi/*/*/*"))
         assert descriptions

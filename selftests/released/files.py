@@ -4,9 +4,15 @@
 row that the release's own found, with the same values."""
 import csv
 import io
+import re
 
 from releases import releases, run
 from tap import run_tests
+
+
+def value(row, column):
+    """Trace format 1 cannot tell no allocations from none seen, so those may be empty."""
+    return row[column] or "0" if re.search("alloc|free|peak", column) else row[column]
 
 
 def assert_same(stored, text, keep=lambda row: True):
@@ -14,7 +20,7 @@ def assert_same(stored, text, keep=lambda row: True):
     new = list(filter(keep, csv.DictReader(io.StringIO(text, newline=""))))
     assert old
     columns = [column for column in old[0] if column != "version"]
-    old, new = (sorted([row[column] for column in columns] for row in rows) for rows in (old, new))
+    old, new = (sorted([value(row, column) for column in columns] for row in rows) for rows in (old, new))
     assert old == new, "\n".join(map(str, [columns, *old, "is now", *new]))
 
 

@@ -8,7 +8,7 @@
 #include <perfctr/sampling.h>
 #include <perfctr/set.h>
 #include <pthread.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 #define SPINNER(name, turns)                                 \
 	static __attribute__((noipa)) void name(void)        \
@@ -24,6 +24,7 @@ SPINNER(unwanted, 600000)
 static void *solve(void *unused)
 {
 	PERFCTR_REGION("solve");
+	void *volatile block;
 
 	perfctr_region_arg_text("input", "a,\"b\"");
 	PERFCTR_REGION_BEGIN("heavy");
@@ -32,6 +33,8 @@ static void *solve(void *unused)
 	perfctr_region_mark("half");
 	perfctr_region_begin("light");
 	light();
+	block = malloc(1000);
+	free(block);
 	perfctr_region_end();
 	perfctr_region_counter("residual", 0.25);
 	return unused;

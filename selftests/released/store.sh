@@ -39,7 +39,7 @@ perfctr record -g -e instructions -c 200000 -o perf.data -- scene
 in_both samples report -i perf.data
 in_both samples-threads report -i perf.data --sort thread
 
-perfctr trace -e instructions,cycles -o trace -- scene
+perfctr trace --memory -e instructions,cycles -o trace -- scene
 perfctr report -i trace --format csv >regions.csv
 perfctr export -i trace --format csv -o tasks.csv
 perfctr export -i trace --format chrome -o tasks.json
