@@ -111,6 +111,7 @@ check input_is_not_replaced input_is_not_replaced
 check child_that_runs_on_is_named child_that_runs_on_is_named
 check interrupt_kills_perfex_too gives 130 'signal 2' sh -c 'kill -INT $PPID $$'
 check unwritable_file_is_named gives 1 'cannot write /no/file' -o /no/file true
+check no_control_character_is_echoed gives 1 'cannot run a?\[2Jb' "$(printf 'a\033[2Jb')"
 check full_disk_is_an_error gives 1 'No space' -o /dev/full true
 check help_goes_to_stderr gives 0 ^usage: --help
 check command_is_needed gives 1 'no command' -x

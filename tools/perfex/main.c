@@ -12,6 +12,7 @@
 
 #include "child.h"
 #include "lib/util/output.h"
+#include "lib/util/quote.h"
 
 static void show_info(int fd, const struct perfctr_info *info)
 {
@@ -110,7 +111,8 @@ static void die_of(int signo)
 	raise(signo);
 }
 
-static int count(const struct options *options, const struct perfctr_info *info)
+static int count(const struct options *options, const struct perfctr_info *info,
+		 FILE *errors)
 {
 	struct outcome outcome;
 
@@ -134,19 +136,51 @@ static int count(const struct options *options, const struct perfctr_info *info)
 		if (output.diverted)
 			warnx("%s", output.message);
 	} else {
-		report(outcome.fd, stderr);
-		if (ferror(stderr))
+		report(outcome.fd, errors);
+		if (ferror(errors))
 			return 1;
 	}
 	return WEXITSTATUS(outcome.status);
+}
+
+static ssize_t write_printable(void *real, const char *bytes, size_t size)
+{
+	char *text = strndup(bytes, size), *rest = text;
+
+	while (rest) {
+		const char *line = strsep(&rest, "\n");
+
+		quote_terminal(real, line);
+		if (rest)
+			fputc('\n', real);
+	}
+	if (!text || ferror(real))
+		size = 0;
+	free(text);
+	return size;
+}
+
+/* The messages of err.h and getopt quote names, which may hold anything. */
+static void filter_messages(void)
+{
+	FILE *filter = fopencookie(
+		stderr, "w",
+		(cookie_io_functions_t){ .write = write_printable });
+
+	if (!filter)
+		err(1, "cannot start");
+	setlinebuf(filter);
+	stderr = filter;
 }
 
 int main(int argc, char **argv)
 {
 	struct perfctr_info info;
 	struct options options;
+	FILE *errors = stderr;
 	int fd;
 
+	filter_messages();
 	parse_options(argc, argv, &options);
 	fd = _vperfctr_open(0);
 	if (fd < 0)
@@ -154,7 +188,7 @@ int main(int argc, char **argv)
 	if (perfctr_info(fd, &info) < 0)
 		err(1, "cannot ask the driver about the CPU");
 	if (options.action == COUNT)
-		return count(&options, &info);
+		return count(&options, &info, errors);
 	if (options.action == SHOW_INFO)
 		show_info(fd, &info);
 	else

@@ -32,7 +32,7 @@ static const char usage[] =
 	"\n"
 	"EVNTSEL is the event's code plus 0x400000 (enable) and 0x10000 (user mode).\n"
 	"Instructions are 0x4100C0 on x86 and 0x410008 on arm64.\n"
-	"To name events, and to count threads and children, use 'perfctr stat'.\n";
+	"To give events by name, use 'perfctr stat'.\n";
 
 static const struct option long_options[] = {
 	{ "event", required_argument, NULL, 'e' },
