@@ -70,6 +70,7 @@ a_pipe_with_data_is_refused_however_late()
 	[ "$(grep -c Counts err)" = 0 ]
 	echo data | refused 2 "standard input is a pipe" perfctr compare cat cat
 	echo data | refused 2 "/dev/fd/3 is a pipe" perfctr stat -r 2 cat /dev/fd/3 3<&0 </dev/null
+	echo data | refused 2 "fd/3 is a pipe" perfctr stat -r 2 cat /proc/self/fd/3 3<&0 </dev/null
 }
 
 a_pipe_without_data_is_no_obstacle()

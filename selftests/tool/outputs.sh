@@ -27,6 +27,7 @@ another_kind_of_file_is_not_replaced()
 	refused 1 "data exists and is not" $stat -o data --append true
 	refused 2 "data exists and is not" perfctr compare -o data true true
 	refused 1 "is an input" $stat -o input cat input
+	refused 1 "is an input" $stat -o input --append cat input
 	refused 2 "is an input" perfctr compare -o input true 'cat<input'
 	[ "$(wc -c <data) $(cat input)" = "9 text" ]
 }
@@ -46,6 +47,13 @@ results_that_cannot_be_written_are_a_failure()
 	exits 1 sh -c "$stat true 2>/dev/full"
 	exits 2 sh -c 'perfctr compare -r 2 -e cs true true >/dev/full'
 	exits 1 sh -c 'perfctr info >/dev/full'
+}
+
+no_message_lands_in_a_result_when_standard_error_is_closed()
+{
+	sh -c "exec $stat -o file --append ./absent 2>&-" || true
+	[ ! -s file ]
+	$stat -o file sh -c '[ ! -e /proc/$$/fd/2 ]' 2>&-
 }
 
 appending_keeps_to_the_columns_of_an_older_file()
@@ -71,5 +79,6 @@ run_tests \
 	another_kind_of_file_is_not_replaced \
 	links_and_devices_are_written_through \
 	results_that_cannot_be_written_are_a_failure \
+	no_message_lands_in_a_result_when_standard_error_is_closed \
 	appending_keeps_to_the_columns_of_an_older_file \
 	no_control_character_reaches_a_terminal

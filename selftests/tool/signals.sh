@@ -52,6 +52,22 @@ a_command_in_another_group_gets_it_too()
 	heard_once
 }
 
+# A batch system warns a job of its end in this way.
+a_user_signal_is_the_commands_and_ends_nothing()
+{
+	for whom in '$PPID' 0; do
+		exits 0 setsid perfctr stat -j -o - -r 2 -e cs sh -c \
+			"trap 'echo >>heard; exit 0' USR1; kill -USR1 $whom; while :; do :; done"
+		holds '.runs == 2'
+	done
+	[ "$(wc -l <heard)" = 4 ]
+}
+
+a_crash_is_named()
+{
+	refused 139 "died of signal 11" perfctr stat -e cs sh -c 'kill -SEGV $$'
+}
+
 the_tool_ends_as_the_command_did()
 {
 	exits 0 load ending perfctr stat -e cs sh -c 'kill -TERM $PPID; exec sleep 1000'
@@ -67,4 +83,6 @@ run_tests \
 	a_signal_to_the_group_arrives_once \
 	a_signal_to_the_tool_is_passed_on \
 	a_command_in_another_group_gets_it_too \
+	a_user_signal_is_the_commands_and_ends_nothing \
+	a_crash_is_named \
 	the_tool_ends_as_the_command_did

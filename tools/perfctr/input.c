@@ -42,7 +42,8 @@ static int refuse(const char *name)
 
 int input_check_word(const char *word)
 {
-	static const char prefix[] = "/dev/fd/";
+	/* bash says /dev/fd/63, and zsh /proc/self/fd/11. */
+	static const char prefix[] = "/fd/";
 
 	for (const char *at = word; (at = strstr(at, prefix)); at++) {
 		int fd = atoi(at + strlen(prefix));

@@ -42,9 +42,18 @@ uint64_t now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
+/* A blocked signal is queued even if ignored, which would undo nohup. */
+static void add_unless_ignored(sigset_t *set, int number)
+{
+	struct sigaction action;
+
+	sigaction(number, NULL, &action);
+	if (action.sa_handler != SIG_IGN)
+		sigaddset(set, number);
+}
+
 static int catch_signals(void)
 {
-	struct sigaction hangup;
 	sigset_t caught;
 
 	if (signal_fd >= 0)
@@ -54,10 +63,9 @@ static int catch_signals(void)
 	sigaddset(&caught, SIGINT);
 	sigaddset(&caught, SIGQUIT);
 	sigaddset(&caught, SIGTERM);
-	/* A blocked signal is queued even if ignored, which would undo nohup. */
-	sigaction(SIGHUP, NULL, &hangup);
-	if (hangup.sa_handler != SIG_IGN)
-		sigaddset(&caught, SIGHUP);
+	add_unless_ignored(&caught, SIGHUP);
+	add_unless_ignored(&caught, SIGUSR1);
+	add_unless_ignored(&caught, SIGUSR2);
 	signal_fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signal_fd < 0)
 		return fail("cannot catch signals: %m");
@@ -89,7 +97,10 @@ static void take_signals(pid_t command)
 	while (read(signal_fd, &info, sizeof(info)) > 0) {
 		if (info.ssi_signo == SIGCHLD)
 			continue;
-		interruption = info.ssi_signo;
+		/* These two mean what the command takes them to mean. */
+		if (!command ||
+		    (info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2))
+			interruption = info.ssi_signo;
 		if (command && !has_reached(command, &info))
 			kill(command, info.ssi_signo);
 	}

@@ -12,8 +12,9 @@
  *	report();
  *	return launch.status;
  *
- * From the first launch_start() on, SIGINT, SIGQUIT, SIGTERM and SIGHUP no
- * longer kill the tool. They reach the command once, and the tool waits for it.
+ * From the first launch_start() on, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1 and
+ * SIGUSR2 no longer kill the tool. They reach the command once, and the tool
+ * waits for it.
  * The tool also adopts the command's orphans, and reaps any child of its own.
  */
 #ifndef TOOL_LAUNCH_H
@@ -84,8 +85,8 @@ enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
 struct rusage launch_usage(const struct launch *launch);
 
 /*
- * Call it last, with the tool's exit status. If that stands for one of the four
- * signals, the tool dies of it: a shell ends its loop only for such a death.
+ * Call it last, with the tool's exit status. If that stands for one of the first
+ * four signals, the tool dies of it: a shell ends its loop only for such a death.
  */
 void launch_finish(int status);
 

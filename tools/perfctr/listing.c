@@ -57,17 +57,37 @@ int listing_show(struct result *result, enum result_format format,
 	return deliver(result, format, flags, stdout, "standard output");
 }
 
+static bool is_same_file(const char *path, const struct stat *file)
+{
+	struct stat other;
+
+	return !stat(path, &other) && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
+static bool is_input(const struct stat *file, char *const inputs[])
+{
+	while (inputs && *inputs)
+		if (is_same_file(*inputs++, file))
+			return true;
+	return is_same_file("/dev/stdin", file);
+}
+
 /* Whatever may be replaced may be added to, and runs need not keep apart. */
-static int open_to_append(struct listing *listing)
+static int open_to_append(struct listing *listing, char *const inputs[])
 {
 	const char *path = listing->path;
 	struct stat status;
 
-	if (!stat(path, &status) && S_ISREG(status.st_mode) && status.st_size &&
-	    !access(path, R_OK) && !output_text.matches(path))
-		return fail(
-			"%s exists and is not %s; name another output, or remove it",
-			path, output_text.name);
+	if (!stat(path, &status) && S_ISREG(status.st_mode) && status.st_size) {
+		if (is_input(&status, inputs))
+			return fail("%s is an input; name another output",
+				    path);
+		if (!access(path, R_OK) && !output_text.matches(path))
+			return fail(
+				"%s exists and is not %s; name another output, or remove it",
+				path, output_text.name);
+	}
 	listing->stream = fopen(path, "ae");
 	return listing->stream ?
 		       0 :
@@ -81,7 +101,7 @@ int listing_open(struct listing *listing, char *const inputs[])
 		return 0;
 	}
 	if (listing->append && strcmp(listing->path, "-"))
-		return open_to_append(listing);
+		return open_to_append(listing, inputs);
 	if (output_open(&listing->output, listing->path, &output_text, inputs))
 		return fail("%s", listing->output.message);
 	listing->stream = listing->output.stream;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perfctr.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "launch.h"
 #include "lib/util/suggest.h"
@@ -71,11 +73,23 @@ static int help_main(int argc, char **argv)
 }
 SUBCOMMAND(help, "show this list, or a subcommand's options", help_main);
 
+/*
+ * Otherwise an output would get the number of a closed standard error, and our
+ * messages with it. These cannot be used either, and the command sees them closed.
+ */
+static void reserve_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	int status = 0;
 
 	program_invocation_name = "perfctr";
+	reserve_standard_descriptors();
 	if (argc < 2) {
 		print_help(stderr);
 		return EXIT_USAGE;

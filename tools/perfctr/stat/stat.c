@@ -184,6 +184,7 @@ static int run_once(struct session *session)
 	if (!status && session->options.runs > 1)
 		status = input_rewind();
 	results->exit_status = results->exit_status ?: launch->status;
+	results->signal = results->signal ?: launch->signal;
 	stat_counters_close(&session->counters);
 	return status;
 }

@@ -54,6 +54,7 @@ struct stat_results {
 	struct account whole; /* of the runs that have ended */
 	double time; /* with -I, the end of the interval; else NaN */
 	int exit_status;
+	int signal; /* that killed a run, or 0 */
 };
 
 /* The open sets. @ends is readable when a process or thread has ended. */

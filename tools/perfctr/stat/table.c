@@ -2,6 +2,7 @@
 /* Makes a result of the tallies. docs/tool.md describes its fields. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "stat.h"
 
@@ -237,6 +238,11 @@ static void add_notes(const struct report *report, struct result_row *top)
 	if (report->options->runs > 1)
 		result_line(top, "Mean of %u run%s, with its standard error.",
 			    runs, runs > 1 ? "s" : "");
+	/* The shell would have said so, had the command been its own child. */
+	if (report->results->signal)
+		result_line(top, "The command died of signal %d (%s).",
+			    report->results->signal,
+			    strsignal(report->results->signal));
 	if (selection->lacks_pmu)
 		result_line(
 			top,
