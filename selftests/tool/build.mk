@@ -9,8 +9,8 @@ $(call program,tests/tool/sysfs,$(tool_tests)/sysfs.c selftests/common/guest.c,\
 $(call program,tests/tool/quote,$(tool_tests)/quote.c lib/util/quote.c,)
 $(call program,tests/tool/result,$(tool_tests)/result.c $(util_sources),-lperfctr)
 $(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
-	$(addprefix tools/perfctr/,compare/change.c account.c tally.c selection.c \
-	subcommand.c) $(util_sources),\
+	$(addprefix tools/perfctr/,cmd/compare/change.c count/account.c count/stats.c \
+	count/selection.c subcommand.c) $(util_sources),\
 	-lperfctr-profile -lperfctr -lm)
 $(foreach name,family load,$(call program,tests/tool/$(name),\
 	$(tool_tests)/$(name).c $(tool_work),-pthread))

@@ -2,7 +2,7 @@
 /* Expected values are worked out on paper, with a table of Student's t. */
 #include <math.h>
 
-#include "compare/compare.h"
+#include "cmd/compare/compare.h"
 #include "kselftest_harness.h"
 
 #define EXPECT_NEAR(wanted, value)                         \

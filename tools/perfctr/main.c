@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "launch.h"
+#include "run/launch.h"
 #include "lib/util/suggest.h"
 #include "subcommand.h"
 

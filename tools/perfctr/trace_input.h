@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "lib/profile/trace/trace.h"
-#include "progress.h"
+#include "cli/progress.h"
 #include "subcommand.h"
 
 #define DEFAULT_TRACE "perfctr.trace"

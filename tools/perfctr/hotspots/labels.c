@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "progress.h"
+#include "cli/progress.h"
 #include "subcommand.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "listing.h"
+#include "cli/listing.h"
 #include "subcommand.h"
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",

@@ -3,7 +3,7 @@
 #include <search.h>
 
 #include "hotspots.h"
-#include "progress.h"
+#include "cli/progress.h"
 #include "subcommand.h"
 
 #define PROGRESS_STEP 4096

@@ -12,12 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "attach.h"
-#include "launch.h"
+#include "run/attach.h"
+#include "run/launch.h"
 #include "lib/profile/sampling/recorder.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
-#include "stat/stat.h"
+#include "cmd/stat/stat.h"
 #include "subcommand.h"
 
 static const char help[] =

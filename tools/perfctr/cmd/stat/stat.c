@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "input.h"
-#include "progress.h"
+#include "run/input.h"
+#include "cli/progress.h"
 #include "subcommand.h"
 
 #define NS_PER_MS 1000000ULL

@@ -7,8 +7,8 @@
 #define TOOL_ACCOUNT_H
 
 #include "lib/util/coverage.h"
-#include "processes.h"
-#include "tally.h"
+#include "run/processes.h"
+#include "stats.h"
 
 /* Which tasks a usage is of, beside those that were counted. */
 enum spending_scope {

@@ -3,7 +3,7 @@
 #ifndef TOOL_SETS_NOTICE_H
 #define TOOL_SETS_NOTICE_H
 
-#include "listing.h"
+#include "cli/listing.h"
 #include "netlink.h"
 
 /* An empty result with the columns of a set. */

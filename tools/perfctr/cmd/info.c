@@ -5,7 +5,7 @@
 #include <perfctr/set.h>
 #include <string.h>
 
-#include "listing.h"
+#include "cli/listing.h"
 #include "subcommand.h"
 #include "sysfile.h"
 

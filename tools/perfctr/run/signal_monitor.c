@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "witness.h"
+#include "signal_monitor.h"
 
 #include <sched.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef TOOL_TOP_H
 #define TOOL_TOP_H
 
-#include "tally.h"
+#include "count/stats.h"
 
 /* One CPU, or the sum of them. */
 struct top_row {

@@ -4,7 +4,7 @@
 
 #include <stdarg.h>
 
-#include "listing.h"
+#include "cli/listing.h"
 #include "subcommand.h"
 
 static const char help[] =

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "stat.h"
+#include "cmd/stat/stat.h"
 
 /* Any user may read it, to the nanosecond. Returns 0 for one that is gone. */
 static uint64_t cpu_time_of(pid_t pid)

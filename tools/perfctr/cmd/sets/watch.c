@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <time.h>
 
-#include "launch.h"
+#include "run/launch.h"
 #include "notice.h"
 #include "subcommand.h"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "launch.h"
+#include "run/launch.h"
 
 #define REDRAW_NS 100000000
 #define BAR "####################"

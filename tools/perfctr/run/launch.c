@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #include "subcommand.h"
-#include "witness.h"
+#include "signal_monitor.h"
 
 #define CHILD_STACK_SIZE (8 << 20)
 #define EXIT_CANNOT_RUN 126

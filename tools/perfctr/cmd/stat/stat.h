@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
-#include "account.h"
-#include "launch.h"
-#include "listing.h"
+#include "count/account.h"
+#include "run/launch.h"
+#include "cli/listing.h"
 
 #define STAT_MAX_IDS 256
 #define THREAD_NAME_SIZE 16

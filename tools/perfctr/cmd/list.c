@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "listing.h"
+#include "cli/listing.h"
 #include "subcommand.h"
 
 /* Beside the PERFCTR_NAMES_* bits. */

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "attach.h"
+#include "run/attach.h"
 #include "stat.h"
 #include "subcommand.h"
 #include "sysfile.h"

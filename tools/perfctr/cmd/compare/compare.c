@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input.h"
-#include "launch.h"
-#include "progress.h"
+#include "run/input.h"
+#include "run/launch.h"
+#include "cli/progress.h"
 #include "subcommand.h"
 
 #define MAX_RUNS 1000000

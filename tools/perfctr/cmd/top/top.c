@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "account.h"
-#include "launch.h"
+#include "count/account.h"
+#include "run/launch.h"
 #include "subcommand.h"
 
 #define NS_PER_MS 1000000ULL

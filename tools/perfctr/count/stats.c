@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "tally.h"
+#include "stats.h"
 
 #include <math.h>
 

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "launch.h"
+#include "run/launch.h"
 #include "lib/profile/regions/emit.h"
 #include "lib/util/quote.h"
 #include "trace_directory.h"
