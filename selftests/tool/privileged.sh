@@ -61,7 +61,7 @@ a_set_id_program_is_reported_as_cut()
 	holds '.events[0].status == "cut"'
 }
 
-doctor_mends_the_fast_read()
+doctor_fixes_the_fast_read()
 {
 	switch=$(by_arch /proc/sys/kernel/perf_user_access /sys/devices/cpu/rdpmc)
 	clean_up() { echo 1 >"$switch"; }
@@ -73,7 +73,7 @@ doctor_mends_the_fast_read()
 }
 
 run_tests \
-	doctor_mends_the_fast_read \
+	doctor_fixes_the_fast_read \
 	stat_agrees_with_perf_on_a_forking_threaded_program \
 	the_defaults_include_kernel_mode \
 	whole_cpus_include_other_processes \

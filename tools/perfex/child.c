@@ -12,52 +12,52 @@
 
 #include "child.h"
 
-struct parcel {
+struct fd_message {
 	struct msghdr message;
 	struct iovec data;
 	char byte;
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 };
 
-static void parcel_init(struct parcel *parcel)
+static void fd_message_init(struct fd_message *carrier)
 {
-	*parcel = (struct parcel){
-		.message = { .msg_iov = &parcel->data,
+	*carrier = (struct fd_message){
+		.message = { .msg_iov = &carrier->data,
 			     .msg_iovlen = 1,
-			     .msg_control = parcel->control,
-			     .msg_controllen = sizeof(parcel->control) },
-		.data = { &parcel->byte, 1 },
+			     .msg_control = carrier->control,
+			     .msg_controllen = sizeof(carrier->control) },
+		.data = { &carrier->byte, 1 },
 	};
 }
 
 static int send_fd(int socket, int fd)
 {
 	struct cmsghdr *header;
-	struct parcel parcel;
+	struct fd_message carrier;
 
-	parcel_init(&parcel);
-	header = CMSG_FIRSTHDR(&parcel.message);
+	fd_message_init(&carrier);
+	header = CMSG_FIRSTHDR(&carrier.message);
 	header->cmsg_level = SOL_SOCKET;
 	header->cmsg_type = SCM_RIGHTS;
 	header->cmsg_len = CMSG_LEN(sizeof(fd));
 	memcpy(CMSG_DATA(header), &fd, sizeof(fd));
-	return sendmsg(socket, &parcel.message, 0);
+	return sendmsg(socket, &carrier.message, 0);
 }
 
 /* Returns -1 if the child gave up, having said why. */
 static int receive_fd(int socket)
 {
-	struct parcel parcel;
+	struct fd_message carrier;
 	ssize_t length;
 	int fd;
 
-	parcel_init(&parcel);
-	length = recvmsg(socket, &parcel.message, 0);
+	fd_message_init(&carrier);
+	length = recvmsg(socket, &carrier.message, 0);
 	if (!length)
 		return -1;
-	if (length < 0 || !CMSG_FIRSTHDR(&parcel.message))
+	if (length < 0 || !CMSG_FIRSTHDR(&carrier.message))
 		errx(1, "cannot receive the counters; raise 'ulimit -n'");
-	memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&parcel.message)), sizeof(fd));
+	memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&carrier.message)), sizeof(fd));
 	return fd;
 }
 

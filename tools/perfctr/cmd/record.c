@@ -229,7 +229,7 @@ static int drain_until_done(struct record *record)
 				launch_wait(&record->launch, -1, -1);
 			return -1;
 		}
-		if (record->family.elders.count)
+		if (record->family.earlier.count)
 			stat_usage_update(&record->family);
 	} while (launch_wait(&record->launch, fd, PERFCTR_RECORDER_DRAIN_MS) !=
 		 LAUNCH_DONE);
@@ -238,22 +238,21 @@ static int drain_until_done(struct record *record)
 
 static void account_for_run(struct record *record)
 {
-	struct spending spending = { .usage = record->launch.usage };
+	struct run_usage used = { .usage = record->launch.usage };
 
 	if (record->options.flags & PERFCTR_SAMPLING_FROM_EXEC)
-		strcpy(spending.left_out, record->launch.left_running);
-	else if (record->family.elders.count)
-		spending = stat_usage_read(&record->family, &record->launch);
+		strcpy(used.left_out, record->launch.left_running);
+	else if (record->family.earlier.count)
+		used = stat_usage_read(&record->family, &record->launch);
 	else
 		return;
-	perfctr_sampling_note_run(record->recorder, &spending.usage,
-				  spending.left_out);
-	if (*spending.left_out)
+	perfctr_sampling_note_run(record->recorder, &used.usage, used.left_out);
+	if (*used.left_out)
 		warn_user(
 			record->options.pid ?
 				"not sampled, as they were there before: %s; give one of them to -p" :
 				"still running, and no longer sampled: %s; make the command wait for them",
-			spending.left_out);
+			used.left_out);
 }
 
 static void explain(const struct perfctr_sampling_options *options,

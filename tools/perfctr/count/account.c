@@ -41,28 +41,28 @@ static long faults_for(const struct selection *selection, unsigned int index,
 	return -1;
 }
 
-void spending_amend(struct spending *spending,
-		    const struct selection *selection,
-		    struct perfctr_count *counts)
+void run_usage_correct(struct run_usage *used,
+		       const struct selection *selection,
+		       struct perfctr_count *counts)
 {
 	unsigned int i, nr_events = selection_nr_events(selection);
 	long faults;
 
 	for (i = 0; i < nr_events; i++) {
-		if (*spending->left_out)
+		if (*used->left_out)
 			counts[i].status |= PERFCTR_STATUS_PARTIAL;
 		if (counts[i].status & PERFCTR_STATUS_CUT &&
-		    spending->scope == SPENDING_SAME)
-			spending->scope = SPENDING_MORE;
+		    used->scope == USAGE_SAME)
+			used->scope = USAGE_MORE;
 	}
-	spending->has_all_faults = spending->scope == SPENDING_SAME;
-	for (i = 0; spending->scope == SPENDING_SAME && i < nr_events; i++) {
-		faults = faults_for(selection, i, &spending->usage);
+	used->has_all_faults = used->scope == USAGE_SAME;
+	for (i = 0; used->scope == USAGE_SAME && i < nr_events; i++) {
+		faults = faults_for(selection, i, &used->usage);
 		if (faults < 0)
 			continue;
 		/* A child that nobody waited for is in no one's accounts. */
 		if ((uint64_t)faults < counts[i].value)
-			spending->has_all_faults = false;
+			used->has_all_faults = false;
 		else
 			counts[i].value = faults;
 	}
@@ -75,26 +75,26 @@ static double ns_of(struct timeval time)
 
 void account_add(struct account *account, const struct selection *selection,
 		 const struct perfctr_count *counts,
-		 const struct spending *spending)
+		 const struct run_usage *used)
 {
-	double user = ns_of(spending->usage.ru_utime);
-	double system = ns_of(spending->usage.ru_stime);
+	double user = ns_of(used->usage.ru_utime);
+	double system = ns_of(used->usage.ru_stime);
 	double followed = 0, unfollowed = 0;
 
 	/* An event on a task is enabled just while the task is on a CPU. */
 	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
 		followed = MAX(followed, counts[i].time_enabled);
-	if (spending->scope == SPENDING_CPUS)
+	if (used->scope == USAGE_CPUS)
 		followed = user + system;
-	if (spending->scope == SPENDING_MORE)
+	if (used->scope == USAGE_MORE)
 		unfollowed = MAX(user + system - followed, 0);
-	tally_add(&account->followed, followed, 0);
-	tally_add(&account->unfollowed, unfollowed, 0);
-	tally_add(&account->user, user, 0);
-	tally_add(&account->system, system, 0);
-	account->lacks_kernel_faults |= !spending->has_all_faults;
-	if (*spending->left_out)
-		strcpy(account->left_out, spending->left_out);
+	stats_add(&account->followed, followed, 0);
+	stats_add(&account->unfollowed, unfollowed, 0);
+	stats_add(&account->user, user, 0);
+	stats_add(&account->system, system, 0);
+	account->lacks_kernel_faults |= !used->has_all_faults;
+	if (*used->left_out)
+		strcpy(account->left_out, used->left_out);
 }
 
 static unsigned int event_modes(const struct account *account,
@@ -183,10 +183,10 @@ static double user_share_error(const struct account *account)
 	return sqrt(system / (user * (user + system)));
 }
 
-struct tally account_rate(const struct account *account,
-			  const struct tally *tally)
+struct stats account_rate(const struct account *account,
+			  const struct stats *stats)
 {
-	struct tally rate = *tally;
+	struct stats rate = *stats;
 
 	if (!(rate.status & PERFCTR_METRIC_ONE_MODE) || isnan(rate.mean))
 		return rate;

@@ -11,23 +11,23 @@
 #include "stats.h"
 
 /* Which tasks a usage is of, beside those that were counted. */
-enum spending_scope {
-	SPENDING_SAME,
-	SPENDING_MORE, /* also of tasks that were not followed */
-	SPENDING_FEWER, /* so it tells only the kernel's share */
-	SPENDING_CPUS, /* of whole CPUs, without their idle time */
+enum usage_scope {
+	USAGE_SAME,
+	USAGE_MORE, /* also of tasks that were not followed */
+	USAGE_FEWER, /* so it tells only the kernel's share */
+	USAGE_CPUS, /* of whole CPUs, without their idle time */
 };
 
 /**
- * struct spending - what the kernel charged to the subject of a count
+ * struct run_usage - what the kernel charged to the subject of a count
  * @usage: since counting began
  * @scope: see above
  * @left_out: by name, the processes that make the count partial, or ""
- * @has_all_faults: out, from spending_amend()
+ * @has_all_faults: out, from run_usage_correct()
  */
-struct spending {
+struct run_usage {
 	struct rusage usage;
-	enum spending_scope scope;
+	enum usage_scope scope;
 	char left_out[PROCESS_NAMES_SIZE];
 	bool has_all_faults;
 };
@@ -36,23 +36,23 @@ struct spending {
  * Marks the totals in @counts as partial if something was left out, and adds the
  * faults in kernel mode to the fault events that name no mode.
  */
-void spending_amend(struct spending *spending,
-		    const struct selection *selection,
-		    struct perfctr_count *counts);
+void run_usage_correct(struct run_usage *used,
+		       const struct selection *selection,
+		       struct perfctr_count *counts);
 
 /* Over several runs, in nanoseconds. Start from zero. */
 struct account {
-	struct tally followed;
-	struct tally unfollowed;
-	struct tally user;
-	struct tally system;
+	struct stats followed;
+	struct stats unfollowed;
+	struct stats user;
+	struct stats system;
 	bool lacks_kernel_faults;
 	char left_out[PROCESS_NAMES_SIZE];
 };
 
 void account_add(struct account *account, const struct selection *selection,
 		 const struct perfctr_count *counts,
-		 const struct spending *spending);
+		 const struct run_usage *used);
 
 /* The COVERAGE_* modes of an event; for a metric, those of account_modes(). */
 unsigned int account_item_modes(const struct account *account,
@@ -72,12 +72,12 @@ struct coverage account_coverage(const struct account *account,
 				 unsigned int modes);
 
 /*
- * Returns @tally as it is, unless it is a rate of user mode's count over all the
+ * Returns @stats as it is, unless it is a rate of user mode's count over all the
  * time. That becomes an estimate over user mode's own time, or has no value if
  * that is known too roughly, or @account is NULL.
  */
-struct tally account_rate(const struct account *account,
-			  const struct tally *tally);
+struct stats account_rate(const struct account *account,
+			  const struct stats *stats);
 
 #define RATE_NOTE \
 	"undefined: a rate in user mode needs the time in user mode, and too little of that is known; run for longer, or count with :uk."

@@ -88,14 +88,14 @@ static bool may_count_kernel(void)
 	return !perfctr_event_probe(&event, "kernel mode");
 }
 
-static bool has_domains(const struct perfctr_set_event *event)
+static bool has_modes(const struct perfctr_set_event *event)
 {
 	return event->type != PERF_TYPE_SOFTWARE ||
 	       event->config == PERF_COUNT_SW_PAGE_FAULTS;
 }
 
 static int add_available(struct selection *selection, const char *const *names,
-			 const char *domains)
+			 const char *modes)
 {
 	struct perfctr_set_event event;
 	char name[64];
@@ -116,7 +116,7 @@ static int add_available(struct selection *selection, const char *const *names,
 			continue;
 		}
 		snprintf(name, sizeof(name), "%s%s", *names,
-			 has_domains(&event) ? domains : "");
+			 has_modes(&event) ? modes : "");
 		if (perfctr_event_list_need(selection->events, name) < 0)
 			return fail_name();
 	}
@@ -135,7 +135,7 @@ int selection_add_available(struct selection *selection,
 {
 	unsigned int i;
 
-	/* In the same domains as the rest, so that they compare. */
+	/* In the same modes as the rest, so that they compare. */
 	for (i = 0; i < selection_nr_events(selection); i++)
 		if (perfctr_event_list_events(selection->events)[i].flags &
 		    PERFCTR_EVENT_KERNEL)

@@ -4,17 +4,17 @@
 #include <math.h>
 
 /* Welford's update, which loses no digits when the runs barely differ. */
-void tally_add(struct tally *tally, long double value, unsigned int status)
+void stats_add(struct stats *stats, long double value, unsigned int status)
 {
-	long double step = value - tally->mean;
+	long double step = value - stats->mean;
 
-	tally->runs++;
-	tally->status |= status;
-	tally->mean += step / tally->runs;
-	tally->squares += step * (value - tally->mean);
+	stats->runs++;
+	stats->status |= status;
+	stats->mean += step / stats->runs;
+	stats->squares += step * (value - stats->mean);
 }
 
-static void add_count(struct tally *tally, const struct perfctr_count *count,
+static void add_count(struct stats *stats, const struct perfctr_count *count,
 		      double scale)
 {
 	uint64_t estimate = perfctr_count_estimate(count);
@@ -22,14 +22,14 @@ static void add_count(struct tally *tally, const struct perfctr_count *count,
 
 	if (estimate != PERFCTR_NO_VALUE &&
 	    !(status & PERFCTR_METRIC_NOT_COUNTED))
-		tally_add(tally, (long double)estimate * scale, status);
+		stats_add(stats, (long double)estimate * scale, status);
 	else
-		tally_add(tally, NAN, status | PERFCTR_METRIC_NOT_COUNTED);
-	tally->raw += (count->value - tally->raw) / tally->runs;
-	tally->time_enabled +=
-		(count->time_enabled - tally->time_enabled) / tally->runs;
-	tally->time_running +=
-		(count->time_running - tally->time_running) / tally->runs;
+		stats_add(stats, NAN, status | PERFCTR_METRIC_NOT_COUNTED);
+	stats->raw += (count->value - stats->raw) / stats->runs;
+	stats->time_enabled +=
+		(count->time_enabled - stats->time_enabled) / stats->runs;
+	stats->time_running +=
+		(count->time_running - stats->time_running) / stats->runs;
 }
 
 /* Tries an event once, however often it is 0. A process has one selection. */
@@ -45,11 +45,11 @@ static bool is_dead(const struct selection *selection, unsigned int index)
 	return dead >> index & 1;
 }
 
-void tallies_add(struct tallies *tallies, const struct selection *selection,
-		 const struct perfctr_count *given, double seconds)
+void item_stats_add(struct item_stats *all, const struct selection *selection,
+		    const struct perfctr_count *given, double seconds)
 {
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
-	struct tally *tally = tallies->items;
+	struct stats *stats = all->items;
 	unsigned int i, status;
 	double value;
 
@@ -58,35 +58,35 @@ void tallies_add(struct tallies *tallies, const struct selection *selection,
 		if (!counts[i].value && counts[i].time_running &&
 		    is_dead(selection, i))
 			counts[i].status |= PERFCTR_METRIC_NOT_COUNTED;
-		add_count(tally++, &counts[i],
+		add_count(stats++, &counts[i],
 			  perfctr_event_list_scale(selection->events, i, NULL));
 	}
-	for (i = 0; i < selection->nr_metrics; i++, tally++) {
+	for (i = 0; i < selection->nr_metrics; i++, stats++) {
 		status = perfctr_metric_evaluate(selection->metrics[i], counts,
 						 seconds, &value);
-		tally_add(tally,
+		stats_add(stats,
 			  status & PERFCTR_METRIC_NOT_COUNTED ? NAN : value,
 			  status);
-		tally->raw = NAN;
-		tally->time_enabled = NAN;
-		tally->time_running = NAN;
+		stats->raw = NAN;
+		stats->time_enabled = NAN;
+		stats->time_running = NAN;
 	}
 }
 
-long double tally_deviation(const struct tally *tally)
+long double stats_stddev(const struct stats *stats)
 {
-	return tally->runs > 1 ? sqrtl(tally->squares / (tally->runs - 1)) :
+	return stats->runs > 1 ? sqrtl(stats->squares / (stats->runs - 1)) :
 				 NAN;
 }
 
-long double tally_error(const struct tally *tally)
+long double stats_error(const struct stats *stats)
 {
-	return tally_deviation(tally) / sqrtl(tally->runs);
+	return stats_stddev(stats) / sqrtl(stats->runs);
 }
 
-int tally_decimals(const struct tally *tally)
+int stats_decimals(const struct stats *stats)
 {
-	return tally->mean < 100 && tally->squares;
+	return stats->mean < 100 && stats->squares;
 }
 
 void counts_add(struct perfctr_count *total,
@@ -117,7 +117,7 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 	}
 }
 
-void tally_explain(struct result_row *row, unsigned int status)
+void explain_statuses(struct result_row *row, unsigned int status)
 {
 	if (status & PERFCTR_STATUS_LOST)
 		result_line(

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The mean and spread of each event and metric over several runs. */
-#ifndef TOOL_TALLY_H
-#define TOOL_TALLY_H
+#ifndef TOOL_COUNT_STATS_H
+#define TOOL_COUNT_STATS_H
 
 #include "lib/util/result.h"
 #include "selection.h"
 
 /* One event or metric. A long double holds any 64-bit count exactly. */
-struct tally {
+struct stats {
 	unsigned int runs;
 	unsigned int status; /* as from perfctr_metric_evaluate() */
 	long double mean; /* NaN if any run gave no value */
@@ -19,20 +19,20 @@ struct tally {
 };
 
 /* By the items of a selection. Start from zero. */
-struct tallies {
-	struct tally items[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+struct item_stats {
+	struct stats items[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
 };
 
-void tally_add(struct tally *tally, long double value, unsigned int status);
+void stats_add(struct stats *stats, long double value, unsigned int status);
 
-void tallies_add(struct tallies *tallies, const struct selection *selection,
-		 const struct perfctr_count *counts, double seconds);
+void item_stats_add(struct item_stats *all, const struct selection *selection,
+		    const struct perfctr_count *counts, double seconds);
 
 /* Of one run, and of the mean. Both are NaN with fewer than two runs. */
-long double tally_deviation(const struct tally *tally);
-long double tally_error(const struct tally *tally);
+long double stats_stddev(const struct stats *stats);
+long double stats_error(const struct stats *stats);
 /* How many a count needs: a mean of 0.3 should not show as 0. */
-int tally_decimals(const struct tally *tally);
+int stats_decimals(const struct stats *stats);
 
 void counts_add(struct perfctr_count *total,
 		const struct perfctr_set_state *state);
@@ -42,6 +42,6 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 		    unsigned int nr_events);
 
 /* Explains each status bit in a line. */
-void tally_explain(struct result_row *row, unsigned int status);
+void explain_statuses(struct result_row *row, unsigned int status);
 
 #endif

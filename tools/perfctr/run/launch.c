@@ -29,7 +29,7 @@ static int interruption;
 /* How the last command ended, as wait() tells it. */
 static int last_ending;
 /* The tool's children that are not this command's: inherited, or left earlier. */
-static struct processes strangers;
+static struct processes other_children;
 /* The command gets the signal state that the tool was started with. */
 static sigset_t original_mask;
 static sighandler_t original_sigchld;
@@ -81,7 +81,7 @@ static bool has_reached(pid_t command, const struct signalfd_siginfo *info)
 	if (getpgid(command) != getpgrp())
 		return false;
 	/* A terminal's keys go to the whole group. */
-	if (!witness_saw(info->ssi_signo))
+	if (!signal_monitor_saw(info->ssi_signo))
 		return info->ssi_code == SI_KERNEL && info->ssi_signo != SIGHUP;
 	/* The sender may have signalled the tool, and then its group. */
 	sigemptyset(&same);
@@ -111,8 +111,8 @@ void launch_finish(int status)
 	int number = status - 128;
 	sigset_t fatal;
 
-	witness_stop();
-	processes_free(&strangers);
+	signal_monitor_stop();
+	processes_free(&other_children);
 	if (number != SIGINT && number != SIGQUIT && number != SIGTERM &&
 	    number != SIGHUP)
 		return;
@@ -189,10 +189,10 @@ int launch_start(struct launch *launch)
 		return 0;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	processes_free(&strangers);
+	processes_free(&other_children);
 	if (has_children())
-		processes_add_children(&strangers, getpid(), NULL);
-	witness_start();
+		processes_add_children(&other_children, getpid(), NULL);
+	signal_monitor_start();
 	stack = mmap(NULL, CHILD_STACK_SIZE, PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
 	if (stack == MAP_FAILED)
@@ -220,9 +220,10 @@ static void reap(struct launch *launch)
 		/* If the tool is a tracer, it is told of stops too. */
 		if (WIFSTOPPED(ending))
 			continue;
-		if (pid == witness_pid())
-			witness_forget();
-		else if (pid == launch->pid || !processes_have(&strangers, pid))
+		if (pid == signal_monitor_pid())
+			signal_monitor_forget();
+		else if (pid == launch->pid ||
+			 !processes_have(&other_children, pid))
 			usage_add(&launch->usage, &usage);
 		if (pid == launch->pid) {
 			launch->pid = 0;
@@ -232,29 +233,29 @@ static void reap(struct launch *launch)
 }
 
 /* The command, while it runs, and all that descend from it. */
-static struct processes find_family(void)
+static struct processes find_processes(void)
 {
-	struct processes family = {};
+	struct processes tree = {};
 
 	if (has_children())
-		processes_add_children(&family, getpid(), &strangers);
-	for (size_t i = 0; i < family.count; i++)
-		if (family.items[i].pid == witness_pid())
-			family.items[i] = family.items[--family.count];
-	processes_add_descendants(&family, NULL);
-	return family;
+		processes_add_children(&tree, getpid(), &other_children);
+	for (size_t i = 0; i < tree.count; i++)
+		if (tree.items[i].pid == signal_monitor_pid())
+			tree.items[i] = tree.items[--tree.count];
+	processes_add_descendants(&tree, NULL);
+	return tree;
 }
 
 struct rusage launch_usage(const struct launch *launch)
 {
 	struct rusage usage = launch->usage;
-	struct processes family;
+	struct processes tree;
 
 	if (!launch->pid)
 		return usage;
-	family = find_family();
-	processes_add_usage(&family, &usage);
-	processes_free(&family);
+	tree = find_processes();
+	processes_add_usage(&tree, &usage);
+	processes_free(&tree);
 	usage_subtract(&usage, &launch->preparation);
 	return usage;
 }
@@ -262,13 +263,13 @@ struct rusage launch_usage(const struct launch *launch)
 static void account_for_orphans(struct launch *launch)
 {
 	uint64_t deadline = now_ns() + ORPHANS_GRACE_NS;
-	struct processes orphans = find_family();
+	struct processes orphans = find_processes();
 
 	while (orphans.count && now_ns() < deadline) {
 		processes_free(&orphans);
 		usleep(1000);
 		reap(launch);
-		orphans = find_family();
+		orphans = find_processes();
 	}
 	processes_name(&orphans, launch->left_running);
 	processes_add_usage(&orphans, &launch->usage);

@@ -8,18 +8,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define DISGUISE_AFTER_US 50000
+#define EXEC_AFTER_US 50000
 /* timeout(1) and systemd signal the tool first, and the rest just after. */
-#define PATIENCE_MS 20
+#define WAIT_MS 20
 
-static pid_t tool, witness;
+static pid_t tool, monitor;
 
 /*
  * Signals stay pending in it, for /proc to show. It starts on the tool's memory,
  * which costs a short run next to nothing. Then it becomes a cat that reads an
  * empty pipe, or else a "kill $(pidof perfctr)" would reach it.
  */
-static int stand_by(void *unused)
+static int wait_idle(void *unused)
 {
 	static char *const argv[] = { "cat", NULL };
 	int ends[2];
@@ -28,31 +28,31 @@ static int stand_by(void *unused)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != tool ||
 	    close_range(0, ~0U, 0) || pipe(ends))
 		_exit(1);
-	usleep(DISGUISE_AFTER_US);
+	usleep(EXEC_AFTER_US);
 	execve("/bin/cat", argv, argv + 1);
 	_exit(1);
 }
 
-void witness_start(void)
+void signal_monitor_start(void)
 {
 	static _Alignas(16) char stack[64 << 10];
 
-	if (witness)
+	if (monitor)
 		return;
 	tool = getpid();
 	/* Without an exit signal, wait() overlooks it until its exec. */
-	witness = clone(stand_by, stack + sizeof(stack), CLONE_VM, NULL);
-	if (witness < 0)
-		witness = 0;
+	monitor = clone(wait_idle, stack + sizeof(stack), CLONE_VM, NULL);
+	if (monitor < 0)
+		monitor = 0;
 }
 
-void witness_stop(void)
+void signal_monitor_stop(void)
 {
-	if (!witness)
+	if (!monitor)
 		return;
-	kill(witness, SIGKILL);
-	waitpid(witness, NULL, __WALL);
-	witness = 0;
+	kill(monitor, SIGKILL);
+	waitpid(monitor, NULL, __WALL);
+	monitor = 0;
 }
 
 static bool is_pending(int signal)
@@ -61,7 +61,7 @@ static bool is_pending(int signal)
 	char path[32], line[128];
 	FILE *file;
 
-	snprintf(path, sizeof(path), "/proc/%d/status", witness);
+	snprintf(path, sizeof(path), "/proc/%d/status", monitor);
 	file = fopen(path, "re");
 	if (!file)
 		return false;
@@ -72,12 +72,12 @@ static bool is_pending(int signal)
 	return pending >> (signal - 1) & 1;
 }
 
-bool witness_saw(int signal)
+bool signal_monitor_saw(int signal)
 {
-	for (int waited = 0; witness && waited < PATIENCE_MS; waited++) {
+	for (int waited = 0; monitor && waited < WAIT_MS; waited++) {
 		if (is_pending(signal)) {
-			witness_stop();
-			witness_start();
+			signal_monitor_stop();
+			signal_monitor_start();
 			return true;
 		}
 		usleep(1000);
@@ -85,12 +85,12 @@ bool witness_saw(int signal)
 	return false;
 }
 
-pid_t witness_pid(void)
+pid_t signal_monitor_pid(void)
 {
-	return witness;
+	return monitor;
 }
 
-void witness_forget(void)
+void signal_monitor_forget(void)
 {
-	witness = 0;
+	monitor = 0;
 }

@@ -17,16 +17,16 @@ static uint64_t cpu_time_of(pid_t pid)
 }
 
 /* The processes of -p come first. Returns false if one of them is gone. */
-static bool find_family(const struct stat_options *options,
-			struct processes *family)
+static bool find_processes(const struct stat_options *options,
+			   struct processes *tree)
 {
 	struct processes named = {};
 	bool found = true;
 
 	for (unsigned int i = 0; i < options->nr_ids; i++)
 		found &= processes_add(&named, options->ids[i]) &&
-			 processes_add(family, options->ids[i]);
-	processes_add_descendants(family, &named);
+			 processes_add(tree, options->ids[i]);
+	processes_add_descendants(tree, &named);
 	processes_free(&named);
 	return found;
 }
@@ -35,7 +35,7 @@ static bool find_family(const struct stat_options *options,
 static bool read_usage(const struct stat_options *options, struct rusage *usage)
 {
 	uint32_t cpus[PERFCTR_CPU_WORDS];
-	struct processes family = {};
+	struct processes tree = {};
 	bool found = true;
 
 	if (options->subject == STAT_CPUS) {
@@ -48,9 +48,9 @@ static bool read_usage(const struct stat_options *options, struct rusage *usage)
 			found &= usage_add_thread(usage, options->ids[i]);
 		return found;
 	}
-	found = find_family(options, &family);
-	processes_add_usage(&family, usage);
-	processes_free(&family);
+	found = find_processes(options, &tree);
+	processes_add_usage(&tree, usage);
+	processes_free(&tree);
 	return found;
 }
 
@@ -65,7 +65,7 @@ static bool is_named(const struct stat_options *options, pid_t pid)
 void stat_usage_start(struct stat_usage *usage)
 {
 	const struct stat_options *options = usage->options;
-	struct processes *elders = &usage->elders;
+	struct processes *earlier = &usage->earlier;
 	size_t count = 0;
 
 	stat_usage_free(usage);
@@ -74,15 +74,15 @@ void stat_usage_start(struct stat_usage *usage)
 	usage->latest = usage->at_start;
 	if (options->subject != STAT_PROCESSES)
 		return;
-	find_family(options, elders);
-	for (size_t i = 0; i < elders->count; i++) {
-		struct process *elder = &elders->items[i];
+	find_processes(options, earlier);
+	for (size_t i = 0; i < earlier->count; i++) {
+		struct process *process = &earlier->items[i];
 
-		elder->cpu_ns = cpu_time_of(elder->pid);
-		if (!elder->is_zombie && !is_named(options, elder->pid))
-			elders->items[count++] = *elder;
+		process->cpu_ns = cpu_time_of(process->pid);
+		if (!process->is_zombie && !is_named(options, process->pid))
+			earlier->items[count++] = *process;
 	}
-	elders->count = count;
+	earlier->count = count;
 }
 
 bool stat_usage_update(struct stat_usage *usage)
@@ -96,55 +96,55 @@ bool stat_usage_update(struct stat_usage *usage)
 }
 
 /* One that has slept throughout takes nothing from the count. */
-static void name_busy_elders(struct stat_usage *usage,
-			     char names[PROCESS_NAMES_SIZE])
+static void name_busy_earlier(struct stat_usage *usage,
+			      char names[PROCESS_NAMES_SIZE])
 {
-	struct processes *elders = &usage->elders;
+	struct processes *earlier = &usage->earlier;
 
-	for (size_t i = usage->nr_busy; i < elders->count; i++) {
-		struct process elder = elders->items[i];
+	for (size_t i = usage->nr_busy; i < earlier->count; i++) {
+		struct process process = earlier->items[i];
 
-		if (cpu_time_of(elder.pid) == elder.cpu_ns)
+		if (cpu_time_of(process.pid) == process.cpu_ns)
 			continue;
-		elders->items[i] = elders->items[usage->nr_busy];
-		elders->items[usage->nr_busy++] = elder;
+		earlier->items[i] = earlier->items[usage->nr_busy];
+		earlier->items[usage->nr_busy++] = process;
 	}
-	processes_name(&(struct processes){ elders->items, usage->nr_busy },
+	processes_name(&(struct processes){ earlier->items, usage->nr_busy },
 		       names);
 }
 
-struct spending stat_usage_read(struct stat_usage *usage,
-				const struct launch *launch)
+struct run_usage stat_usage_read(struct stat_usage *usage,
+				 const struct launch *launch)
 {
 	const struct stat_options *options = usage->options;
-	struct spending spending = {};
+	struct run_usage used = {};
 	bool is_current = true;
 
 	if (options->subject == STAT_COMMAND) {
-		spending.usage = launch_usage(launch);
-		strcpy(spending.left_out, launch->left_running);
+		used.usage = launch_usage(launch);
+		strcpy(used.left_out, launch->left_running);
 	} else {
 		is_current = stat_usage_update(usage);
-		spending.usage = usage->latest;
-		usage_subtract(&spending.usage, &usage->at_start);
-		name_busy_elders(usage, spending.left_out);
+		used.usage = usage->latest;
+		usage_subtract(&used.usage, &usage->at_start);
+		name_busy_earlier(usage, used.left_out);
 	}
 	if (options->subject == STAT_CPUS)
-		spending.scope = SPENDING_CPUS;
+		used.scope = USAGE_CPUS;
 	else if (options->subject == STAT_THREADS)
-		spending.scope = SPENDING_FEWER;
+		used.scope = USAGE_FEWER;
 	else if (options->no_inherit || usage->nr_busy)
-		spending.scope = SPENDING_MORE;
+		used.scope = USAGE_MORE;
 	else if (!is_current || options->per_thread)
-		spending.scope = SPENDING_FEWER;
+		used.scope = USAGE_FEWER;
 	/* The user asked for that. */
 	if (options->no_inherit)
-		spending.left_out[0] = '\0';
-	return spending;
+		used.left_out[0] = '\0';
+	return used;
 }
 
 void stat_usage_free(struct stat_usage *usage)
 {
-	processes_free(&usage->elders);
+	processes_free(&usage->earlier);
 	usage->nr_busy = 0;
 }

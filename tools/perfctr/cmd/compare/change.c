@@ -23,11 +23,11 @@ static long double student_t(long double freedom)
 }
 
 /* The margin of the mean of B less @weight times the mean of A. */
-static long double margin(const struct tally *a, const struct tally *b,
+static long double margin(const struct stats *a, const struct stats *b,
 			  long double weight)
 {
-	long double of_a = powl(weight * tally_error(a), 2);
-	long double of_b = powl(tally_error(b), 2), sum = of_a + of_b;
+	long double of_a = powl(weight * stats_error(a), 2);
+	long double of_b = powl(stats_error(b), 2), sum = of_a + of_b;
 
 	if (!(sum > 0))
 		return sum;
@@ -36,7 +36,7 @@ static long double margin(const struct tally *a, const struct tally *b,
 				       of_b * of_b / (b->runs - 1)));
 }
 
-struct change change_between(const struct tally *a, const struct tally *b)
+struct change change_between(const struct stats *a, const struct stats *b)
 {
 	struct change change = {
 		.difference = b->mean - a->mean,
@@ -87,8 +87,8 @@ static enum verdict verdict_on_kernel(const struct comparison *comparison)
 enum verdict comparison_verdict(const struct comparison *comparison,
 				unsigned int item)
 {
-	const struct tally *a = &comparison->tallies[SIDE_A].items[item];
-	const struct tally *b = &comparison->tallies[SIDE_B].items[item];
+	const struct stats *a = &comparison->stats[SIDE_A].items[item];
+	const struct stats *b = &comparison->stats[SIDE_B].items[item];
 	long double factor = 1 + comparison->limit / 100, excess, doubt;
 
 	if (isnan(factor) ||

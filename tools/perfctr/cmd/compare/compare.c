@@ -74,7 +74,7 @@ struct session {
 
 struct sample {
 	struct perfctr_set_state state;
-	struct spending spending;
+	struct run_usage used;
 	double seconds;
 };
 
@@ -225,10 +225,10 @@ static int take_sample(struct session *session, const struct launch *launch,
 	if (error)
 		return fail("cannot read the counts: %s", strerror(-error));
 	sample->seconds = (launch->ended_ns - launch->started_ns) / 1e9;
-	sample->spending = (struct spending){ .usage = launch->usage };
-	strcpy(sample->spending.left_out, launch->left_running);
-	spending_amend(&sample->spending, &session->comparison.selection,
-		       sample->state.counts);
+	sample->used = (struct run_usage){ .usage = launch->usage };
+	strcpy(sample->used.left_out, launch->left_running);
+	run_usage_correct(&sample->used, &session->comparison.selection,
+			  sample->state.counts);
 	return 0;
 }
 
@@ -247,7 +247,7 @@ static int run_once(struct session *session, enum side side,
 	if (!status && launch.status && !session->ignore_failure &&
 	    !launch_interrupted())
 		status = fail(
-			"'%s' exited with %d; mend it, or use --ignore-failure",
+			"'%s' exited with %d; fix it, or use --ignore-failure",
 			session->comparison.commands[side], launch.status);
 	perfctr_set_close(session->set);
 	session->set = NULL;
@@ -277,12 +277,12 @@ static int run_rounds(struct session *session, unsigned int first,
 		     side++) {
 			const struct sample *sample = &samples[side];
 
-			tallies_add(&comparison->tallies[side],
-				    &comparison->selection,
-				    sample->state.counts, sample->seconds);
+			item_stats_add(&comparison->stats[side],
+				       &comparison->selection,
+				       sample->state.counts, sample->seconds);
 			account_add(&comparison->accounts[side],
 				    &comparison->selection,
-				    sample->state.counts, &sample->spending);
+				    sample->state.counts, &sample->used);
 		}
 		progress_update(round + 1 - first);
 	}
@@ -373,7 +373,7 @@ static int run_and_print(struct session *session)
 	int failed = run_all(session);
 
 	progress_clear();
-	if (failed || (comparison->tallies[SIDE_A].items->runs &&
+	if (failed || (comparison->stats[SIDE_A].items->runs &&
 		       comparison_print(&session->listing, comparison)))
 		return EXIT_TROUBLE;
 	/* A gate that was cut short has not passed. */

@@ -14,7 +14,7 @@ enum side {
 struct comparison {
 	struct selection selection;
 	const char *commands[NR_SIDES];
-	struct tallies tallies[NR_SIDES];
+	struct item_stats stats[NR_SIDES];
 	struct account accounts[NR_SIDES];
 	double limit; /* of --fail-above, in percent; NaN without it */
 };
@@ -28,7 +28,7 @@ struct change {
 };
 
 /* The margins are half the width of a 95% confidence interval. */
-struct change change_between(const struct tally *a, const struct tally *b);
+struct change change_between(const struct stats *a, const struct stats *b);
 
 enum verdict {
 	VERDICT_NONE, /* no limit applies */

@@ -74,7 +74,7 @@ static void add_change(struct result_row *row, const struct change *change,
 
 static void add_side(const struct report *report, struct result_row *row,
 		     unsigned int item, enum side side,
-		     const struct tally *tally)
+		     const struct stats *stats)
 {
 	const struct selection *selection = &report->comparison->selection;
 	const struct account *account = &report->comparison->accounts[side];
@@ -82,14 +82,13 @@ static void add_side(const struct report *report, struct result_row *row,
 		account, account_item_modes(account, selection, item));
 	bool is_a = side == SIDE_A;
 
-	result_number(row, is_a ? "a" : "b", tally->mean);
-	result_number(row, is_a ? "a_stddev" : "b_stddev",
-		      tally_deviation(tally));
+	result_number(row, is_a ? "a" : "b", stats->mean);
+	result_number(row, is_a ? "a_stddev" : "b_stddev", stats_stddev(stats));
 	result_label(row, is_a ? "shown a" : "shown b", "%s",
-		     isnan(tally->mean) ?
+		     isnan(stats->mean) ?
 			     "-" :
-			     selection_show(selection, item, tally->mean,
-					    tally_decimals(tally))
+			     selection_show(selection, item, stats->mean,
+					    stats_decimals(stats))
 				     .text);
 	if (report->format == RESULT_CSV)
 		result_coverage_as(row, prefixes[side], &coverage);
@@ -111,10 +110,10 @@ static void add_item(struct report *report, struct result_table *table,
 	};
 	const struct comparison *comparison = report->comparison;
 	const struct selection *selection = &comparison->selection;
-	const struct tally *of_a = &comparison->tallies[SIDE_A].items[item];
-	const struct tally *of_b = &comparison->tallies[SIDE_B].items[item];
-	struct tally a = account_rate(&comparison->accounts[SIDE_A], of_a);
-	struct tally b = account_rate(&comparison->accounts[SIDE_B], of_b);
+	const struct stats *of_a = &comparison->stats[SIDE_A].items[item];
+	const struct stats *of_b = &comparison->stats[SIDE_B].items[item];
+	struct stats a = account_rate(&comparison->accounts[SIDE_A], of_a);
+	struct stats b = account_rate(&comparison->accounts[SIDE_B], of_b);
 	enum verdict verdict = comparison_verdict(comparison, item);
 	struct change change = change_between(&a, &b);
 	struct result_row *row;
@@ -172,7 +171,7 @@ static void add_coverage(const struct report *report, enum side side)
 int comparison_print(struct listing *listing,
 		     const struct comparison *comparison)
 {
-	unsigned int runs = comparison->tallies[SIDE_A].items->runs;
+	unsigned int runs = comparison->stats[SIDE_A].items->runs;
 	struct result *result = result_new();
 	struct result_row *top = result_top(result);
 	struct report report = { .comparison = comparison,
@@ -199,6 +198,6 @@ int comparison_print(struct listing *listing,
 		"\"more\" and \"less\" mark the changes that lie outside theirs.");
 	if (report.lacks_rate)
 		result_line(top, RATE_NOTE);
-	tally_explain(top, report.status);
+	explain_statuses(top, report.status);
 	return listing_write(listing, result, CSV_COLUMNS);
 }

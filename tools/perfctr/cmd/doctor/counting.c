@@ -78,48 +78,48 @@ static int count_loop(bool fast, uint64_t *count)
 	return 0;
 }
 
-static enum health fail_to_count(void)
+static enum outcome fail_to_count(void)
 {
 	if (errno == EBUSY)
-		prescribe("sudo perfctr sets; pgrep -a perf");
-	return diagnose(HEALTH_PROBLEM, "%s", perfctr_error_message());
+		advise("sudo perfctr sets; pgrep -a perf");
+	return conclude(OUTCOME_PROBLEM, "%s", perfctr_error_message());
 }
 
-enum health check_counting(struct patient *patient)
+enum outcome check_counting(struct findings *findings)
 {
 	uint64_t count;
 
-	if (!patient->machine.nr_core_pmus)
-		return diagnose(HEALTH_SKIPPED, "needs a PMU");
+	if (!findings->machine.nr_core_pmus)
+		return conclude(OUTCOME_SKIPPED, "needs a PMU");
 	if (count_loop(false, &count))
 		return fail_to_count();
-	patient->counts = is_right(count);
-	if (!patient->counts)
-		prescribe_virtual_pmu();
-	return diagnose(
-		patient->counts ? HEALTH_OK : HEALTH_PROBLEM,
+	findings->counts = is_right(count);
+	if (!findings->counts)
+		advise_virtual_pmu();
+	return conclude(
+		findings->counts ? OUTCOME_OK : OUTCOME_PROBLEM,
 		"a loop of %s instructions counted as %s%s",
 		number_grouped(LOOP_INSTRUCTIONS, 0).text,
 		number_grouped(count, 0).text,
-		patient->counts ? "" :
+		findings->counts ? "" :
 		count ? ": this PMU miscounts, as an emulated one may" :
 			": this PMU is dead, as when a hypervisor shows one but does not run it");
 }
 
-enum health check_user_mode(struct patient *patient)
+enum outcome check_user_mode(struct findings *findings)
 {
 	uint64_t count;
 
-	if (!patient->counts)
-		return diagnose(HEALTH_SKIPPED, "needs a PMU that counts");
+	if (!findings->counts)
+		return conclude(OUTCOME_SKIPPED, "needs a PMU that counts");
 	if (count_instructions(make_system_calls, false, &count))
 		return fail_to_count();
 	if (count / NR_SYSTEM_CALLS <= MOST_FOR_A_CALL)
-		return diagnose(HEALTH_OK,
+		return conclude(OUTCOME_OK,
 				"a user-mode count leaves the kernel out");
-	prescribe_virtual_pmu();
-	return diagnose(
-		HEALTH_PROBLEM,
+	advise_virtual_pmu();
+	return conclude(
+		OUTCOME_PROBLEM,
 		"a system call added %s instructions to a user-mode count: this PMU cannot tell the modes apart",
 		number_grouped(count / NR_SYSTEM_CALLS, 0).text);
 }
@@ -131,7 +131,7 @@ static void note_overflow(struct perfctr_set *set, unsigned int event, void *pc,
 	*(volatile bool *)seen = true;
 }
 
-enum health check_interrupts(struct patient *patient)
+enum outcome check_interrupts(struct findings *findings)
 {
 	volatile bool seen = false;
 	const struct perfctr_set_options options = {
@@ -143,41 +143,41 @@ enum health check_interrupts(struct patient *patient)
 	};
 	struct perfctr_set *set;
 
-	if (!patient->counts)
-		return diagnose(HEALTH_SKIPPED, "needs a PMU that counts");
+	if (!findings->counts)
+		return conclude(OUTCOME_SKIPPED, "needs a PMU that counts");
 	set = perfctr_set_open("cycles", &options);
 	if (!set &&
 	    perfctr_error_refusal()->reason == PERFCTR_REASON_NO_SIGNALS)
-		return diagnose(HEALTH_SKIPPED, "needs overflow signals");
+		return conclude(OUTCOME_SKIPPED, "needs overflow signals");
 	if (!set)
 		return fail_to_count();
 	for (int tries = 0; tries < LOOP_TRIES && !seen; tries++)
 		run_loop();
 	perfctr_set_close(set);
 	if (seen)
-		return diagnose(HEALTH_OK,
+		return conclude(OUTCOME_OK,
 				"a counter that overflows interrupts");
-	prescribe_virtual_pmu();
-	return diagnose(
-		HEALTH_PROBLEM,
+	advise_virtual_pmu();
+	return conclude(
+		OUTCOME_PROBLEM,
 		"none came, so hardware events give no samples and no overflow signals; sample cpu-clock instead");
 }
 
-enum health check_fast_read(struct patient *patient)
+enum outcome check_fast_read(struct findings *findings)
 {
 	uint64_t count;
 
-	if (!patient->counts)
-		return diagnose(HEALTH_SKIPPED, "needs a PMU that counts");
-	if (!patient->machine.fast_read)
+	if (!findings->counts)
+		return conclude(OUTCOME_SKIPPED, "needs a PMU that counts");
+	if (!findings->machine.fast_read)
 		return explain_slow_reads();
 	if (count_loop(true, &count))
 		return fail_to_count();
 	if (is_right(count))
-		return diagnose(HEALTH_OK, "reads need no system call");
-	prescribe_user_access(false);
-	return diagnose(
-		HEALTH_PROBLEM,
+		return conclude(OUTCOME_OK, "reads need no system call");
+	advise_user_access(false);
+	return conclude(
+		OUTCOME_PROBLEM,
 		"user mode read the same loop as %s instructions; make reads go through the kernel",
 		number_grouped(count, 0).text);
 }
@@ -194,23 +194,23 @@ static int note_if_dead(const char *name, const char *description,
 	return 0;
 }
 
-enum health check_events(struct patient *patient)
+enum outcome check_events(struct findings *findings)
 {
 	char names[512] = "";
 	FILE *list;
 
-	if (!patient->counts)
-		return diagnose(HEALTH_SKIPPED, "needs a PMU that counts");
+	if (!findings->counts)
+		return conclude(OUTCOME_SKIPPED, "needs a PMU that counts");
 	list = fmemopen(names, sizeof(names), "w");
 	if (!list)
-		return diagnose(HEALTH_SKIPPED, "%m");
+		return conclude(OUTCOME_SKIPPED, "%m");
 	perfctr_event_for_each(PERFCTR_NAMES_GENERIC, note_if_dead, list);
 	fclose(list);
 	if (!*names)
-		return diagnose(HEALTH_OK,
+		return conclude(OUTCOME_OK,
 				"the generic events that open, count");
-	return diagnose(
-		HEALTH_PROBLEM,
+	return conclude(
+		OUTCOME_PROBLEM,
 		"these open but stay at 0: %sas when a hypervisor filters events; choose a machine type that offers the whole PMU",
 		names);
 }

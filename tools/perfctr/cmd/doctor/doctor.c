@@ -9,14 +9,14 @@
 
 static const char help[] =
 	"Usage: perfctr doctor [OPTION]...\n"
-	"Check that counting works here, and print the command that mends each problem.\n"
+	"Check that counting works here, and print the command that fixes each problem.\n"
 	"The exit status is 1 if there is one.\n"
 	"\n"
 	"      --format FORMAT  text, csv or json\n";
 
 static const struct check {
 	const char *name;
-	enum health (*run)(struct patient *patient);
+	enum outcome (*run)(struct findings *findings);
 } checks[] = { { "module", check_module },
 	       { "Secure Boot", check_secure_boot },
 	       { "device", check_device },
@@ -32,17 +32,17 @@ static const struct check {
 
 static char finding[1024], remedy[512];
 
-enum health diagnose(enum health health, const char *format, ...)
+enum outcome conclude(enum outcome outcome, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
 	vsnprintf(finding, sizeof(finding), format, arguments);
 	va_end(arguments);
-	return health;
+	return outcome;
 }
 
-void prescribe(const char *format, ...)
+void advise(const char *format, ...)
 {
 	va_list arguments;
 
@@ -52,13 +52,13 @@ void prescribe(const char *format, ...)
 }
 
 static void add_check(struct result_row *row, const struct check *check,
-		      enum health health)
+		      enum outcome outcome)
 {
 	static const char *const words[] = { "ok", "note", "problem",
 					     "skipped" };
 
 	result_string(row, "name", check->name);
-	result_string(row, "status", words[health]);
+	result_string(row, "status", words[outcome]);
 	result_string(row, "finding", finding);
 	result_string(row, "remedy", remedy);
 	if (*remedy)
@@ -77,18 +77,18 @@ static int doctor_main(int argc, char **argv)
 	struct result *result = result_new();
 	struct result_row *top = result_top(result);
 	struct result_table *table = result_table(top, "checks");
-	struct patient patient = {};
+	struct findings findings = {};
 	const struct check *check;
 	unsigned int problems = 0;
-	enum health health;
+	enum outcome outcome;
 
 	result_text_columns(table, columns);
 	result_csv_columns(result, "name,status,finding,remedy,version");
 	for (check = checks; check->name; check++) {
 		*remedy = '\0';
-		health = check->run(&patient);
-		problems += health == HEALTH_PROBLEM;
-		add_check(result_row(table), check, health);
+		outcome = check->run(&findings);
+		problems += outcome == OUTCOME_PROBLEM;
+		add_check(result_row(table), check, outcome);
 	}
 	if (problems)
 		result_line(top, "\n%u problem%s.", problems,
@@ -97,5 +97,5 @@ static int doctor_main(int argc, char **argv)
 		result_line(top, "\nNo problems.");
 	return listing_show(result, format, 0) || problems;
 }
-SUBCOMMAND(doctor, "check the installation, and say how to mend it",
+SUBCOMMAND(doctor, "check the installation, and say how to fix it",
 	   doctor_main);

@@ -5,15 +5,15 @@
 #include <perfctr/set.h>
 #include <stdbool.h>
 
-enum health {
-	HEALTH_OK,
-	HEALTH_NOTE, /* it works, but could be better */
-	HEALTH_PROBLEM,
-	HEALTH_SKIPPED,
+enum outcome {
+	OUTCOME_OK,
+	OUTCOME_NOTE, /* it works, but could be better */
+	OUTCOME_PROBLEM,
+	OUTCOME_SKIPPED,
 };
 
 /* What the earlier checks have found, for the later ones. */
-struct patient {
+struct findings {
 	bool has_module;
 	bool has_device;
 	/* The PMU counted a known loop rightly. */
@@ -21,28 +21,28 @@ struct patient {
 	struct perfctr_machine machine;
 };
 
-/* Ends a check. Returns @health. */
-enum health diagnose(enum health health, const char *format, ...)
+/* Ends a check. Returns @outcome. */
+enum outcome conclude(enum outcome outcome, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Gives the command that mends what the check is about to diagnose. */
-void prescribe(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Gives the command that fixes what the check is about to conclude. */
+void advise(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-enum health check_module(struct patient *patient);
-enum health check_device(struct patient *patient);
-enum health check_secure_boot(struct patient *patient);
+enum outcome check_module(struct findings *findings);
+enum outcome check_device(struct findings *findings);
+enum outcome check_secure_boot(struct findings *findings);
 
-enum health check_pmu(struct patient *patient);
-enum health check_native_names(struct patient *patient);
-enum health check_watchdog(struct patient *patient);
-enum health explain_slow_reads(void);
-void prescribe_virtual_pmu(void);
-void prescribe_user_access(bool allowed);
+enum outcome check_pmu(struct findings *findings);
+enum outcome check_native_names(struct findings *findings);
+enum outcome check_watchdog(struct findings *findings);
+enum outcome explain_slow_reads(void);
+void advise_virtual_pmu(void);
+void advise_user_access(bool allowed);
 
-enum health check_counting(struct patient *patient);
-enum health check_user_mode(struct patient *patient);
-enum health check_interrupts(struct patient *patient);
-enum health check_fast_read(struct patient *patient);
-enum health check_events(struct patient *patient);
+enum outcome check_counting(struct findings *findings);
+enum outcome check_user_mode(struct findings *findings);
+enum outcome check_interrupts(struct findings *findings);
+enum outcome check_fast_read(struct findings *findings);
+enum outcome check_events(struct findings *findings);
 
 #endif

@@ -26,36 +26,35 @@ static bool is_installed(const char *release)
 	return sysfile_has(path, "/perfctr.ko");
 }
 
-enum health check_module(struct patient *patient)
+enum outcome check_module(struct findings *findings)
 {
 	struct utsname system;
 	char version[64];
 
 	/* Opening the device may load the module, and a container may lack /sys. */
-	patient->has_device = !perfctr_get_machine(&patient->machine);
-	patient->has_module = patient->has_device ||
-			      !access("/sys/class/misc/perfctr", F_OK);
+	findings->has_device = !perfctr_get_machine(&findings->machine);
+	findings->has_module = findings->has_device ||
+			       !access("/sys/class/misc/perfctr", F_OK);
 	if (sysfile_line("/sys/class/misc/perfctr/driver_version", version,
 			 sizeof(version)) &&
 	    strcmp(version, PERFCTR_VERSION)) {
-		prescribe("sudo modprobe -r perfctr && sudo modprobe perfctr");
-		return diagnose(
-			HEALTH_NOTE,
+		advise("sudo modprobe -r perfctr && sudo modprobe perfctr");
+		return conclude(
+			OUTCOME_NOTE,
 			"version %s is loaded, but this tool is " PERFCTR_VERSION,
 			version);
 	}
-	if (patient->has_module)
-		return diagnose(HEALTH_OK, "loaded");
+	if (findings->has_module)
+		return conclude(OUTCOME_OK, "loaded");
 	uname(&system);
 	if (is_installed(system.release)) {
-		prescribe("sudo modprobe perfctr");
-		return diagnose(HEALTH_PROBLEM, "installed, but not loaded");
+		advise("sudo modprobe perfctr");
+		return conclude(OUTCOME_PROBLEM, "installed, but not loaded");
 	}
-	prescribe(
-		"sudo apt install linux-headers-%s perfctr-dkms && sudo modprobe perfctr",
-		system.release);
-	return diagnose(
-		HEALTH_PROBLEM,
+	advise("sudo apt install linux-headers-%s perfctr-dkms && sudo modprobe perfctr",
+	       system.release);
+	return conclude(
+		OUTCOME_PROBLEM,
 		"not loaded, and not installed for kernel %s; without the packages, use 'make install-module'",
 		system.release);
 }
@@ -90,18 +89,18 @@ static const char *why_signatures_are_needed(void)
 	return NULL;
 }
 
-enum health check_secure_boot(struct patient *patient)
+enum outcome check_secure_boot(struct findings *findings)
 {
 	const char *state = why_signatures_are_needed();
 
 	if (!state)
-		return diagnose(HEALTH_OK, "off; unsigned modules may load");
-	if (patient->has_module)
-		return diagnose(HEALTH_OK, "%s, and the module has loaded",
+		return conclude(OUTCOME_OK, "off; unsigned modules may load");
+	if (findings->has_module)
+		return conclude(OUTCOME_OK, "%s, and the module has loaded",
 				state);
-	prescribe("sudo mokutil --import /var/lib/dkms/mok.pub");
-	return diagnose(
-		HEALTH_PROBLEM,
+	advise("sudo mokutil --import /var/lib/dkms/mok.pub");
+	return conclude(
+		OUTCOME_PROBLEM,
 		"%s, so the module needs a trusted key; if modprobe says that its key was rejected, enrol that of DKMS and reboot",
 		state);
 }
@@ -115,7 +114,7 @@ static bool is_member(const struct group *group, const char *user)
 	return *member;
 }
 
-static enum health explain_denial(void)
+static enum outcome explain_denial(void)
 {
 	const struct passwd *user = getpwuid(geteuid());
 	const struct group *group;
@@ -123,50 +122,50 @@ static enum health explain_denial(void)
 
 	if (stat(DEVICE, &device) || !device.st_gid ||
 	    !(device.st_mode & S_IRGRP)) {
-		prescribe("sudo groupadd -rf " GROUP " && sudo chgrp " GROUP
-			  " " DEVICE " && sudo chmod 660 " DEVICE);
-		return diagnose(
-			HEALTH_PROBLEM,
+		advise("sudo groupadd -rf " GROUP " && sudo chgrp " GROUP
+		       " " DEVICE " && sudo chmod 660 " DEVICE);
+		return conclude(
+			OUTCOME_PROBLEM,
 			"only root may open it, so the udev rule has not been applied");
 	}
 	group = getgrgid(device.st_gid);
 	if (!group || !user) {
-		prescribe("docker run --device " DEVICE " --group-add %u ...",
-			  device.st_gid);
-		return diagnose(
-			HEALTH_PROBLEM,
+		advise("docker run --device " DEVICE " --group-add %u ...",
+		       device.st_gid);
+		return conclude(
+			OUTCOME_PROBLEM,
 			"it belongs to group %u, which this process is not in",
 			device.st_gid);
 	}
 	if (group_member(device.st_gid)) {
-		prescribe("sudo journalctl -g 'denied|DENIED'");
-		return diagnose(
-			HEALTH_PROBLEM,
+		advise("sudo journalctl -g 'denied|DENIED'");
+		return conclude(
+			OUTCOME_PROBLEM,
 			"its mode lets you in, but a security module or the nodev mount option does not");
 	}
 	if (is_member(group, user->pw_name)) {
-		prescribe("newgrp %s", group->gr_name);
-		return diagnose(
-			HEALTH_PROBLEM,
+		advise("newgrp %s", group->gr_name);
+		return conclude(
+			OUTCOME_PROBLEM,
 			"you joined the group %s after this session began; log in again, or start a shell in the group",
 			group->gr_name);
 	}
-	prescribe("sudo usermod -aG %s %s", group->gr_name, user->pw_name);
-	return diagnose(
-		HEALTH_PROBLEM,
+	advise("sudo usermod -aG %s %s", group->gr_name, user->pw_name);
+	return conclude(
+		OUTCOME_PROBLEM,
 		"only the group %s may open it; join that, then log in again",
 		group->gr_name);
 }
 
-enum health check_device(struct patient *patient)
+enum outcome check_device(struct findings *findings)
 {
-	if (!patient->has_module)
-		return diagnose(HEALTH_SKIPPED, "needs the module");
-	if (!perfctr_get_machine(&patient->machine))
-		return diagnose(HEALTH_OK, "you may open " DEVICE);
+	if (!findings->has_module)
+		return conclude(OUTCOME_SKIPPED, "needs the module");
+	if (!perfctr_get_machine(&findings->machine))
+		return conclude(OUTCOME_OK, "you may open " DEVICE);
 	if (errno == EACCES)
 		return explain_denial();
 	if (errno == ENOENT || errno == EPERM)
-		prescribe("docker run --device " DEVICE " ...");
-	return diagnose(HEALTH_PROBLEM, "%s", perfctr_error_message());
+		advise("docker run --device " DEVICE " ...");
+	return conclude(OUTCOME_PROBLEM, "%s", perfctr_error_message());
 }

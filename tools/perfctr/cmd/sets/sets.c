@@ -12,26 +12,26 @@ static const char help[] =
 	"\n"
 	"      --format FORMAT  text, csv or json\n";
 
-struct census {
+struct set_list {
 	struct result_table *sets;
 	unsigned int count;
 };
 
 static void add_set(const struct set_notice *notice, void *data)
 {
-	struct census *census = data;
+	struct set_list *list = data;
 
-	notice_describe(result_row(census->sets), notice, NAN);
-	census->count++;
+	notice_describe(result_row(list->sets), notice, NAN);
+	list->count++;
 }
 
 static int sets_main(int argc, char **argv)
 {
 	enum result_format format = listing_only_option(argc, argv, help);
 	struct result *result = notice_new_result();
-	struct census census = { .sets = result_table(result_top(result),
+	struct set_list list = { .sets = result_table(result_top(result),
 						      "sets") };
-	struct channel channel = { .receive = add_set, .data = &census };
+	struct channel channel = { .receive = add_set, .data = &list };
 	int status = channel_open(&channel) ?: channel_list(&channel);
 
 	channel_close(&channel);
@@ -39,7 +39,7 @@ static int sets_main(int argc, char **argv)
 		result_free(result);
 		return status;
 	}
-	if (!census.count)
+	if (!list.count)
 		result_line(result_top(result),
 			    geteuid() ? "No live sets that you may see." :
 					"No live sets.");

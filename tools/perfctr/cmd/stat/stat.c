@@ -25,12 +25,12 @@ struct session {
 };
 
 /* Turns the totals into what the interval added. */
-static void advance(struct session *session, struct spending *spending)
+static void advance(struct session *session, struct run_usage *used)
 {
 	unsigned int nr_events =
 		selection_nr_events(&session->options.selection);
 	struct stat_results *results = &session->results;
-	struct rusage total = spending->usage;
+	struct rusage total = used->usage;
 	struct stat_row *row = results->rows;
 
 	/* Faults from the kernel's accounts can lag while a child is reaped. */
@@ -39,44 +39,43 @@ static void advance(struct session *session, struct spending *spending)
 			row->counts[i].value = row->before[i].value;
 	for (; row < results->rows + results->nr_rows; row++) {
 		counts_advance(row->counts, row->before, nr_events);
-		row->tallies = (struct tallies){};
+		row->stats = (struct item_stats){};
 	}
-	usage_subtract(&spending->usage, &session->usage_before);
+	usage_subtract(&used->usage, &session->usage_before);
 	session->usage_before = total;
-	results->elapsed = (struct tally){};
+	results->elapsed = (struct stats){};
 	results->account = (struct account){};
 }
 
-/* Adds what has been counted since the last call to the tallies. */
+/* Adds what has been counted since the last call to the stats. */
 static int take_counts(struct session *session, uint64_t now, bool has_ended)
 {
 	const struct selection *selection = &session->options.selection;
 	struct stat_results *results = &session->results;
 	double seconds = (now - session->read_ns) / 1e9;
-	struct spending spending;
+	struct run_usage used;
 	struct stat_row *row;
 
 	if (stat_counters_read(&session->counters, results))
 		return EXIT_FAILURE;
 	session->read_ns = now;
-	spending = stat_usage_read(&session->usage, &session->launch);
-	spending_amend(&spending, selection, results->rows->counts);
+	used = stat_usage_read(&session->usage, &session->launch);
+	run_usage_correct(&used, selection, results->rows->counts);
 	/* CSV has the threads' rows alone, and they must not pass for the whole. */
 	for (row = results->rows + 1; row < results->rows + results->nr_rows;
 	     row++)
-		spending_amend(&spending, selection, row->counts);
+		run_usage_correct(&used, selection, row->counts);
 	if (has_ended)
 		account_add(&results->whole, selection, results->rows->counts,
-			    &spending);
+			    &used);
 	if (session->options.interval_ms) {
-		advance(session, &spending);
+		advance(session, &used);
 		results->time = (now - session->started_ns) / 1e9;
 	}
 	for (row = results->rows; row < results->rows + results->nr_rows; row++)
-		tallies_add(&row->tallies, selection, row->counts, seconds);
-	account_add(&results->account, selection, results->rows->counts,
-		    &spending);
-	tally_add(&results->elapsed, seconds, 0);
+		item_stats_add(&row->stats, selection, row->counts, seconds);
+	account_add(&results->account, selection, results->rows->counts, &used);
+	stats_add(&results->elapsed, seconds, 0);
 	return 0;
 }
 

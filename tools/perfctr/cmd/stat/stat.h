@@ -41,7 +41,7 @@ struct stat_row {
 	char name[THREAD_NAME_SIZE];
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
 	struct perfctr_count before[PERFCTR_SET_MAX_EVENTS];
-	struct tallies tallies;
+	struct item_stats stats;
 };
 
 /* The first row is the total. */
@@ -49,7 +49,7 @@ struct stat_results {
 	struct stat_row *rows;
 	unsigned int nr_rows;
 	unsigned int nr_rows_of_set[STAT_MAX_IDS];
-	struct tally elapsed;
+	struct stats elapsed;
 	struct account account; /* of the same runs or interval */
 	struct account whole; /* of the runs that have ended */
 	double time; /* with -I, the end of the interval; else NaN */
@@ -74,7 +74,7 @@ struct stat_usage {
 	struct rusage latest;
 	bool has_start;
 	/* Descendants from before the count; the first @nr_busy have run since. */
-	struct processes elders;
+	struct processes earlier;
 	size_t nr_busy;
 };
 
@@ -94,8 +94,8 @@ int stat_counters_read(const struct stat_counters *counters,
 void stat_usage_start(struct stat_usage *usage);
 /* Returns false if the subject is gone, and with it its accounts. */
 bool stat_usage_update(struct stat_usage *usage);
-struct spending stat_usage_read(struct stat_usage *usage,
-				const struct launch *launch);
+struct run_usage stat_usage_read(struct stat_usage *usage,
+				 const struct launch *launch);
 void stat_usage_free(struct stat_usage *usage);
 
 int stat_print(struct stat_options *options,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Makes a result of the tallies. docs/tool.md describes its fields. */
+/* Makes a result of the stats. docs/tool.md describes its fields. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,39 +79,39 @@ static struct result_table *add_table(const struct report *report,
 }
 
 /* The value, the error of the mean and any doubt, as text shows them. */
-static void add_labels(struct result_row *row, const struct tally *tally,
+static void add_labels(struct result_row *row, const struct stats *stats,
 		       struct number_text value, const char *unit)
 {
-	const char *status = perfctr_metric_status_name(tally->status);
+	const char *status = perfctr_metric_status_name(stats->status);
 	char error[32] = "", share[48] = "";
 
 	result_label(row, "shown unit", "%s", unit);
-	if (isnan(tally->mean)) {
+	if (isnan(stats->mean)) {
 		result_label(row, "shown", "<%s>", status);
 		return;
 	}
 	result_label(row, "shown", "%s", value.text);
-	if (tally->runs > 1 && tally->mean)
+	if (stats->runs > 1 && stats->mean)
 		snprintf(error, sizeof(error), "+- %6.2Lf%%%s",
-			 100 * tally_error(tally) / fabsl(tally->mean),
-			 tally->status ? "  " : "");
-	if (tally->status & PERFCTR_STATUS_MULTIPLEXED &&
-	    tally->time_enabled > 0)
+			 100 * stats_error(stats) / fabsl(stats->mean),
+			 stats->status ? "  " : "");
+	if (stats->status & PERFCTR_STATUS_MULTIPLEXED &&
+	    stats->time_enabled > 0)
 		snprintf(share, sizeof(share), ", counted %.1Lf%% of the time",
-			 100 * tally->time_running / tally->time_enabled);
+			 100 * stats->time_running / stats->time_enabled);
 	result_label(row, "remarks", "%s%s%s", error,
-		     tally->status ? status : "", share);
+		     stats->status ? status : "", share);
 }
 
 static void add_item(struct report *report, struct result_table *table,
-		     const struct stat_row *part, unsigned int item)
+		     const struct stat_row *place, unsigned int item)
 {
 	const struct selection *selection = &report->options->selection;
 	const struct account *account = &report->results->account;
-	const struct tally *counted = &part->tallies.items[item];
+	const struct stats *counted = &place->stats.items[item];
 	/* The kernel's share of the time is known for the total alone. */
-	struct tally tally = account_rate(
-		part == report->results->rows ? account : NULL, counted);
+	struct stats stats = account_rate(
+		place == report->results->rows ? account : NULL, counted);
 	struct coverage coverage = account_coverage(
 		account, account_item_modes(account, selection, item));
 	bool is_event = item < selection_nr_events(selection);
@@ -119,7 +119,7 @@ static void add_item(struct report *report, struct result_table *table,
 	enum result_format format = report->options->listing.format;
 	struct result_row *row;
 
-	if (isnan(tally.mean) && !isnan(counted->mean)) {
+	if (isnan(stats.mean) && !isnan(counted->mean)) {
 		if (format == RESULT_TEXT && selection->has_default_metrics)
 			return;
 		report->lacks_rate = true;
@@ -127,29 +127,29 @@ static void add_item(struct report *report, struct result_table *table,
 	report->status |= counted->status;
 	row = result_row(table);
 	result_string(row, "name", selection_name(selection, item));
-	result_number(row, "value", tally.mean);
+	result_number(row, "value", stats.mean);
 	result_string(row, "unit", unit);
-	result_string(row, "status", perfctr_metric_status_name(tally.status));
+	result_string(row, "status", perfctr_metric_status_name(stats.status));
 	if (is_event) {
-		result_number(row, "time_enabled", roundl(tally.time_enabled));
-		result_number(row, "time_running", roundl(tally.time_running));
-		result_number(row, "raw", tally.raw);
+		result_number(row, "time_enabled", roundl(stats.time_enabled));
+		result_number(row, "time_running", roundl(stats.time_running));
+		result_number(row, "raw", stats.raw);
 	}
-	result_number(row, "stddev", tally_deviation(&tally));
+	result_number(row, "stddev", stats_stddev(&stats));
 	result_label(row, "kind", is_event ? "event" : "metric");
 	if (format == RESULT_CSV)
 		result_coverage(row, &coverage);
 	else
 		result_string(row, "modes",
 			      coverage_modes_name(coverage.modes));
-	add_labels(row, &tally,
-		   selection_show(selection, item, tally.mean,
-				  tally_decimals(&tally)),
+	add_labels(row, &stats,
+		   selection_show(selection, item, stats.mean,
+				  stats_decimals(&stats)),
 		   selection_shown_unit(selection, item));
 }
 
 static void add_items(struct report *report, struct result_row *row,
-		      const struct stat_row *part)
+		      const struct stat_row *place)
 {
 	const struct selection *selection = &report->options->selection;
 	const struct stat_results *results = report->results;
@@ -157,7 +157,8 @@ static void add_items(struct report *report, struct result_row *row,
 	bool has_places = results->nr_rows > 1;
 	struct result_table *events, *metrics;
 
-	if (part == results->rows + has_places || selection_size(selection) > 1)
+	if (place == results->rows + has_places ||
+	    selection_size(selection) > 1)
 		result_line(row, "\n");
 	events = add_table(report, row, "events", has_places);
 	if (!has_places && !report->options->interval_ms &&
@@ -165,48 +166,48 @@ static void add_items(struct report *report, struct result_row *row,
 		result_line(row, "\n");
 	metrics = add_table(report, row, "metrics", has_places);
 	for (item = 0; item < selection_size(selection); item++)
-		add_item(report, item < nr_events ? events : metrics, part,
+		add_item(report, item < nr_events ? events : metrics, place,
 			 item);
 	/* No total beside its parts, so that a column can be summed. */
-	if (has_places && part == results->rows) {
+	if (has_places && place == results->rows) {
 		result_omit_from_csv(events);
 		result_omit_from_csv(metrics);
 	}
 }
 
-static void add_parts(struct report *report, struct result_row *top)
+static void add_places(struct report *report, struct result_row *top)
 {
 	const struct stat_results *results = report->results;
 	bool per_cpu = report->options->per_cpu;
-	struct result_table *parts =
+	struct result_table *places =
 		result_table(top, per_cpu ? "cpus" : "threads");
 
 	result_label(top, "place", "total");
 	for (unsigned int i = 1; i < results->nr_rows; i++) {
-		const struct stat_row *part = &results->rows[i];
-		struct result_row *row = result_row(parts);
+		const struct stat_row *place = &results->rows[i];
+		struct result_row *row = result_row(places);
 
-		result_number(row, per_cpu ? "cpu" : "thread", part->id);
+		result_number(row, per_cpu ? "cpu" : "thread", place->id);
 		if (per_cpu) {
-			result_label(row, "place", "CPU%u", part->id);
+			result_label(row, "place", "CPU%u", place->id);
 		} else {
-			result_string(row, "name", part->name);
+			result_string(row, "name", place->name);
 			/* The threads that got no row share one, whose id is 0. */
 			result_label(row, "place",
-				     part->id ? "%s-%u" : "others", part->name,
-				     part->id);
+				     place->id ? "%s-%u" : "others",
+				     place->name, place->id);
 		}
-		add_items(report, row, part);
+		add_items(report, row, place);
 	}
 }
 
 static void add_time(struct result_table *table, const char *name,
-		     const struct tally *tally, double per_second)
+		     const struct stats *stats, double per_second)
 {
 	struct result_row *row = result_row(table);
 
 	result_label(row, "name", "%s", name);
-	add_labels(row, tally, number_grouped(tally->mean / per_second, 6),
+	add_labels(row, stats, number_grouped(stats->mean / per_second, 6),
 		   "s");
 }
 
@@ -249,7 +250,7 @@ static void add_notes(const struct report *report, struct result_row *top)
 			"This machine has no PMU, so there are no hardware events; see 'perfctr doctor'.");
 	if (report->lacks_rate)
 		result_line(top, RATE_NOTE);
-	tally_explain(top, report->status);
+	explain_statuses(top, report->status);
 }
 
 int stat_print(struct stat_options *options, const struct stat_results *results)
@@ -279,7 +280,7 @@ int stat_print(struct stat_options *options, const struct stat_results *results)
 		result_line(top, "\nCounts for %s%s:", name_subject(&report),
 			    modes == COVERAGE_USER ? ", in user mode" : "");
 	if (results->nr_rows > 1)
-		add_parts(&report, top);
+		add_places(&report, top);
 	add_items(&report, top, results->rows);
 	if (!options->interval_ms)
 		add_times(&report, top);

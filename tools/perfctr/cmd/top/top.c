@@ -94,16 +94,16 @@ static void update_row(struct top_view *view, struct top_row *row,
 		       struct perfctr_count *counts, double seconds)
 {
 	unsigned int i, nr_events = selection_nr_events(&view->selection);
-	struct tallies tallies = {};
+	struct item_stats stats = {};
 
 	counts_advance(counts, row->before, nr_events);
-	tallies_add(&tallies, &view->selection, counts, seconds);
+	item_stats_add(&stats, &view->selection, counts, seconds);
 	row->online = false;
 	for (i = 0; i < selection_size(&view->selection); i++) {
-		struct tally tally = account_rate(NULL, &tallies.items[i]);
+		struct stats stats = account_rate(NULL, &stats.items[i]);
 
-		row->values[i] = tally.mean;
-		row->statuses[i] = tally.status;
+		row->values[i] = stats.mean;
+		row->statuses[i] = stats.status;
 		if (i < nr_events) {
 			row->values[i] /= seconds;
 			row->online |= !!counts[i].time_enabled;
