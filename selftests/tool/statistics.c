@@ -29,7 +29,7 @@ static enum verdict verdict_of(struct stats a, struct stats b, double limit)
 	static struct comparison comparison;
 
 	if (!comparison.selection.events)
-		selection_add_events(&comparison.selection, "cycles");
+		selection_parse(&comparison.selection, "cycles", NULL);
 	comparison.stats[SIDE_A].items[0] = a;
 	comparison.stats[SIDE_B].items[0] = b;
 	comparison.limit = limit;

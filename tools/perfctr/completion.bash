@@ -1,57 +1,43 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash disable=SC2207
-# Bash completion for perfctr. Subcommands and options come from --help, and
+# Bash completion for perfctr. Options come from "perfctr help --raw-dump", and
 # the names of events from "perfctr list".
 
-# _perfctr_names PROGRAM KIND...: completes the last of a comma-separated list.
-_perfctr_names()
+# _perfctr_list WORDS: completes the last of a comma-separated list.
+_perfctr_list()
 {
-	local before=${cur%"${cur##*,}"}
-
-	COMPREPLY=($(compgen -P "$before" \
-		-W "$("$1" list --raw-dump "${@:2}" 2>/dev/null)" -- "${cur##*,}"))
+	COMPREPLY=($(compgen -P "${cur%"${cur##*,}"}" -W "$1" -- "${cur##*,}"))
 	__ltrim_colon_completions "$cur"
 }
 
-# _perfctr_choices HELP OPTION WORD...: those that the option's help mentions.
-_perfctr_choices()
-{
-	COMPREPLY=($(compgen -W "$(awk "/^ +-/ { wanted = /$2 / } wanted" <<<"$1" |
-		grep -owFf <(printf '%s\n' "${@:3}"))" -- "$cur"))
-}
-
-# _perfctr_value PROGRAM HELP: completes the argument of the option $prev.
+# _perfctr_value PROGRAM 'NAME CHOICE...': by what --help calls the value.
 _perfctr_value()
 {
-	case $prev in
-	-e | --event | --events) _perfctr_names "$1" generic papi sysfs native ;;
-	-M | --metric | --metrics) _perfctr_names "$1" metrics ;;
-	-p | --pid | -t | --tid) _pids ;;
-	-f | --format) _perfctr_choices "$2" --format \
-		text csv json folded svg chrome btf dgml dot qt ;;
-	-s | --sort) _perfctr_choices "$2" --sort function line module thread ;;
-	-i | --input | -o | --output) _filedir ;;
+	case ${2%% *} in
+	EVENTS) _perfctr_list "$("$1" list --raw-dump generic papi sysfs native 2>/dev/null)" ;;
+	METRICS) _perfctr_list "$("$1" list --raw-dump metrics 2>/dev/null)" ;;
+	PIDS) _pids ;;
+	FILE) _filedir ;;
+	*) [[ $2 != *' '* ]] || _perfctr_list "${2#* }" ;;
 	esac
-}
-
-# _perfctr_takes_value OPTION HELP: as in "  -r, --repeat N".
-_perfctr_takes_value()
-{
-	[[ $1 =~ ^-[-a-zA-Z]+$ ]] &&
-		grep -qE -e "^ +(-., )?$1(, --[-a-z]+)?[ =][^ ]" <<<"$2"
 }
 
 _perfctr()
 {
-	local cur prev words cword split help i
+	local cur prev words cword split option value i
+	local -A values
 
 	_init_completion -s -n : || return
 	if ((cword == 1)) || [[ ${words[1]} = help ]]; then
-		COMPREPLY=($(compgen -W "$("${words[0]}" --help |
-			sed -n 's/^  \([a-z]*\) .*/\1/p')" -- "$cur"))
+		_perfctr_list "$("${words[0]}" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
 		return
 	fi
-	help=$("${words[0]}" "${words[1]}" --help 2>/dev/null)
+	while read -r option value; do
+		values[$option]=$value
+		# As in --event and --cpu.
+		[[ $option != --*s ]] || values[${option%s}]=$value
+		[[ $option != --* || $option != "$cur"* ]] || COMPREPLY+=("$option")
+	done < <("${words[0]}" help --raw-dump "${words[1]}" 2>/dev/null)
 
 	for ((i = 2; i < cword; i++)); do
 		[[ ${words[i]} = -* ]] || break
@@ -59,20 +45,19 @@ _perfctr()
 			((++i))
 			break
 		fi
-		! _perfctr_takes_value "${words[i]}" "$help" || ((++i))
+		[[ -z ${values[${words[i]}]-} ]] || ((++i))
 	done
-	if [[ ${words[1]} =~ ^(stat|record|trace)$ && $i -le $cword &&
-		${words[i]} != -* ]]; then
+	if [[ ${values[operands]-} = COMMAND && $i -le $cword && ${words[i]} != -* ]]; then
+		COMPREPLY=()
 		_command_offset "$i"
-	elif $split || _perfctr_takes_value "$prev" "$help"; then
-		_perfctr_value "${words[0]}" "$help"
-	elif [[ $cur = -* ]]; then
-		COMPREPLY=($(compgen -W "$(grep -oE -e ' --[a-z][-a-z]*' <<<"$help --help" |
-			sort -u)" -- "$cur"))
-	elif [[ ${words[1]} = list ]]; then
-		_perfctr_names "${words[0]}"
-	elif [[ ${words[1]} =~ ^(compare|report|export)$ ]]; then
-		_filedir
+	elif $split || [[ $prev = -* && ${values[$prev]-} ]]; then
+		COMPREPLY=()
+		_perfctr_value "${words[0]}" "${values[$prev]-}"
+	elif [[ $cur != -* && ${words[1]} = list ]]; then
+		_perfctr_list "$("${words[0]}" list --raw-dump 2>/dev/null)"
+	elif [[ $cur != -* ]]; then
+		COMPREPLY=()
+		_perfctr_value "${words[0]}" "${values[operands]-}"
 	fi
 }
 

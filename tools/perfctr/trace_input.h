@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/trace/trace.h"
+#include "cli/message.h"
 #include "cli/progress.h"
-#include "subcommand.h"
+#include "lib/profile/trace/trace.h"
 
 #define DEFAULT_TRACE "perfctr.trace"
 
@@ -39,15 +39,6 @@ static inline int trace_input_read(struct trace *trace)
 static inline int trace_input_status(const struct trace *trace)
 {
 	return trace->is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-/* Takes the value of -i, of which there can be only one. */
-static inline void trace_input_choose(const char **input, const char *name)
-{
-	if (*input)
-		exit(fail_usage("-i names both %s and %s; read one at a time",
-				*input, name));
-	*input = name;
 }
 
 #endif

@@ -2,60 +2,12 @@
 #include "listing.h"
 
 #include <fcntl.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "subcommand.h"
+#include "message.h"
 #include "sysfile.h"
-
-enum result_format listing_format(const char *name)
-{
-	static const char *const names[] = { "text", "csv", "json", NULL };
-
-	return option_choice("--format", name, names);
-}
-
-enum result_format listing_only_option(int argc, char **argv, const char *help)
-{
-	static const struct option long_options[] = {
-		{ "format", required_argument, NULL, 'f' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-	enum result_format format = RESULT_TEXT;
-	int option;
-
-	while ((option = getopt_long(argc, argv, "h", long_options, NULL)) !=
-	       -1) {
-		if (option == 'h')
-			exit(fputs(help, stdout) < 0);
-		if (option != 'f')
-			exit(fail_usage(NULL));
-		format = listing_format(optarg);
-	}
-	if (optind < argc)
-		exit(fail_usage("unexpected argument '%s'", argv[optind]));
-	return format;
-}
-
-static int deliver(struct result *result, enum result_format format,
-		   unsigned int flags, FILE *out, const char *name)
-{
-	int error = result_write(result, format, flags, out);
-
-	result_free(result);
-	clearerr(out);
-	return error ? fail("cannot write to %s: %s", name, strerror(-error)) :
-		       0;
-}
-
-int listing_show(struct result *result, enum result_format format,
-		 unsigned int flags)
-{
-	return deliver(result, format, flags, stdout, "standard output");
-}
 
 static bool is_same_file(const char *path, const struct stat *file)
 {
@@ -94,15 +46,22 @@ static int open_to_append(struct listing *listing, char *const inputs[])
 		       fail("cannot write %s: %m; name another output", path);
 }
 
-int listing_open(struct listing *listing, char *const inputs[])
+int listing_open(struct listing *listing, const struct options *options,
+		 char *const inputs[])
 {
+	listing->format = options->format;
+	listing->path = options->output;
+	listing->append = options->append;
 	if (!listing->path) {
-		listing->stream = stderr;
+		listing->stream = listing->uses_stderr ? stderr : stdout;
 		return 0;
 	}
 	if (listing->append && strcmp(listing->path, "-"))
 		return open_to_append(listing, inputs);
-	if (output_open(&listing->output, listing->path, &output_text, inputs))
+	if (output_open(&listing->output, listing->path,
+			listing->is_private ? &output_private_text :
+					      &output_text,
+			inputs))
 		return fail("%s", listing->output.message);
 	listing->stream = listing->output.stream;
 	return 0;
@@ -133,10 +92,13 @@ static const char *columns_in_file(FILE *stream, struct result *result,
 int listing_write(struct listing *listing, struct result *result,
 		  const char *columns)
 {
+	const char *standard = listing->uses_stderr ? "standard error" :
+						      "standard output";
 	unsigned int flags = listing->has_written ? RESULT_CONTINUED : 0;
 	struct output *output = &listing->output;
 	FILE *stream = listing->stream;
 	struct stat status;
+	int error;
 
 	if (listing->append || listing->grows)
 		flags |= RESULT_ONE_LINE;
@@ -148,16 +110,21 @@ int listing_write(struct listing *listing, struct result *result,
 			columns = columns_in_file(stream, result, columns);
 		}
 	}
-	result_csv_columns(result, columns);
-	listing->has_failed |= deliver(result, listing->format, flags, stream,
-				       listing->path ?: "standard error");
+	if (columns)
+		result_csv_columns(result, columns);
+	error = result_write(result, listing->format, flags, stream);
+	result_free(result);
+	clearerr(stream);
 	listing->has_written = true;
 	if (listing->append)
 		lock(stream, F_UNLCK);
-	if (!listing->has_failed && listing->grows && output->stream &&
-	    output_publish(output))
-		listing->has_failed = fail("%s", output->message);
-	return listing->has_failed;
+	if (error)
+		listing->error = fail("cannot write to %s: %s",
+				      listing->path ?: standard,
+				      strerror(-error));
+	else if (listing->grows && output->stream && output_publish(output))
+		listing->error = fail("%s", output->message);
+	return listing->error;
 }
 
 int listing_close(struct listing *listing)
@@ -166,14 +133,27 @@ int listing_close(struct listing *listing)
 
 	if (!output->stream) {
 		if (listing->path && listing->stream &&
-		    fclose(listing->stream) && !listing->has_failed)
+		    fclose(listing->stream) && !listing->error)
 			return fail("cannot write to %s: %m", listing->path);
-	} else if (listing->has_failed || !listing->has_written) {
+	} else if (listing->error || !listing->has_written) {
 		output_discard(output);
 	} else if (output_close(output)) {
 		return fail("%s", output->message);
 	} else if (output->diverted) {
 		warn_user("%s", output->message);
 	}
-	return listing->has_failed;
+	return listing->error;
+}
+
+int listing_show(const struct options *options, struct result *result)
+{
+	struct listing listing = {};
+	int error = listing_open(&listing, options, NULL);
+
+	if (error) {
+		result_free(result);
+		return error;
+	}
+	listing_write(&listing, result, NULL);
+	return listing_close(&listing);
 }

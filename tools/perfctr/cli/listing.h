@@ -5,49 +5,44 @@
 
 #include "lib/util/output.h"
 #include "lib/util/result.h"
-
-/* Parses the argument of --format, or exits. */
-enum result_format listing_format(const char *name);
-
-/* Parses a command line that may have only --format and --help, or exits. */
-enum result_format listing_only_option(int argc, char **argv, const char *help);
-
-/*
- * The calls that return int give 0, or say why not and give 1. Those that take
- * a result free it.
- */
-
-/* Writes to standard output. @flags are those of result_write(). */
-int listing_show(struct result *result, enum result_format format,
-		 unsigned int flags);
+#include "options.h"
 
 /**
- * struct listing - the results of a subcommand that has -o
- * @format: set this and the next three before listing_open()
- * @path: the argument of -o, or NULL for standard error
- * @append: add to the file
+ * struct listing - where a subcommand's results go. Start from zero.
+ * @uses_stderr: without -o, use standard error and not standard output
  * @grows: there will be several results, and each is of use at once
- * @has_written: out
+ * @is_private: the results hold names from the program
+ * @format: out, from listing_open()
+ * @stream: likewise, for a format that is no struct result
+ * @has_written: whoever writes to @stream sets it
  */
 struct listing {
-	enum result_format format;
-	const char *path;
-	bool append;
+	bool uses_stderr;
 	bool grows;
+	bool is_private;
+	enum result_format format;
+	FILE *stream;
 	bool has_written;
 
 	/* private: */
+	const char *path;
+	bool append;
 	struct output output;
-	FILE *stream;
-	bool has_failed;
+	int error;
 };
 
 /* @inputs are as for output_open(). Until a result comes, no file changes. */
-int listing_open(struct listing *listing, char *const inputs[]);
+int listing_open(struct listing *listing, const struct options *options,
+		 char *const inputs[]);
 
-/* @columns are those of its CSV. */
+/* Frees the result. @columns are those of its CSV, or NULL if it has them. */
 int listing_write(struct listing *listing, struct result *result,
 		  const char *columns);
+
+/* It does nothing to a listing that was not opened. */
 int listing_close(struct listing *listing);
+
+/* All three, for a subcommand that has one result at once. */
+int listing_show(const struct options *options, struct result *result);
 
 #endif

@@ -1,42 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* perfctr export: one pass over a trace, into another tool's format. */
 #include <errno.h>
-#include <getopt.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/listing.h"
+#include "cli/subcommand.h"
 #include "formats/format.h"
-#include "lib/util/output.h"
-
-static const char help[] =
-	"usage: perfctr export [OPTION]... -o FILE\n"
-	"Convert what perfctr trace recorded.\n"
-	"\n"
-	"  -i, --input DIRECTORY  the trace (" DEFAULT_TRACE ")\n"
-	"  -o, --output FILE      write this; - is standard output\n"
-	"  -f, --format FORMAT    chrome  JSON timeline, for Perfetto\n"
-	"                         btf     Best Trace Format, for Trace Compass\n"
-	"                         dgml    graph, for Visual Studio\n"
-	"                         dot     graph, for GraphViz\n"
-	"                         qt      timeline, for Qt Creator's QML profiler\n"
-	"                         csv     a row for each task\n"
-	"                         The default goes by FILE's ending, or is chrome.\n"
-	"  -h, --help             show this\n";
 
 static const char *const format_names[] = { "chrome", "btf", "dgml", "dot",
 					    "qt",     "csv", NULL };
 static const struct format *const formats[] = { &chrome_format, &btf_format,
 						&dgml_format,	&dot_format,
 						&qt_format,	&csv_format };
-
-static const struct option long_options[] = {
-	{ "input", required_argument, NULL, 'i' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "format", required_argument, NULL, 'f' },
-	{ "help", no_argument, NULL, 'h' },
-	{}
-};
 
 /* The reason for the first failed write, which later calls would overwrite. */
 static int write_error;
@@ -59,9 +36,9 @@ static int convert(struct export *export)
 {
 	__fsetlocking(export->out, FSETLOCKING_BYCALLER);
 	if (export->format->start && export->format->start(export))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	if (trace_input_read(export->trace))
-		return errno == ECANCELED ? EXIT_FAILURE : fail_library();
+		return errno == ECANCELED ? -ECANCELED : fail_library();
 	return export->format->finish ? export->format->finish(export) : 0;
 }
 
@@ -79,87 +56,55 @@ static struct coverage foresee(const char *input)
 	return coverage;
 }
 
-static int write_file(struct export *export, const char *name,
+static int write_file(struct export *export, const struct options *options,
 		      const char *input)
 {
 	char *const inputs[] = { (char *)input, NULL };
-	static struct output output;
-	int result;
+	struct listing listing = { .is_private = true };
+	int error = listing_open(&listing, options, inputs);
 
-	if (output_open(&output, name, &output_private_text, inputs))
-		return fail("%s", output.message);
-	export->out = output.stream;
+	if (error)
+		return error;
+	export->out = listing.stream;
 	if (export->format->foresees)
 		export->foreseen = foresee(input);
-	result = convert(export);
+	error = convert(export);
 	if (has_failed(export->out))
-		result = fail("cannot write %s: %s", name,
-			      strerror(write_error));
-	if (result) {
-		output_discard(&output);
-		return result;
-	}
-	if (output_close(&output))
-		return fail("%s", output.message);
-	if (output.diverted)
-		warn_user("%s", output.message);
+		error = fail("cannot write %s: %s", options->output,
+			     strerror(write_error));
+	listing.has_written = !error;
+	if (listing_close(&listing) || error)
+		return -EIO;
 	return trace_input_status(export->trace);
 }
 
-static const struct format *format_for(const char *output)
+static int run_export(const struct options *options)
 {
-	const char *dot = strrchr(output, '.'), *ending = dot ? dot + 1 : "";
+	const char *input = options->input ?: DEFAULT_TRACE;
+	struct export export = { .format = formats[options->format] };
+	int result;
 
-	for (unsigned int i = 0; format_names[i]; i++)
-		if (!strcasecmp(ending, format_names[i]))
-			return formats[i];
-	if (!strcasecmp(ending, "gv"))
-		return &dot_format;
-	return strcasecmp(ending, "qtd") ? &chrome_format : &qt_format;
-}
-
-static int export_main(int argc, char **argv)
-{
-	const char *input = NULL, *output = NULL;
-	struct export export = { 0 };
-	int option, status;
-
-	while ((option = getopt_long(argc, argv, "i:o:f:h", long_options,
-				     NULL)) != -1) {
-		switch (option) {
-		case 'i':
-			trace_input_choose(&input, optarg);
-			break;
-		case 'o':
-			output = optarg;
-			break;
-		case 'f':
-			export.format = formats[option_choice(
-				"--format", optarg, format_names)];
-			break;
-		case 'h':
-			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		default:
-			return fail_usage(NULL);
-		}
-	}
-	if (optind < argc)
-		return fail_usage("unexpected '%s'; name the trace with -i",
-				  argv[optind]);
-	if (!output)
+	if (!options->output)
 		return fail_usage("no file to write; name one with -o");
-	input = input ?: DEFAULT_TRACE;
-	export.format = export.format ?: format_for(output);
 	export.trace = trace_input_open(
 		input,
 		(struct trace_options){ .visit = visit, .data = &export });
 	if (!export.trace)
 		return fail_library();
-	status = write_file(&export, output, input);
+	result = write_file(&export, options, input);
 	perfctr_trace_free(export.trace);
-	return status;
+	return result;
 }
 
-SUBCOMMAND(export, "convert a trace for Perfetto and other viewers",
-	   export_main);
+SUBCOMMAND(
+	export, .summary = "convert a trace for Perfetto and other viewers",
+	.usage = "[DIRECTORY] -o FILE",
+	.help = "Convert what perfctr trace recorded, by default in " DEFAULT_TRACE
+		".\v"
+		"  chrome  a timeline in JSON, for Perfetto; the default\n"
+		"  btf     Best Trace Format, for Trace Compass\n"
+		"  dgml    a graph, for Visual Studio\n"
+		"  dot     a graph, for GraphViz\n"
+		"  qt      a timeline, for Qt Creator's QML profiler\n"
+		"  csv     a row for each task",
+	.operands = OPERANDS_INPUT, .formats = format_names, .run = run_export);

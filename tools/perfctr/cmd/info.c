@@ -6,14 +6,8 @@
 #include <string.h>
 
 #include "cli/listing.h"
-#include "subcommand.h"
+#include "cli/subcommand.h"
 #include "sysfile.h"
-
-static const char help[] =
-	"Usage: perfctr info [OPTION]...\n"
-	"Describe the driver, the counters and the module's limits.\n"
-	"\n"
-	"      --format FORMAT  text, csv or json\n";
 
 /* JSON has a key for each fact, where text and CSV have a row. */
 struct facts {
@@ -88,14 +82,13 @@ static void put_limits(const struct facts *facts)
 	globfree(&paths);
 }
 
-static int info_main(int argc, char **argv)
+static int run_info(const struct options *options)
 {
 	static const struct result_column columns[] = {
 		{ .name = "name", .width = 18 },
 		{ .name = "value", .gap = 1 },
 		{}
 	};
-	enum result_format format = listing_only_option(argc, argv, help);
 	struct perfctr_machine machine;
 	struct perfctr_info info;
 	struct facts facts;
@@ -109,6 +102,9 @@ static int info_main(int argc, char **argv)
 	put_driver(&facts, &info);
 	put_counters(&facts, &machine);
 	put_limits(&facts);
-	return listing_show(facts.result, format, 0);
+	return listing_show(options, facts.result);
 }
-SUBCOMMAND(info, "describe the driver and the counters", info_main);
+
+SUBCOMMAND(info, .summary = "describe the driver and the counters",
+	   .help = "Describe the driver, the counters and the module's limits.",
+	   .run = run_info);

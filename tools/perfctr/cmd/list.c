@@ -2,29 +2,17 @@
 /* perfctr list. An event is called available only after it has been opened. */
 #include <errno.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <perfctr/metrics.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/listing.h"
-#include "subcommand.h"
+#include "cli/subcommand.h"
 
 /* Beside the PERFCTR_NAMES_* bits. */
 #define NAMES_METRICS 0x8000
 #define NAME_WIDTH 30
-
-static const char help[] =
-	"Usage: perfctr list [OPTION]... [PATTERN]...\n"
-	"List the events and metrics that you can count here.\n"
-	"\n"
-	"A PATTERN is part of a name, a glob like 'L1-*', or a kind: generic, papi,\n"
-	"sysfs, native or metrics. What matches is shown, available or not.\n"
-	"\n"
-	"      --all            show what cannot be counted too, and why\n"
-	"      --raw-dump       print only the names of what is available\n"
-	"      --format FORMAT  text, csv or json\n";
 
 enum availability {
 	AVAILABLE,
@@ -217,85 +205,70 @@ static int visit_metrics(struct lister *lister)
 	struct perfctr_metric *metric;
 	unsigned int i;
 	char text[256];
-	int status = 0;
+	int error = 0;
 
-	for (i = 0; !status && perfctr_metric_builtin(i); i++) {
+	for (i = 0; !error && perfctr_metric_builtin(i); i++) {
 		metric = perfctr_metric_new(perfctr_metric_builtin(i));
 		if (!metric)
 			return fail_library();
 		info = perfctr_metric_info(metric);
 		snprintf(text, sizeof(text), "%s: %s", info->description,
 			 info->expression);
-		status = visit(info->name, text, NAMES_METRICS, lister);
+		error = visit(info->name, text, NAMES_METRICS, lister);
 		perfctr_metric_free(metric);
 	}
-	return status;
+	return error;
 }
 
-static int list_all(struct lister *lister)
+static int list_all(struct lister *lister, const struct options *options)
 {
-	int status = 0;
+	int error = 0;
 
 	lister->result = result_new();
 	lister->table = result_table(result_top(lister->result), "names");
 	result_csv_columns(lister->result,
 			   "name,kind,status,description,version");
-	for (lister->kind = kinds; !status && lister->kind->name;
-	     lister->kind++)
-		status = lister->kind->source == NAMES_METRICS ?
-				 visit_metrics(lister) :
-				 perfctr_event_for_each(lister->kind->source,
-							visit, lister);
+	for (lister->kind = kinds; !error && lister->kind->name; lister->kind++)
+		error = lister->kind->source == NAMES_METRICS ?
+				visit_metrics(lister) :
+				perfctr_event_for_each(lister->kind->source,
+						       visit, lister);
 	if (lister->nr_hidden && !lister->names_only)
 		result_line(
 			result_top(lister->result),
 			"\n%u more cannot be counted here; --all shows them.",
 			lister->nr_hidden);
-	if (status) {
-		result_free(lister->result);
-		return status;
-	}
-	status = listing_show(lister->result, lister->format, 0);
-	if (!lister->nr_shown && !lister->nr_hidden)
-		return fail(
-			"no event or metric matches '%s'; try less of the name",
+	if (!error && !lister->nr_shown && !lister->nr_hidden)
+		error = fail(
+			"no event or metric matches '%s'; try less of the name, or one of generic, papi, sysfs, native and metrics",
 			*lister->patterns);
-	return status;
+	if (!error)
+		return listing_show(options, lister->result);
+	result_free(lister->result);
+	return error;
 }
 
-static int list_main(int argc, char **argv)
+static int run_list(const struct options *options)
 {
-	static const struct option long_options[] = {
-		{ "all", no_argument, NULL, 'a' },
-		{ "format", required_argument, NULL, 'f' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "raw-dump", no_argument, NULL, 'r' },
-		{}
+	struct lister lister = {
+		.patterns = options->operands,
+		.format = options->format,
+		.all = options->all ||
+		       (*options->operands && !options->raw_dump),
+		.names_only = options->raw_dump,
 	};
 	struct perfctr_machine machine;
-	struct lister lister = {};
-	int option;
 
-	while ((option = getopt_long(argc, argv, "h", long_options, NULL)) !=
-	       -1) {
-		if (option == 'a')
-			lister.all = true;
-		else if (option == 'f')
-			lister.format = listing_format(optarg);
-		else if (option == 'r')
-			lister.names_only = true;
-		else if (option == 'h')
-			return fputs(help, stdout) < 0;
-		else
-			return fail_usage(NULL);
-	}
 	if (lister.names_only && lister.format != RESULT_TEXT)
 		return fail_usage("choose one of --raw-dump and --format");
-	lister.patterns = argv + optind;
-	if (*lister.patterns && !lister.names_only)
-		lister.all = true;
 	if (perfctr_get_machine(&machine))
 		return fail_library();
-	return list_all(&lister);
+	return list_all(&lister, options);
 }
-SUBCOMMAND(list, "list the events and metrics", list_main);
+
+SUBCOMMAND(
+	list, .summary = "list the events and metrics", .usage = "[PATTERN...]",
+	.help = "List the events and metrics that you can count here.\v"
+		"A PATTERN is part of a name, a glob like 'L1-*', or a kind: generic, papi, "
+		"sysfs, native or metrics. What matches is shown, available or not.",
+	.operands = OPERANDS_WORDS, .run = run_list);

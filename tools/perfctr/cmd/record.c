@@ -2,169 +2,99 @@
 /* perfctr record: sample a command, a process or CPUs into perf.data. */
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <linux/perfctr_ring.h>
 #include <perfctr/sampling.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "run/attach.h"
-#include "run/launch.h"
+#include "cli/subcommand.h"
+#include "count/selection.h"
 #include "lib/profile/sampling/recorder.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
-#include "cmd/stat/stat.h"
-#include "subcommand.h"
+#include "run/attach.h"
+#include "run/launch.h"
+#include "run/target.h"
+#include "sysfile.h"
 
-static const char help[] =
-	"usage: perfctr record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
-	"Sample a command, with its threads and children, for perfctr report.\n"
-	"\n"
-	"  -e, --events LIST    sample on these (cpu-clock: all CPU time)\n"
-	"  -c, --period N       take a sample every N events, or nanoseconds\n"
-	"  -F, --frequency HZ   take so many samples a second (1000)\n"
-	"  -g, --call-graph     record callers too, by frame pointer\n"
-	"  -b, --branches       record the last branches too, if the CPU can\n"
-	"  -p, --pid PID        sample a running process instead\n"
-	"  -a, --all-cpus       sample every CPU instead; needs CAP_PERFMON\n"
-	"  -C, --cpus LIST      the same, on CPUs like 0,2-5\n"
-	"  -o, --output FILE    write this (perf.data); an old one becomes FILE.old\n"
-	"      --paused         start paused, until the command resumes sampling\n"
-	"      --no-bind        keep no copy of the symbols in ~/.debug\n"
-	"      --ring-kb KB     the size of the buffer, a power of two (1024)\n"
-	"  -h, --help           show this\n"
-	"\n"
-	"With -p, -a or -C, sampling ends when COMMAND does, or at Ctrl-C.\n";
-
-enum {
-	OPTION_PAUSED = 256,
-	OPTION_NO_BIND,
-	OPTION_RING_KB
-};
-
-static const struct option long_options[] = {
-	{ "events", required_argument, NULL, 'e' },
-	{ "period", required_argument, NULL, 'c' },
-	{ "frequency", required_argument, NULL, 'F' },
-	{ "call-graph", no_argument, NULL, 'g' },
-	{ "branches", no_argument, NULL, 'b' },
-	{ "pid", required_argument, NULL, 'p' },
-	{ "all-cpus", no_argument, NULL, 'a' },
-	{ "cpus", required_argument, NULL, 'C' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "paused", no_argument, NULL, OPTION_PAUSED },
-	{ "no-bind", no_argument, NULL, OPTION_NO_BIND },
-	{ "ring-kb", required_argument, NULL, OPTION_RING_KB },
-	{ "help", no_argument, NULL, 'h' },
-	{}
-};
+#define NS_PER_MS 1000000
+#define RATE_LIMIT "/sys/module/perfctr/parameters/max_sample_rate"
+/* The module's timers go no faster, whatever its limit. */
+#define HIGHEST_RATE 100000
 
 struct record {
+	const struct options *given;
+	struct target target;
 	struct perfctr_sampling_options options;
 	uint64_t periods[PERFCTR_SET_MAX_EVENTS];
-	char *events;
-	unsigned int close_flags;
+	struct perfctr_event_list *events; /* of -e, for messages */
 	struct perfctr_recorder *recorder;
 	struct handover pause_socket;
 	struct launch launch;
-	/* For -p: its children from before, which sampling does not follow. */
-	struct stat_options process;
-	struct stat_usage family;
 };
 
-static void add_events(struct record *record, const char *list)
+static int check_options(const struct options *given,
+			 const struct target *target)
 {
-	char *before = record->events;
-
-	if (asprintf(&record->events, "%s%s%s", before ?: "", before ? "," : "",
-		     list) < 0)
-		exit(fail("out of memory"));
-	free(before);
-	record->options.events = record->events;
-}
-
-static void set_period(struct record *record, uint64_t period)
-{
-	for (int i = 0; i < PERFCTR_SET_MAX_EVENTS; i++)
-		record->periods[i] = period;
-	record->options.periods = record->periods;
-}
-
-static void take_option(struct record *record, int option)
-{
-	struct perfctr_sampling_options *options = &record->options;
-
-	switch (option) {
-	case 'e':
-		add_events(record, optarg);
-		break;
-	case 'c':
-		set_period(record,
-			   option_number("-c", optarg, 1, INT64_MAX / 2));
-		break;
-	case 'F':
-		options->frequency = option_number("-F", optarg, 1, INT_MAX);
-		break;
-	case 'g':
-		options->flags |= PERFCTR_SAMPLING_CALLCHAIN;
-		break;
-	case 'b':
-		options->flags |= PERFCTR_SAMPLING_BRANCHES;
-		break;
-	case 'p':
-		options->pid = option_number("-p", optarg, 1, INT_MAX);
-		break;
-	case 'a':
-	case 'C':
-		options->cpus = option == 'C' ? optarg : options->cpus;
-		options->flags |= PERFCTR_SAMPLING_WHOLE_CPUS;
-		break;
-	case 'o':
-		options->file = optarg;
-		break;
-	case OPTION_PAUSED:
-		options->flags |= PERFCTR_SAMPLING_PAUSED;
-		break;
-	case OPTION_NO_BIND:
-		record->close_flags = 0;
-		break;
-	case OPTION_RING_KB:
-		options->ring_kb = option_number("--ring-kb", optarg,
-						 PERFCTR_RING_MIN_KB, 1 << 22);
-		break;
-	case 'h':
-		fputs(help, stdout);
-		exit(EXIT_SUCCESS);
-	default:
-		exit(fail_usage(NULL));
-	}
-}
-
-static int check_options(const struct perfctr_sampling_options *options,
-			 bool has_command)
-{
-	bool whole_cpus = options->flags & PERFCTR_SAMPLING_WHOLE_CPUS;
-
-	if (options->periods && options->frequency)
+	if (given->period && given->frequency)
 		return fail_usage("-c and -F both set the rate; give one");
-	if (options->pid && whole_cpus)
-		return fail_usage("-p cannot go with -a or -C; give one");
-	if (!has_command && !options->pid && !whole_cpus)
+	if (!target->command && target->kind == TARGET_COMMAND)
 		return fail_usage(
 			"nothing to sample; give a command, -p or -a");
-	if (!has_command && options->flags & PERFCTR_SAMPLING_PAUSED)
+	if (target->nr_ids > 1)
+		return fail_usage(
+			"record samples one process; run one with its own -o for each pid, or use -a");
+	if (given->paused && !target->command)
 		return fail_usage(
 			"--paused needs a command, since nothing else can resume");
-	if (options->ring_kb & (options->ring_kb - 1))
+	if (given->paused && given->delay_ms)
+		return fail_usage(
+			"--paused and -D both say when to start; give one");
+	if (given->ring_kb & (given->ring_kb - 1))
 		return fail_usage(
 			"--ring-kb must be a power of two, like 4096");
-	if (!strcmp(options->file, "-"))
-		return fail_usage("perf.data cannot go to a pipe; name a file");
+	if (given->output && !strcmp(given->output, "-"))
+		return fail_usage(
+			"perf.data cannot stream; name a file, or /dev/stdout to get it at the end");
 	return 0;
+}
+
+static void translate_options(struct record *record)
+{
+	static const unsigned int flags_of_targets[] = {
+		[TARGET_COMMAND] = PERFCTR_SAMPLING_FROM_EXEC,
+		[TARGET_CPUS] = PERFCTR_SAMPLING_WHOLE_CPUS,
+	};
+	const struct options *given = record->given;
+	struct perfctr_sampling_options *options = &record->options;
+
+	*options = (struct perfctr_sampling_options){
+		.size = sizeof(*options),
+		.file = given->output ?: "perf.data",
+		.events = given->events,
+		.periods = record->periods,
+		.cpus = given->cpus,
+		.frequency = given->frequency,
+		.flags = flags_of_targets[record->target.kind],
+		.ring_kb = given->ring_kb,
+		.pid = given->pids.ids[0],
+	};
+	for (int i = 0; i < PERFCTR_SET_MAX_EVENTS; i++)
+		record->periods[i] = given->period;
+	if (given->frequency == FREQUENCY_MAX)
+		options->frequency = MIN(
+			sysfile_number(RATE_LIMIT, HIGHEST_RATE), HIGHEST_RATE);
+	if (given->call_graph)
+		options->flags |= PERFCTR_SAMPLING_CALLCHAIN;
+	if (given->branches)
+		options->flags |= PERFCTR_SAMPLING_BRANCHES;
+	if (given->paused || given->delay_ms)
+		options->flags |= PERFCTR_SAMPLING_PAUSED;
 }
 
 static int open_recorder(void *data)
@@ -172,12 +102,15 @@ static int open_recorder(void *data)
 	struct record *record = data;
 
 	record->recorder = perfctr_recorder_open(&record->options);
-	return record->recorder ? 0 : -1;
+	return record->recorder ? 0 : -errno;
 }
 
-static int prepare_command(void *data)
+static int open_or_fail(void *data)
 {
-	return open_recorder(data) ? fail_library() : 0;
+	struct record *record = data;
+
+	return open_recorder(record) ? events_fail_open(record->events, false) :
+				       0;
 }
 
 /* The set holds the samples, so no other user may have it. */
@@ -197,18 +130,14 @@ static int start(struct record *record)
 			"%s or its .old is an input of this run too; name another output",
 			options->file);
 	if (options->pid) {
-		record->process.subject = STAT_PROCESSES;
-		record->process.ids[record->process.nr_ids++] = options->pid;
-		record->family.options = &record->process;
-		stat_usage_start(&record->family);
+		target_start_usage(&record->target);
 		if (attach_call(options->pid, open_recorder, record))
-			return fail_library();
-	} else if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS) {
-		if (open_recorder(record))
-			return fail_library();
+			return events_fail_open(record->events, false);
+	} else if (record->target.kind == TARGET_CPUS) {
+		if (open_or_fail(record))
+			return -ECANCELED;
 	} else {
-		options->flags |= PERFCTR_SAMPLING_FROM_EXEC;
-		record->launch.prepare = prepare_command;
+		record->launch.prepare = open_or_fail;
 		record->launch.data = record;
 	}
 	if (record->launch.argv[0] &&
@@ -217,35 +146,54 @@ static int start(struct record *record)
 	return launch_start(&record->launch);
 }
 
-/* A command is worth more than its profile, and so runs on after a failure. */
+static int end_delay(int set_fd)
+{
+	size_t page = getpagesize();
+	struct perfctr_ring *ring = mmap(NULL, page, PROT_READ | PROT_WRITE,
+					 MAP_SHARED, set_fd,
+					 PERFCTR_PGOFF_RING * page);
+
+	if (ring == MAP_FAILED)
+		return fail("cannot start sampling after the delay: %m");
+	__atomic_store_n(&ring->paused, 0, __ATOMIC_RELAXED);
+	munmap(ring, page);
+	return 0;
+}
+
 static int drain_until_done(struct record *record)
 {
-	int fd = perfctr_recorder_fd(record->recorder);
+	int timeout_ms, fd = perfctr_recorder_fd(record->recorder);
+	uint64_t delay_ms = record->given->delay_ms;
 
 	do {
-		if (perfctr_recorder_drain(record->recorder)) {
-			fail_library();
-			while (record->launch.pid)
-				launch_wait(&record->launch, -1, -1);
-			return -1;
+		uint64_t elapsed_ms =
+			(now_ns() - record->launch.started_ns) / NS_PER_MS;
+
+		timeout_ms = PERFCTR_RECORDER_DRAIN_MS;
+		if (delay_ms > elapsed_ms) {
+			timeout_ms = MIN(delay_ms - elapsed_ms,
+					 PERFCTR_RECORDER_DRAIN_MS);
+		} else if (delay_ms) {
+			delay_ms = 0;
+			if (end_delay(fd))
+				return -ECANCELED;
 		}
-		if (record->family.earlier.count)
-			stat_usage_update(&record->family);
-	} while (launch_wait(&record->launch, fd, PERFCTR_RECORDER_DRAIN_MS) !=
-		 LAUNCH_DONE);
+		if (perfctr_recorder_drain(record->recorder))
+			return fail_library();
+		if (record->target.earlier.count)
+			target_update_usage(&record->target);
+	} while (launch_wait(&record->launch, fd, timeout_ms) != LAUNCH_DONE);
 	return 0;
 }
 
 static void account_for_run(struct record *record)
 {
-	struct run_usage used = { .usage = record->launch.usage };
+	struct run_usage used;
 
-	if (record->options.flags & PERFCTR_SAMPLING_FROM_EXEC)
-		strcpy(used.left_out, record->launch.left_running);
-	else if (record->family.earlier.count)
-		used = stat_usage_read(&record->family, &record->launch);
-	else
+	if (record->target.kind != TARGET_COMMAND &&
+	    !record->target.earlier.count)
 		return;
+	used = target_usage(&record->target, &record->launch);
 	perfctr_sampling_note_run(record->recorder, &used.usage, used.left_out);
 	if (*used.left_out)
 		warn_user(
@@ -255,7 +203,7 @@ static void account_for_run(struct record *record)
 			used.left_out);
 }
 
-static void explain(const struct perfctr_sampling_options *options,
+static void explain(const struct options *given,
 		    const struct perfctr_sampling_summary *summary)
 {
 	if (summary->lost)
@@ -282,10 +230,15 @@ static void explain(const struct perfctr_sampling_options *options,
 	if (summary->status & PERFCTR_STATUS_CUT)
 		warn_user(
 			"a privileged or unreadable program ran, and was not sampled");
-	tell_user("wrote %" PRIu64 " sample%s to %s%s", summary->samples,
-		  summary->samples == 1 ? "" : "s", summary->file,
-		  summary->diverted ? ", as another run had the name" : "");
-	if (!summary->samples && options->flags & PERFCTR_SAMPLING_PAUSED)
+	if (!given->quiet || summary->diverted)
+		tell_user("wrote %" PRIu64 " sample%s to %s%s",
+			  summary->samples, summary->samples == 1 ? "" : "s",
+			  summary->file,
+			  summary->diverted ? ", as another run had the name" :
+					      "");
+	if (!summary->samples && given->delay_ms)
+		warn_user("did the run end within the delay of -D?");
+	if (!summary->samples && given->paused)
 		warn_user(
 			"sampling started paused; did the command resume it?");
 }
@@ -293,12 +246,11 @@ static void explain(const struct perfctr_sampling_options *options,
 static int run(struct record *record)
 {
 	struct perfctr_sampling_summary summary = { .size = sizeof(summary) };
-	int status = start(record);
-	int failed, closed;
+	int error = start(record), closed;
 
-	if (status) {
+	if (error) {
 		perfctr_recorder_close(record->recorder, 0, NULL);
-		return status;
+		return error;
 	}
 	/* Only now, or the command would inherit it. */
 	signal(SIGXFSZ, SIG_IGN);
@@ -307,40 +259,54 @@ static int run(struct record *record)
 	if (record->launch.pid && handover_serve(&record->pause_socket))
 		warn_user(
 			"the command cannot pause the recording: no thread can be started");
-	failed = drain_until_done(record);
+	error = drain_until_done(record);
+	/* A command is worth more than its profile, and so runs on after a failure. */
+	while (record->launch.pid)
+		launch_wait(&record->launch, -1, -1);
 	handover_close(&record->pause_socket);
 	account_for_run(record);
-	closed = perfctr_recorder_close(record->recorder, record->close_flags,
-					&summary);
+	closed = perfctr_recorder_close(
+		record->recorder,
+		record->given->no_bind ? 0 : PERFCTR_SAMPLING_BIND, &summary);
 	if (closed > 0)
 		warn_user(
 			"the report will not survive a rebuild, as with --no-bind: %s",
 			perfctr_error_message());
-	else if (closed && !failed)
+	else if (closed && !error)
 		fail_library();
-	if (failed || closed < 0)
+	if (error || closed < 0)
 		return record->launch.status ?: EXIT_FAILURE;
-	explain(&record->options, &summary);
+	explain(record->given, &summary);
 	return record->launch.status;
 }
 
-static int record_main(int argc, char **argv)
+static int run_record(const struct options *given)
 {
-	struct record record = {
-		.options = { .size = sizeof(record.options),
-			     .file = "perf.data" },
-		.close_flags = PERFCTR_SAMPLING_BIND,
-	};
-	int option, status;
+	struct record record = { .given = given,
+				 .launch.argv = given->operands };
+	int result = target_choose(&record.target, given);
 
-	while ((option = getopt_long(argc, argv, "+e:c:F:gbp:aC:o:h",
-				     long_options, NULL)) != -1)
-		take_option(&record, option);
-	record.launch.argv = argv + optind;
-	status = check_options(&record.options, optind < argc) ?: run(&record);
-	stat_usage_free(&record.family);
-	free(record.events);
-	return status;
+	if (!result)
+		result = check_options(given, &record.target);
+	if (result)
+		return result;
+	if (given->events) {
+		record.events = perfctr_event_list_parse(given->events);
+		if (!record.events)
+			return fail_library();
+	}
+	translate_options(&record);
+	result = run(&record);
+	target_free(&record.target);
+	perfctr_event_list_free(record.events);
+	return result;
 }
 
-SUBCOMMAND(record, "sample a program, to find its hot spots", record_main);
+SUBCOMMAND(
+	record, .summary = "sample a program, to find its hot spots",
+	.usage = "COMMAND [ARGUMENT...]\n-p PID | -a | -C LIST [COMMAND...]",
+	.help = "Sample a command, with its threads and children, for perfctr report.\v"
+		"The default event is cpu-clock, which covers all CPU time. The default "
+		"output is perf.data, and an earlier one becomes perf.data.old. "
+		"With -p, -a or -C, sampling ends when COMMAND does, or at Ctrl-C.",
+	.operands = OPERANDS_COMMAND, .run = run_record);

@@ -68,28 +68,35 @@ void run_usage_correct(struct run_usage *used,
 	}
 }
 
-static double ns_of(struct timeval time)
+double run_usage_followed_ns(const struct run_usage *used,
+			     const struct selection *selection,
+			     const struct perfctr_count *counts)
 {
-	return time.tv_sec * 1e9 + time.tv_usec * 1e3;
+	uint64_t followed = 0;
+
+	if (used->scope == USAGE_CPUS)
+		return timeval_ns(used->usage.ru_utime) +
+		       timeval_ns(used->usage.ru_stime);
+	/* An event on a task is enabled just while the task is on a CPU. */
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
+		followed = MAX(followed, counts[i].time_enabled);
+	return followed;
 }
 
 void account_add(struct account *account, const struct selection *selection,
 		 const struct perfctr_count *counts,
 		 const struct run_usage *used)
 {
-	double user = ns_of(used->usage.ru_utime);
-	double system = ns_of(used->usage.ru_stime);
-	double followed = 0, unfollowed = 0;
+	double user = timeval_ns(used->usage.ru_utime);
+	double system = timeval_ns(used->usage.ru_stime);
+	double followed = run_usage_followed_ns(used, selection, counts);
+	double unfollowed = 0;
 
-	/* An event on a task is enabled just while the task is on a CPU. */
-	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
-		followed = MAX(followed, counts[i].time_enabled);
-	if (used->scope == USAGE_CPUS)
-		followed = user + system;
 	if (used->scope == USAGE_MORE)
 		unfollowed = MAX(user + system - followed, 0);
 	stats_add(&account->followed, followed, 0);
 	stats_add(&account->unfollowed, unfollowed, 0);
+	stats_add(&account->paused, used->paused_ns, 0);
 	stats_add(&account->user, user, 0);
 	stats_add(&account->system, system, 0);
 	account->lacks_kernel_faults |= !used->has_all_faults;
@@ -127,15 +134,24 @@ unsigned int account_item_modes(const struct account *account,
 				const struct selection *selection,
 				unsigned int item)
 {
+	static const unsigned int modes_of_times[NR_RUN_TIMES] = {
+		[TIME_DURATION] = ALL_MODES,
+		[TIME_USER] = COVERAGE_USER,
+		[TIME_SYSTEM] = COVERAGE_KERNEL,
+	};
+
 	if (item < selection_nr_events(selection))
 		return event_modes(account, selection, item);
+	if (item < selection_first_metric(selection))
+		return modes_of_times[selection_time(selection, item)];
 	return account_modes(account, selection);
 }
 
 bool account_is_blind(const struct account *account,
 		      const struct selection *selection, unsigned int event)
 {
-	return !(event_modes(account, selection, event) & COVERAGE_KERNEL) &&
+	return event < selection_nr_events(selection) &&
+	       !(event_modes(account, selection, event) & COVERAGE_KERNEL) &&
 	       perfctr_event_list_modes(selection->events, event) ==
 		       MODES_IMPLIED;
 }
@@ -152,7 +168,9 @@ struct coverage account_coverage(const struct account *account,
 	double followed = account->followed.mean;
 	struct coverage coverage = {
 		.modes = modes,
-		.cpu_ns = followed + account->unfollowed.mean,
+		.cpu_ns = followed + account->unfollowed.mean +
+			  account->paused.mean,
+		.missed_ns[GAP_PAUSED] = account->paused.mean,
 		.missed_ns[GAP_CHILDREN] = account->unfollowed.mean,
 		.left_out = account->left_out,
 	};

@@ -7,30 +7,7 @@
 #define TOOL_ACCOUNT_H
 
 #include "lib/util/coverage.h"
-#include "run/processes.h"
 #include "stats.h"
-
-/* Which tasks a usage is of, beside those that were counted. */
-enum usage_scope {
-	USAGE_SAME,
-	USAGE_MORE, /* also of tasks that were not followed */
-	USAGE_FEWER, /* so it tells only the kernel's share */
-	USAGE_CPUS, /* of whole CPUs, without their idle time */
-};
-
-/**
- * struct run_usage - what the kernel charged to the subject of a count
- * @usage: since counting began
- * @scope: see above
- * @left_out: by name, the processes that make the count partial, or ""
- * @has_all_faults: out, from run_usage_correct()
- */
-struct run_usage {
-	struct rusage usage;
-	enum usage_scope scope;
-	char left_out[PROCESS_NAMES_SIZE];
-	bool has_all_faults;
-};
 
 /*
  * Marks the totals in @counts as partial if something was left out, and adds the
@@ -40,10 +17,16 @@ void run_usage_correct(struct run_usage *used,
 		       const struct selection *selection,
 		       struct perfctr_count *counts);
 
+/* The CPU time of the tasks that @counts are of. */
+double run_usage_followed_ns(const struct run_usage *used,
+			     const struct selection *selection,
+			     const struct perfctr_count *counts);
+
 /* Over several runs, in nanoseconds. Start from zero. */
 struct account {
 	struct stats followed;
 	struct stats unfollowed;
+	struct stats paused;
 	struct stats user;
 	struct stats system;
 	bool lacks_kernel_faults;

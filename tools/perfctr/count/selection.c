@@ -3,18 +3,22 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "subcommand.h"
+#include "cli/message.h"
+
+static const char *const time_names[NR_RUN_TIMES] = { "duration_time",
+						      "user_time",
+						      "system_time" };
 
 static int fail_name(void)
 {
-	int status = errno == EOPNOTSUPP ? EXIT_FAILURE : EXIT_USAGE;
-
-	fail_library();
-	return status;
+	if (errno == EOPNOTSUPP)
+		return fail_library();
+	return fail_usage("%s", perfctr_error_message());
 }
 
 static int make_list(struct selection *selection)
@@ -24,12 +28,49 @@ static int make_list(struct selection *selection)
 	return selection->events ? 0 : fail_library();
 }
 
-int selection_add_events(struct selection *selection, const char *names)
+static bool add_time(struct selection *selection, const char *name)
 {
-	if (make_list(selection))
-		return EXIT_FAILURE;
-	return perfctr_event_list_add(selection->events, names) ? fail_name() :
-								  0;
+	char word[16], more;
+	enum run_time time = 0;
+	unsigned int i = 0;
+
+	if (!selection->allows_times ||
+	    sscanf(name, "%15s %c", word, &more) != 1)
+		return false;
+	while (time < NR_RUN_TIMES && strcasecmp(word, time_names[time]))
+		time++;
+	if (time == NR_RUN_TIMES)
+		return false;
+	while (i < selection->nr_times && selection->times[i] != time)
+		i++;
+	selection->times[i] = time;
+	selection->nr_times += i == selection->nr_times;
+	return true;
+}
+
+/* The library gets the list without the times. */
+static int add_events(struct selection *selection, const char *list)
+{
+	char *names = strdup(list), *rest = names, *end = names, *name;
+	int error = 0;
+
+	if (!names)
+		return fail("out of memory");
+	while ((name = strsep(&rest, ","))) {
+		size_t length = strlen(name);
+
+		if (add_time(selection, name))
+			continue;
+		end = memmove(end, name, length) + length;
+		*end++ = ',';
+	}
+	end -= end > names;
+	*end = '\0';
+	if ((*names || !selection->nr_times) &&
+	    perfctr_event_list_add(selection->events, names))
+		error = fail_name();
+	free(names);
+	return error;
 }
 
 static int add_metric(struct selection *selection, const char *definition)
@@ -47,7 +88,7 @@ static int add_metric(struct selection *selection, const char *definition)
 }
 
 /* A comma in braces belongs to an event. */
-static size_t definition_length(const char *list)
+size_t selection_metric_length(const char *list)
 {
 	bool in_braces = false;
 	size_t length;
@@ -59,22 +100,28 @@ static size_t definition_length(const char *list)
 	return length;
 }
 
-int selection_add_metrics(struct selection *selection, const char *list)
+int selection_parse(struct selection *selection, const char *events,
+		    const char *metrics)
 {
-	int status;
+	int error = 0;
 
-	do {
-		size_t length = definition_length(list);
-		char *definition = strndup(list, length);
+	if (events) {
+		error = make_list(selection);
+		if (!error)
+			error = add_events(selection, events);
+	}
+	while (!error && metrics && *metrics) {
+		size_t length = selection_metric_length(metrics);
+		char *definition = strndup(metrics, length);
 
 		if (!definition)
 			return fail("out of memory");
-		status = add_metric(selection, definition);
+		error = add_metric(selection, definition);
 		free(definition);
-		list += length;
-		list += strspn(list, ", \t\r\n");
-	} while (!status && *list);
-	return status;
+		metrics += length;
+		metrics += strspn(metrics, ", \t\r\n");
+	}
+	return error;
 }
 
 static bool may_count_kernel(void)
@@ -101,7 +148,7 @@ static int add_available(struct selection *selection, const char *const *names,
 	char name[64];
 
 	if (make_list(selection))
-		return EXIT_FAILURE;
+		return -ENOMEM;
 	for (; *names; names++) {
 		if (perfctr_event_lookup(*names, &event))
 			return fail_name();
@@ -174,7 +221,7 @@ int selection_complete(struct selection *selection)
 	unsigned int i;
 
 	if (make_list(selection))
-		return EXIT_FAILURE;
+		return -ENOMEM;
 	selection->has_default_metrics = !selection->nr_metrics;
 	if (selection->has_default_metrics)
 		return add_possible_metrics(selection);
@@ -190,7 +237,7 @@ int selection_complete(struct selection *selection)
 	}
 	/* A set needs an event, even if the metrics use none. */
 	if (!selection_nr_events(selection))
-		return selection_add_events(selection, "task-clock");
+		return add_events(selection, "task-clock");
 	return 0;
 }
 
@@ -200,22 +247,37 @@ unsigned int selection_nr_events(const struct selection *selection)
 				   0;
 }
 
+unsigned int selection_first_metric(const struct selection *selection)
+{
+	return selection_nr_events(selection) + selection->nr_times;
+}
+
 unsigned int selection_size(const struct selection *selection)
 {
-	return selection_nr_events(selection) + selection->nr_metrics;
+	return selection_first_metric(selection) + selection->nr_metrics;
+}
+
+enum run_time selection_time(const struct selection *selection,
+			     unsigned int item)
+{
+	item -= selection_nr_events(selection);
+	return item < selection->nr_times ? selection->times[item] :
+					    NR_RUN_TIMES;
 }
 
 static const struct perfctr_metric_info *
 metric_of(const struct selection *selection, unsigned int item)
 {
 	return perfctr_metric_info(
-		selection->metrics[item - selection_nr_events(selection)]);
+		selection->metrics[item - selection_first_metric(selection)]);
 }
 
 const char *selection_name(const struct selection *selection, unsigned int item)
 {
 	if (item < selection_nr_events(selection))
 		return perfctr_event_list_names(selection->events)[item];
+	if (item < selection_first_metric(selection))
+		return time_names[selection_time(selection, item)];
 	return metric_of(selection, item)->name;
 }
 
@@ -223,8 +285,10 @@ const char *selection_unit(const struct selection *selection, unsigned int item)
 {
 	const char *unit;
 
-	if (item >= selection_nr_events(selection))
+	if (item >= selection_first_metric(selection))
 		return metric_of(selection, item)->unit;
+	if (item >= selection_nr_events(selection))
+		return "ns";
 	perfctr_event_list_scale(selection->events, item, &unit);
 	return unit;
 }
@@ -268,19 +332,35 @@ void selection_free(struct selection *selection)
 	perfctr_event_list_free(selection->events);
 }
 
-int selection_fail_open(const struct selection *selection)
+const char *events_advise_on_counters(const struct perfctr_event_list *events)
 {
-	const struct perfctr_set_reply *refusal = perfctr_error_refusal();
+	struct perfctr_machine machine;
+	unsigned int needed = 0;
+
+	for (unsigned int i = 0; i < perfctr_event_list_size(events); i++)
+		needed += perfctr_event_list_events(events)[i].type !=
+			  PERF_TYPE_SOFTWARE;
+	if (perfctr_get_machine(&machine) || needed > machine.nr_counters)
+		return "count fewer events";
+	return "stop the counters' other users, which 'perfctr sets' and 'perfctr doctor' show";
+}
+
+int events_fail_open(const struct perfctr_event_list *events,
+		     bool is_exact_option)
+{
+	struct perfctr_set_reply refusal = *perfctr_error_refusal();
 	const char *name;
 
-	if (!refusal->event || refusal->event > selection_nr_events(selection))
+	if (!events || !refusal.event ||
+	    refusal.event > perfctr_event_list_size(events))
 		return fail_library();
-	name = selection_name(selection, refusal->event - 1);
-	if (refusal->reason == PERFCTR_REASON_NO_COUNTER)
+	name = perfctr_event_list_names(events)[refusal.event - 1];
+	if (refusal.reason == PERFCTR_REASON_NO_COUNTER)
 		return fail(
-			"cannot count %s exactly: no hardware counter is left for it; count fewer events, or leave out --exact",
-			name);
-	if (refusal->reason == PERFCTR_REASON_NEEDS_CPUS)
+			"cannot count %s: no hardware counter is left for it; %s%s",
+			name, events_advise_on_counters(events),
+			is_exact_option ? ", or leave out --exact" : "");
+	if (refusal.reason == PERFCTR_REASON_NEEDS_CPUS)
 		return fail(
 			"cannot count %s: an uncore or energy event belongs to no thread; use 'perfctr stat -a'",
 			name);

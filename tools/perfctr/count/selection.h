@@ -9,19 +9,35 @@
 #include "lib/util/number.h"
 
 #define SELECTION_MAX_METRICS 64
+#define SELECTION_MAX_ITEMS \
+	(PERFCTR_SET_MAX_EVENTS + NR_RUN_TIMES + SELECTION_MAX_METRICS)
 
-/* Start from zero. Calls return 0, or say why not and return an exit status. */
+/* What perf calls tool events: they are measured without a counter. */
+enum run_time {
+	TIME_DURATION,
+	TIME_USER,
+	TIME_SYSTEM,
+	NR_RUN_TIMES
+};
+
+/* Start from zero, and set @allows_times if the subcommand measures them. */
 struct selection {
+	bool allows_times;
 	struct perfctr_event_list *events;
+	enum run_time times[NR_RUN_TIMES];
+	unsigned int nr_times;
 	struct perfctr_metric *metrics[SELECTION_MAX_METRICS];
 	unsigned int nr_metrics;
 	bool has_default_metrics;
 	bool lacks_pmu; /* so the default events are software ones */
 };
 
-/* The arguments of -e, and of -M or --metric. */
-int selection_add_events(struct selection *selection, const char *names);
-int selection_add_metrics(struct selection *selection, const char *list);
+/* The values of -e and -M, or NULL. */
+int selection_parse(struct selection *selection, const char *events,
+		    const char *metrics);
+
+/* The length of the first metric in a list. */
+size_t selection_metric_length(const char *list);
 
 /* If nothing was asked for, takes those of @names that can be counted here. */
 int selection_default(struct selection *selection, const char *const *names);
@@ -38,7 +54,11 @@ int selection_complete(struct selection *selection);
 
 unsigned int selection_nr_events(const struct selection *selection);
 
-/* Events come first and metrics after them, as one run of items. */
+/* The items are the events, then the times, then the metrics. */
+unsigned int selection_first_metric(const struct selection *selection);
+/* Returns NR_RUN_TIMES for an event or a metric. */
+enum run_time selection_time(const struct selection *selection,
+			     unsigned int item);
 unsigned int selection_size(const struct selection *selection);
 const char *selection_name(const struct selection *selection,
 			   unsigned int item);
@@ -55,7 +75,11 @@ int selection_width(const struct selection *selection);
 
 void selection_free(struct selection *selection);
 
+/* What would give each event a counter of its own. */
+const char *events_advise_on_counters(const struct perfctr_event_list *events);
+
 /* fail_library() after a refused set, with the remedy in the tool's terms. */
-int selection_fail_open(const struct selection *selection);
+int events_fail_open(const struct perfctr_event_list *events,
+		     bool is_exact_option);
 
 #endif

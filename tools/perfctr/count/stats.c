@@ -45,8 +45,24 @@ static bool is_dead(const struct selection *selection, unsigned int index)
 	return dead >> index & 1;
 }
 
+static void add_time(struct stats *stats, enum run_time time, double seconds,
+		     const struct run_usage *used)
+{
+	if (time == TIME_DURATION)
+		stats_add(stats, round(seconds * 1e9), 0);
+	else
+		stats_add(stats,
+			  timeval_ns(time == TIME_USER ? used->usage.ru_utime :
+							 used->usage.ru_stime),
+			  *used->left_out ? PERFCTR_STATUS_PARTIAL : 0);
+	stats->raw = stats->mean;
+	stats->time_enabled = NAN;
+	stats->time_running = NAN;
+}
+
 void item_stats_add(struct item_stats *all, const struct selection *selection,
-		    const struct perfctr_count *given, double seconds)
+		    const struct perfctr_count *given, double seconds,
+		    const struct run_usage *used)
 {
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
 	struct stats *stats = all->items;
@@ -61,6 +77,8 @@ void item_stats_add(struct item_stats *all, const struct selection *selection,
 		add_count(stats++, &counts[i],
 			  perfctr_event_list_scale(selection->events, i, NULL));
 	}
+	for (i = 0; i < selection->nr_times; i++)
+		add_time(stats++, selection->times[i], seconds, used);
 	for (i = 0; i < selection->nr_metrics; i++, stats++) {
 		status = perfctr_metric_evaluate(selection->metrics[i], counts,
 						 seconds, &value);
@@ -110,14 +128,18 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 	for (i = 0; i < nr_events; i++) {
 		struct perfctr_count total = counts[i];
 
-		counts[i].value -= before[i].value;
+		/* Faults from the kernel's accounts can lag while a child is reaped. */
+		if (total.value < before[i].value)
+			total.value = before[i].value;
+		counts[i].value = total.value - before[i].value;
 		counts[i].time_enabled -= before[i].time_enabled;
 		counts[i].time_running -= before[i].time_running;
 		before[i] = total;
 	}
 }
 
-void explain_statuses(struct result_row *row, unsigned int status)
+void explain_statuses(struct result_row *row, const struct selection *selection,
+		      unsigned int status)
 {
 	if (status & PERFCTR_STATUS_LOST)
 		result_line(
@@ -126,11 +148,13 @@ void explain_statuses(struct result_row *row, unsigned int status)
 	else if (status & PERFCTR_METRIC_NOT_COUNTED)
 		result_line(
 			row,
-			"not counted: the event never had its turn on a counter, or this PMU does not count it; count fewer events or for longer, and run 'perfctr doctor'.");
+			"not counted: the event never had its turn on a counter, or this PMU does not count it; count for longer, or %s.",
+			events_advise_on_counters(selection->events));
 	if (status & PERFCTR_STATUS_MULTIPLEXED)
 		result_line(
 			row,
-			"estimated: the events were multiplexed on too few counters, and are scaled; count fewer for exact values.");
+			"estimated: the events were multiplexed on too few counters, and are scaled; for exact values, %s.",
+			events_advise_on_counters(selection->events));
 	if (status & PERFCTR_STATUS_PARTIAL)
 		result_line(
 			row,

@@ -4,6 +4,7 @@
 #define TOOL_COUNT_STATS_H
 
 #include "lib/util/result.h"
+#include "run/target.h"
 #include "selection.h"
 
 /* One event or metric. A long double holds any 64-bit count exactly. */
@@ -20,13 +21,15 @@ struct stats {
 
 /* By the items of a selection. Start from zero. */
 struct item_stats {
-	struct stats items[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+	struct stats items[SELECTION_MAX_ITEMS];
 };
 
 void stats_add(struct stats *stats, long double value, unsigned int status);
 
+/* @used may be NULL if the selection has no times. */
 void item_stats_add(struct item_stats *all, const struct selection *selection,
-		    const struct perfctr_count *counts, double seconds);
+		    const struct perfctr_count *counts, double seconds,
+		    const struct run_usage *used);
 
 /* Of one run, and of the mean. Both are NaN with fewer than two runs. */
 long double stats_stddev(const struct stats *stats);
@@ -42,6 +45,7 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 		    unsigned int nr_events);
 
 /* Explains each status bit in a line. */
-void explain_statuses(struct result_row *row, unsigned int status);
+void explain_statuses(struct result_row *row, const struct selection *selection,
+		      unsigned int status);
 
 #endif

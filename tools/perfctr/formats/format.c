@@ -6,7 +6,7 @@
 static void *or_exit(void *memory)
 {
 	if (!memory)
-		exit(fail("out of memory"));
+		fatal("out of memory");
 	return memory;
 }
 

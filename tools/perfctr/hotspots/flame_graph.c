@@ -10,6 +10,8 @@
 #include "hotspots.h"
 #include "lib/util/quote.h"
 
+static FILE *out;
+
 #define ROW_HEIGHT 18
 #define TOP_MARGIN 74
 #define BOTTOM_MARGIN 30
@@ -101,13 +103,13 @@ static void print_colour(const struct label *label)
 	uint32_t hash = 0;
 
 	if (!label || !label->module) {
-		fputs("#cfd6dd", stdout);
+		fputs("#cfd6dd", out);
 		return;
 	}
 	for (const char *c = label->name; *c; c++)
 		hash = (hash + (unsigned char)*c) * 2654435761U;
-	printf("#%02x%02x%02x", 240 + (hash >> 28), 130 + (hash >> 16) % 100,
-	       70 + (hash >> 8) % 40);
+	fprintf(out, "#%02x%02x%02x", 240 + (hash >> 28),
+		130 + (hash >> 16) % 100, 70 + (hash >> 8) % 40);
 }
 
 static void print_frame(const struct event_tree *tree, const struct node *node,
@@ -116,21 +118,22 @@ static void print_frame(const struct event_tree *tree, const struct node *node,
 	const struct label *label = node->label;
 	char *name = label ? label_frame_name(label) : allocated(strdup("all"));
 
-	printf("<svg x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" data-x=\"%" PRIu64
-	       "\" data-width=\"%" PRIu64 "\"><title>",
-	       percent_of(tree, x), y, percent_of(tree, node->total),
-	       ROW_HEIGHT, x, node->total);
-	printf("%.2f%% ", percent_of(tree, node->total));
-	quote_xml(stdout, name);
+	fprintf(out,
+		"<svg x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" data-x=\"%" PRIu64
+		"\" data-width=\"%" PRIu64 "\"><title>",
+		percent_of(tree, x), y, percent_of(tree, node->total),
+		ROW_HEIGHT, x, node->total);
+	fprintf(out, "%.2f%% ", percent_of(tree, node->total));
+	quote_xml(out, name);
 	if (label && label->module) {
-		fputs(" in ", stdout);
-		quote_xml(stdout, basename(label->module->path));
+		fputs(" in ", out);
+		quote_xml(out, basename(label->module->path));
 	}
-	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", stdout);
+	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", out);
 	print_colour(label);
-	fputs("\"/><text x=\"4\" y=\"13\">", stdout);
-	quote_xml(stdout, name);
-	puts("</text></svg>");
+	fputs("\"/><text x=\"4\" y=\"13\">", out);
+	quote_xml(out, name);
+	fputs("</text></svg>\n", out);
 	free(name);
 
 	for (struct node *child = node->children; child;
@@ -141,33 +144,38 @@ static void print_frame(const struct event_tree *tree, const struct node *node,
 	}
 }
 
-void print_flame_graph(const struct view *view)
+void print_flame_graph(const struct view *view, FILE *stream)
 {
 	struct event_tree *tree = view->first;
 	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
 	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(tree, &tree->root);
 
+	out = stream;
 	hotspots_sort(&tree->root);
-	printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-	       "<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"100%%\" height=\"%d\">\n"
-	       "<style>\n%s</style>\n"
-	       "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
-	       "<text id=\"heading\" x=\"1%%\" y=\"24\">",
-	       bottom + BOTTOM_MARGIN, style);
-	quote_xml(stdout, tree->event->name);
-	printf(": %" PRIu64 " samples</text>\n"
-	       "<text id=\"coverage\" x=\"1%%\" y=\"43\">",
-	       tree->samples);
-	quote_xml(stdout, coverage_describe(&coverage).text);
-	printf("</text>\n"
-	       "<text id=\"hint\" x=\"1%%\" y=\"61\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
-	       "<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
-	       "<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
-	       bottom + ROW_HEIGHT);
+	fprintf(out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"100%%\" height=\"%d\">\n"
+		"<style>\n%s</style>\n"
+		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+		"<text id=\"heading\" x=\"1%%\" y=\"24\">",
+		bottom + BOTTOM_MARGIN, style);
+	quote_xml(out, tree->event->name);
+	fprintf(out,
+		": %" PRIu64 " samples</text>\n"
+		"<text id=\"coverage\" x=\"1%%\" y=\"43\">",
+		tree->samples);
+	quote_xml(out, coverage_describe(&coverage).text);
+	fprintf(out,
+		"</text>\n"
+		"<text id=\"hint\" x=\"1%%\" y=\"61\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
+		"<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
+		"<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
+		bottom + ROW_HEIGHT);
 	if (tree->root.total) {
-		puts("<svg id=\"frames\" x=\"1%\" width=\"98%\">");
+		fputs("<svg id=\"frames\" x=\"1%\" width=\"98%\">\n", out);
 		print_frame(tree, &tree->root, 0, bottom - ROW_HEIGHT);
-		printf("</svg>\n<script><![CDATA[\n%s]]></script>\n", script);
+		fprintf(out, "</svg>\n<script><![CDATA[\n%s]]></script>\n",
+			script);
 	}
-	puts("</svg>");
+	fputs("</svg>\n", out);
 }

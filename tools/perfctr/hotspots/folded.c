@@ -6,6 +6,8 @@
 #include "hotspots.h"
 #include "lib/util/quote.h"
 
+static FILE *out;
+
 struct frame {
 	const struct frame *caller;
 	char *name;
@@ -15,9 +17,9 @@ static void print_stack(const struct frame *frame)
 {
 	if (frame->caller) {
 		print_stack(frame->caller);
-		putchar(';');
+		fputc(';', out);
 	}
-	quote_terminal(stdout, frame->name);
+	quote_terminal(out, frame->name);
 }
 
 /* The format has no way to quote its separator. */
@@ -37,25 +39,26 @@ static void print_children(const struct node *parent,
 		without_separators(frame.name, ':');
 		if (node->samples) {
 			print_stack(&frame);
-			printf(" %" PRIu64 "\n", node->self);
+			fprintf(out, " %" PRIu64 "\n", node->self);
 		}
 		print_children(node, &frame);
 		free(frame.name);
 	}
 }
 
-void print_folded(const struct view *view)
+void print_folded(const struct view *view, FILE *stream)
 {
 	struct coverage coverage =
 		hotspots_coverage(view->hotspots, view->first);
 	struct coverage_text words = coverage_describe(&coverage);
 
+	out = stream;
 	hotspots_sort(&view->first->root);
 	print_children(&view->first->root, NULL);
 	if (!coverage.cpu_ns)
 		return;
 	/* Nor has it comments, but a stack of no weight disturbs no reader. */
-	putchar('[');
-	quote_terminal(stdout, without_separators(words.text, ','));
-	puts("] 0");
+	fputc('[', out);
+	quote_terminal(out, without_separators(words.text, ','));
+	fputs("] 0\n", out);
 }

@@ -100,11 +100,10 @@ struct view {
 
 extern const char *const grouping_names[];
 
-void print_text(const struct view *view);
-void print_csv(const struct view *view);
-void print_json(const struct view *view);
+struct result *hotspots_result(const struct view *view,
+			       enum result_format format);
 /* These two show the first tree only. */
-void print_folded(const struct view *view);
-void print_flame_graph(const struct view *view);
+void print_folded(const struct view *view, FILE *out);
+void print_flame_graph(const struct view *view, FILE *out);
 
 #endif

@@ -5,9 +5,9 @@
 #include <search.h>
 #include <string.h>
 
-#include "hotspots.h"
+#include "cli/message.h"
 #include "cli/progress.h"
-#include "subcommand.h"
+#include "hotspots.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

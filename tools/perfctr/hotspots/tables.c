@@ -5,9 +5,9 @@
 #include <perfctr/set.h>
 #include <string.h>
 
-#include "hotspots.h"
 #include "cli/listing.h"
-#include "subcommand.h"
+#include "cli/message.h"
+#include "hotspots.h"
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",
 				       NULL };
@@ -145,7 +145,8 @@ static void fill_event(struct result_row *row, const struct view *view,
 			  coverage_describe(&coverage).text);
 }
 
-static void print_result(const struct view *view, enum result_format format)
+struct result *hotspots_result(const struct view *view,
+			       enum result_format format)
 {
 	static const char *const states[] = {
 		[PERFCTR_RECORDING_COMPLETE] = "complete",
@@ -170,21 +171,5 @@ static void print_result(const struct view *view, enum result_format format)
 	events = result_table(top, "events");
 	for (struct event_tree *tree = view->first; tree < view->end; tree++)
 		fill_event(result_row(events), view, tree, format);
-	if (listing_show(result, format, 0))
-		exit(EXIT_FAILURE);
-}
-
-void print_text(const struct view *view)
-{
-	print_result(view, RESULT_TEXT);
-}
-
-void print_csv(const struct view *view)
-{
-	print_result(view, RESULT_CSV);
-}
-
-void print_json(const struct view *view)
-{
-	print_result(view, RESULT_JSON);
+	return result;
 }

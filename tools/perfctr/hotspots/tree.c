@@ -2,9 +2,9 @@
 /* From samples to call trees, and from a tree to a ranking. */
 #include <search.h>
 
-#include "hotspots.h"
+#include "cli/message.h"
 #include "cli/progress.h"
-#include "subcommand.h"
+#include "hotspots.h"
 
 #define PROGRESS_STEP 4096
 #define HASH_PRIME 0x100000001b3
@@ -12,7 +12,7 @@
 void *allocated(void *pointer)
 {
 	if (!pointer)
-		exit(fail("out of memory"));
+		fatal("out of memory");
 	return pointer;
 }
 

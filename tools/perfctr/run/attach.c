@@ -82,12 +82,12 @@ static int explain(pid_t pid, int error)
 int attach_call(pid_t pid, int (*open_set)(void *data), void *data)
 {
 	struct tracer tracer = { .target = pid };
-	int result = open_set(data), error;
+	int result = open_set(data), error = errno;
 	pthread_t thread;
 
 	if (!result ||
 	    perfctr_error_refusal()->reason != PERFCTR_REASON_NOT_TRACER)
-		return result;
+		return result ? -error : 0;
 
 	pthread_barrier_init(&tracer.step, NULL, 2);
 	error = pthread_create(&thread, NULL, trace, &tracer);
@@ -106,6 +106,5 @@ int attach_call(pid_t pid, int (*open_set)(void *data), void *data)
 		perfctr_error_set(error, "cannot attach to %d: %m", pid);
 	}
 	pthread_barrier_destroy(&tracer.step);
-	errno = error;
-	return result;
+	return result ? -error : 0;
 }

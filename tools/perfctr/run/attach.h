@@ -8,13 +8,13 @@
 /**
  * attach_call() - call a function that opens a set on another process
  * @pid: the thread or process
- * @open_set: returns 0, or -1 as the library does. If the module refuses it for
+ * @open_set: returns 0, or fails with errno set. If the module refuses it for
  *	not being the tracer, it is called again while this process is.
  * @data: passed to @open_set
  *
  * The target is never stopped, and is no longer traced on return.
  *
- * Return: 0, or -1 with errno and perfctr_error_message() set.
+ * Return: 0, or a negative errno. The caller prints perfctr_error_message().
  */
 int attach_call(pid_t pid, int (*open_set)(void *data), void *data);
 

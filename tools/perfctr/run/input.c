@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "subcommand.h"
+#include "cli/message.h"
 
 /* Those that any shell can redirect. */
 #define NR_DESCRIPTORS 10
@@ -35,12 +35,13 @@ static bool is_input(int fd)
 
 static int refuse(const char *name)
 {
-	fail("%s is a pipe with data, which only the first run would get; read from a file instead, or from /dev/null",
-	     name);
-	return EXIT_USAGE;
+	return fail_usage(
+		"%s is a pipe with data, which only the first run would get; read from a file instead, or from /dev/null",
+		name);
 }
 
-int input_check_word(const char *word)
+/* Refuses what a shell makes of <(...). */
+static int check_word(const char *word)
 {
 	/* bash says /dev/fd/63, and zsh /proc/self/fd/11. */
 	static const char prefix[] = "/fd/";
@@ -54,9 +55,13 @@ int input_check_word(const char *word)
 	return 0;
 }
 
-int input_keep(void)
+int input_keep(char *const words[])
 {
 	int ends[2];
+
+	for (; *words; words++)
+		if (check_word(*words))
+			return -EINVAL;
 
 	for (int fd = 0; fd < NR_DESCRIPTORS; fd++)
 		starts[fd] = !fd || is_input(fd) ? lseek(fd, 0, SEEK_CUR) : -1;

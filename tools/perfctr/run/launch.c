@@ -15,12 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "subcommand.h"
+#include "cli/message.h"
 #include "signal_monitor.h"
 
 #define CHILD_STACK_SIZE (8 << 20)
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 /* Helpers, like the far end of a pipe, often end just after the command. */
 #define ORPHANS_GRACE_NS 20000000
 
@@ -137,11 +135,11 @@ static int silence(void)
 	int null;
 
 	if (unshare(CLONE_FILES))
-		return -1;
+		return -errno;
 	null = open("/dev/null", O_RDWR | O_CLOEXEC);
 	if (null < 0 || (isatty(STDIN_FILENO) && dup2(null, STDIN_FILENO) < 0))
-		return -1;
-	return dup2(null, STDOUT_FILENO) < 0 ? -1 : 0;
+		return -errno;
+	return dup2(null, STDOUT_FILENO) < 0 ? -errno : 0;
 }
 
 /* A failure goes back through the memory that is shared until the exec. */
@@ -149,19 +147,19 @@ static int become_command(void *data)
 {
 	struct launch *launch = data;
 
-	launch->status = launch->prepare ? launch->prepare(launch->data) : 0;
-	if (!launch->status && launch->quiet && silence())
-		launch->status = fail("cannot redirect to /dev/null: %m");
-	if (launch->status)
-		_exit(launch->status);
+	launch->error = launch->prepare ? launch->prepare(launch->data) : 0;
+	if (!launch->error && launch->quiet && silence())
+		launch->error = fail("cannot redirect to /dev/null: %m");
+	if (launch->error)
+		_exit(EXIT_FAILURE);
 	signal(SIGCHLD, original_sigchld);
 	sigprocmask(SIG_SETMASK, &original_mask, NULL);
 	getrusage(RUSAGE_SELF, &launch->preparation);
 	launch->started_ns = now_ns();
 	execvp(launch->argv[0], launch->argv);
-	launch->status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	launch->error = errno == ENOENT ? -ENOENT : -ENOEXEC;
 	fail("cannot run '%s': %m", launch->argv[0]);
-	_exit(launch->status);
+	_exit(EXIT_FAILURE);
 }
 
 /* Far cheaper than /proc, and for most commands enough. */
@@ -183,10 +181,10 @@ int launch_start(struct launch *launch)
 	launch->left_running[0] = '\0';
 	launch->hung_up = false;
 	launch->started_ns = now_ns();
-	if (catch_signals())
-		return EXIT_FAILURE;
-	if (!launch->argv || !launch->argv[0])
-		return 0;
+	launch->ended_ns = 0;
+	launch->error = catch_signals();
+	if (launch->error || !launch->argv || !launch->argv[0])
+		return launch->error;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	processes_free(&other_children);
@@ -201,13 +199,13 @@ int launch_start(struct launch *launch)
 			    CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD,
 			    launch);
 	if (launch->pid < 0)
-		launch->status = fail("cannot start '%s': %m", launch->argv[0]);
-	else if (launch->status)
+		launch->error = fail("cannot start '%s': %m", launch->argv[0]);
+	else if (launch->error)
 		waitpid(launch->pid, NULL, 0);
 	munmap(stack, CHILD_STACK_SIZE);
-	if (launch->status)
+	if (launch->error)
 		launch->pid = 0;
-	return launch->status;
+	return launch->error;
 }
 
 static void reap(struct launch *launch)
@@ -320,4 +318,15 @@ enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
 	}
 	launch->ended_ns = now_ns();
 	return LAUNCH_DONE;
+}
+
+void launch_terminate(struct launch *launch)
+{
+	if (!launch->pid)
+		return;
+	kill(launch->pid, SIGTERM);
+	while (launch_wait(launch, -1, -1) != LAUNCH_DONE)
+		;
+	if (launch->signal == SIGTERM && !interruption)
+		launch->status = launch->signal = 0;
 }

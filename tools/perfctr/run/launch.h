@@ -4,9 +4,9 @@
  *
  *	struct launch launch = { .argv = argv, .prepare = open_set, .data = me };
  *
- *	status = launch_start(&launch);
- *	if (status)
- *		return status;
+ *	error = launch_start(&launch);
+ *	if (error)
+ *		return error;
  *	while (launch_wait(&launch, fd, 100) != LAUNCH_DONE)
  *		drain();
  *	report();
@@ -34,8 +34,7 @@
  *	tool's own memory and descriptors, while the tool waits. So a set that
  *	it opens on pid 0, with PERFCTR_SET_START_ON_EXEC and kernel_reads, counts
  *	the command alone and needs no ptrace. It may set environment variables,
- *	but must not start threads or exit. It returns 0, or prints why not and
- *	returns an exit status.
+ *	but must not start threads or exit. Its error is that of launch_start().
  * @data: passed to @prepare
  * @quiet: give the command /dev/null for standard output, and in place of a
  *	terminal for standard input
@@ -46,6 +45,7 @@
  * @left_running: out: the descendants that outlive it, by name, or ""
  * @started_ns: out: now_ns() just before the exec
  * @ended_ns: out: now_ns() at LAUNCH_DONE
+ * @error: private
  * @hung_up: private
  * @preparation: private
  */
@@ -62,6 +62,7 @@ struct launch {
 	char left_running[PROCESS_NAMES_SIZE];
 	uint64_t started_ns;
 	uint64_t ended_ns;
+	int error;
 	bool hung_up;
 	struct rusage preparation;
 };
@@ -72,7 +73,7 @@ enum launch_event {
 	LAUNCH_TIMEOUT
 };
 
-/* Returns 0, or says why not and returns an exit status: 127 for not found. */
+/* Gives -ENOENT if the command is not found, and -ENOEXEC if it cannot run. */
 int launch_start(struct launch *launch);
 
 /*
@@ -80,6 +81,9 @@ int launch_start(struct launch *launch);
  * that has hung up while the command still runs is reported once.
  */
 enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
+
+/* Sends SIGTERM if the command still runs, and waits. Dying of it is no failure. */
+void launch_terminate(struct launch *launch);
 
 /* What @usage would be if the command ended now. */
 struct rusage launch_usage(const struct launch *launch);

@@ -9,7 +9,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "subcommand.h"
+#include "cli/message.h"
 
 #define MAX_NAMED 6
 
@@ -124,7 +124,7 @@ bool processes_add(struct processes *list, pid_t pid)
 		list->items = reallocarray(list->items, 2 * list->count + 1,
 					   sizeof(process));
 	if (!list->items)
-		exit(fail("out of memory"));
+		fatal("out of memory");
 	list->items[list->count++] = process;
 	return true;
 }

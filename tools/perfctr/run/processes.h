@@ -53,6 +53,11 @@ void processes_free(struct processes *list);
 bool usage_add_thread(struct rusage *usage, pid_t tid);
 bool usage_add_cpus(struct rusage *usage, const uint32_t *cpus);
 
+static inline uint64_t timeval_ns(struct timeval time)
+{
+	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000;
+}
+
 void usage_add(struct rusage *usage, const struct rusage *more);
 void usage_subtract(struct rusage *usage, const struct rusage *less);
 

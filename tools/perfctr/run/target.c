@@ -1,9 +1,39 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Asks the kernel's accounts what the things that are counted have used. */
+#include "target.h"
+
+#include <perfctr/set.h>
 #include <string.h>
 #include <time.h>
 
-#include "cmd/stat/stat.h"
+#include "cli/message.h"
+
+int target_choose(struct target *target, const struct options *options)
+{
+	const struct id_list *list = options->tids.count ? &options->tids :
+							   &options->pids;
+	bool has_cpus = options->all_cpus || options->cpus;
+	uint32_t mask[PERFCTR_CPU_WORDS];
+
+	*target = (struct target){
+		.command = *options->operands ? options->operands : NULL,
+		.ids = list->ids,
+		.nr_ids = list->count,
+		.cpus = options->cpus,
+		.no_inherit = options->no_inherit,
+		.per_thread = options->per_thread,
+	};
+	if (!!options->pids.count + !!options->tids.count + has_cpus > 1)
+		return fail_usage(
+			"choose one of processes (-p), threads (-t) and CPUs (-a or -C)");
+	if (target->cpus && perfctr_cpu_list_parse(target->cpus, mask))
+		return fail_usage("%s", perfctr_error_message());
+	if (has_cpus)
+		target->kind = TARGET_CPUS;
+	else if (list->count)
+		target->kind = options->tids.count ? TARGET_THREADS :
+						     TARGET_PROCESSES;
+	return 0;
+}
 
 /* Any user may read it, to the nanosecond. Returns 0 for one that is gone. */
 static uint64_t cpu_time_of(pid_t pid)
@@ -17,134 +47,131 @@ static uint64_t cpu_time_of(pid_t pid)
 }
 
 /* The processes of -p come first. Returns false if one of them is gone. */
-static bool find_processes(const struct stat_options *options,
-			   struct processes *tree)
+static bool find_processes(const struct target *target, struct processes *tree)
 {
 	struct processes named = {};
 	bool found = true;
 
-	for (unsigned int i = 0; i < options->nr_ids; i++)
-		found &= processes_add(&named, options->ids[i]) &&
-			 processes_add(tree, options->ids[i]);
+	for (unsigned int i = 0; i < target->nr_ids; i++)
+		found &= processes_add(&named, target->ids[i]) &&
+			 processes_add(tree, target->ids[i]);
 	processes_add_descendants(tree, &named);
 	processes_free(&named);
 	return found;
 }
 
-/* Since boot, or since the subject's birth. */
-static bool read_usage(const struct stat_options *options, struct rusage *usage)
+/* Since boot, or since the target's birth. */
+static bool read_usage(const struct target *target, struct rusage *usage)
 {
 	uint32_t cpus[PERFCTR_CPU_WORDS];
 	struct processes tree = {};
 	bool found = true;
 
-	if (options->subject == STAT_CPUS) {
-		if (options->cpus)
-			perfctr_cpu_list_parse(options->cpus, cpus);
-		return usage_add_cpus(usage, options->cpus ? cpus : NULL);
+	if (target->kind == TARGET_CPUS) {
+		if (target->cpus)
+			perfctr_cpu_list_parse(target->cpus, cpus);
+		return usage_add_cpus(usage, target->cpus ? cpus : NULL);
 	}
-	if (options->subject == STAT_THREADS) {
-		for (unsigned int i = 0; i < options->nr_ids; i++)
-			found &= usage_add_thread(usage, options->ids[i]);
+	if (target->kind == TARGET_THREADS) {
+		for (unsigned int i = 0; i < target->nr_ids; i++)
+			found &= usage_add_thread(usage, target->ids[i]);
 		return found;
 	}
-	found = find_processes(options, &tree);
+	found = find_processes(target, &tree);
 	processes_add_usage(&tree, usage);
 	processes_free(&tree);
 	return found;
 }
 
-static bool is_named(const struct stat_options *options, pid_t pid)
+static bool is_named(const struct target *target, pid_t pid)
 {
-	for (unsigned int i = 0; i < options->nr_ids; i++)
-		if (options->ids[i] == pid)
+	for (unsigned int i = 0; i < target->nr_ids; i++)
+		if (target->ids[i] == pid)
 			return true;
 	return false;
 }
 
-void stat_usage_start(struct stat_usage *usage)
+void target_start_usage(struct target *target)
 {
-	const struct stat_options *options = usage->options;
-	struct processes *earlier = &usage->earlier;
+	struct processes *earlier = &target->earlier;
 	size_t count = 0;
 
-	stat_usage_free(usage);
-	usage->at_start = (struct rusage){};
-	usage->has_start = read_usage(options, &usage->at_start);
-	usage->latest = usage->at_start;
-	if (options->subject != STAT_PROCESSES)
+	target_free(target);
+	target->at_start = (struct rusage){};
+	target->has_start = read_usage(target, &target->at_start);
+	target->latest = target->at_start;
+	if (target->kind != TARGET_PROCESSES)
 		return;
-	find_processes(options, earlier);
+	find_processes(target, earlier);
 	for (size_t i = 0; i < earlier->count; i++) {
 		struct process *process = &earlier->items[i];
 
 		process->cpu_ns = cpu_time_of(process->pid);
-		if (!process->is_zombie && !is_named(options, process->pid))
+		if (!process->is_zombie && !is_named(target, process->pid))
 			earlier->items[count++] = *process;
 	}
 	earlier->count = count;
 }
 
-bool stat_usage_update(struct stat_usage *usage)
+bool target_update_usage(struct target *target)
 {
 	struct rusage now = {};
 
-	if (!usage->has_start || !read_usage(usage->options, &now))
+	if (!target->has_start || !read_usage(target, &now))
 		return false;
-	usage->latest = now;
+	target->latest = now;
 	return true;
 }
 
 /* One that has slept throughout takes nothing from the count. */
-static void name_busy_earlier(struct stat_usage *usage,
+static void name_busy_earlier(struct target *target,
 			      char names[PROCESS_NAMES_SIZE])
 {
-	struct processes *earlier = &usage->earlier;
+	struct processes *earlier = &target->earlier;
 
-	for (size_t i = usage->nr_busy; i < earlier->count; i++) {
+	for (size_t i = target->nr_busy; i < earlier->count; i++) {
 		struct process process = earlier->items[i];
 
 		if (cpu_time_of(process.pid) == process.cpu_ns)
 			continue;
-		earlier->items[i] = earlier->items[usage->nr_busy];
-		earlier->items[usage->nr_busy++] = process;
+		earlier->items[i] = earlier->items[target->nr_busy];
+		earlier->items[target->nr_busy++] = process;
 	}
-	processes_name(&(struct processes){ earlier->items, usage->nr_busy },
+	processes_name(&(struct processes){ earlier->items, target->nr_busy },
 		       names);
 }
 
-struct run_usage stat_usage_read(struct stat_usage *usage,
-				 const struct launch *launch)
+struct run_usage target_usage(struct target *target,
+			      const struct launch *launch)
 {
-	const struct stat_options *options = usage->options;
 	struct run_usage used = {};
 	bool is_current = true;
 
-	if (options->subject == STAT_COMMAND) {
+	if (target->kind == TARGET_COMMAND) {
 		used.usage = launch_usage(launch);
 		strcpy(used.left_out, launch->left_running);
 	} else {
-		is_current = stat_usage_update(usage);
-		used.usage = usage->latest;
-		usage_subtract(&used.usage, &usage->at_start);
-		name_busy_earlier(usage, used.left_out);
+		is_current = target_update_usage(target);
+		used.usage = target->latest;
+		usage_subtract(&used.usage, &target->at_start);
+		name_busy_earlier(target, used.left_out);
 	}
-	if (options->subject == STAT_CPUS)
+	if (target->kind == TARGET_CPUS)
 		used.scope = USAGE_CPUS;
-	else if (options->subject == STAT_THREADS)
+	else if (target->kind == TARGET_THREADS)
 		used.scope = USAGE_FEWER;
-	else if (options->no_inherit || usage->nr_busy)
+	else if (target->no_inherit || target->nr_busy)
 		used.scope = USAGE_MORE;
-	else if (!is_current || options->per_thread)
+	else if (!is_current || target->per_thread)
 		used.scope = USAGE_FEWER;
 	/* The user asked for that. */
-	if (options->no_inherit)
+	if (target->no_inherit)
 		used.left_out[0] = '\0';
 	return used;
 }
 
-void stat_usage_free(struct stat_usage *usage)
+void target_free(struct target *target)
 {
-	processes_free(&usage->earlier);
-	usage->nr_busy = 0;
+	processes_free(&target->earlier);
+	target->nr_busy = 0;
 }

@@ -92,7 +92,7 @@ enum verdict comparison_verdict(const struct comparison *comparison,
 	long double factor = 1 + comparison->limit / 100, excess, doubt;
 
 	if (isnan(factor) ||
-	    item >= selection_nr_events(&comparison->selection))
+	    item >= selection_first_metric(&comparison->selection))
 		return VERDICT_NONE;
 	if ((a->status | b->status) & ~PERFCTR_STATUS_MULTIPLEXED)
 		return VERDICT_INCOMPLETE;

@@ -2,17 +2,16 @@
 /* perfctr compare: runs two commands by turns. */
 #include "compare.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/progress.h"
+#include "cli/subcommand.h"
 #include "run/input.h"
 #include "run/launch.h"
-#include "cli/progress.h"
-#include "subcommand.h"
 
-#define MAX_RUNS 1000000
+#define DEFAULT_RUNS 10
 /* A gate that is unsure doubles its runs, up to so many times those asked for. */
 #define MAX_EXTENSION 8
 #define BLANKS " \t"
@@ -22,54 +21,13 @@
 #define EXIT_REGRESSION 1
 #define EXIT_TROUBLE 2
 
-static const char help[] =
-	"Usage: perfctr compare [OPTION]... 'COMMAND A' 'COMMAND B'\n"
-	"Run two commands by turns, and show how each count changes from A to B.\n"
-	"\n"
-	"  -e, --event LIST          events, in user mode unless they end in :k or :uk\n"
-	"  -M, --metrics LIST        built-in metrics; 'perfctr list' shows both\n"
-	"      --metric NAME=EXPR    a metric of your own\n"
-	"      --exact               refuse to multiplex\n"
-	"  -r, --repeat N            runs of each command (10)\n"
-	"  -w, --warmup N            runs of each that are not counted (1)\n"
-	"      --fail-above PERCENT  exit with 0 only if no event grew by more\n"
-	"      --ignore-failure      go on when a command exits with an error\n"
-	"      --format FORMAT       text, csv or json\n"
-	"  -o, --output FILE         instead of standard output\n"
-	"\n"
-	"Example: perfctr compare -e instructions --fail-above 1 ./old ./new\n";
-
-enum {
-	EXACT = 256,
-	FAIL_ABOVE,
-	FORMAT,
-	IGNORE_FAILURE
-};
-
-static const struct option long_options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "exact", no_argument, NULL, EXACT },
-	{ "fail-above", required_argument, NULL, FAIL_ABOVE },
-	{ "format", required_argument, NULL, FORMAT },
-	{ "help", no_argument, NULL, 'h' },
-	{ "ignore-failure", no_argument, NULL, IGNORE_FAILURE },
-	{ "metric", required_argument, NULL, 'M' },
-	{ "metrics", required_argument, NULL, 'M' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "repeat", required_argument, NULL, 'r' },
-	{ "warmup", required_argument, NULL, 'w' },
-	{}
-};
-
 struct session {
 	struct comparison comparison;
 	char **words[NR_SIDES];
 	struct perfctr_set *set;
 	struct listing listing;
+	const struct options *options;
 	unsigned int runs;
-	unsigned int warmups;
-	bool exact;
-	bool ignore_failure;
 };
 
 struct sample {
@@ -77,55 +35,6 @@ struct sample {
 	struct run_usage used;
 	double seconds;
 };
-
-static int parse_limit(const char *text, double *limit)
-{
-	char *end;
-
-	*limit = strtod(text, &end);
-	if (end == text || end[strspn(end, BLANKS "%")] || !isfinite(*limit) ||
-	    *limit < -100)
-		return fail_usage(
-			"--fail-above takes a percentage like 2 or 0.5, not '%s'",
-			text);
-	return 0;
-}
-
-static int take_option(struct session *session, int option)
-{
-	struct comparison *comparison = &session->comparison;
-
-	switch (option) {
-	case 'e':
-		return selection_add_events(&comparison->selection, optarg);
-	case 'M':
-		return selection_add_metrics(&comparison->selection, optarg);
-	case FAIL_ABOVE:
-		return parse_limit(optarg, &comparison->limit);
-	case 'r':
-		session->runs = option_number("-r", optarg, 2, MAX_RUNS);
-		return 0;
-	case 'w':
-		session->warmups = option_number("-w", optarg, 0, MAX_RUNS);
-		return 0;
-	case FORMAT:
-		session->listing.format = listing_format(optarg);
-		return 0;
-	case 'o':
-		session->listing.path = optarg;
-		return 0;
-	case EXACT:
-		session->exact = true;
-		return 0;
-	case IGNORE_FAILURE:
-		session->ignore_failure = true;
-		return 0;
-	case 'h':
-		exit(fputs(help, stdout) < 0);
-	default:
-		return fail_usage(NULL);
-	}
-}
 
 static bool needs_shell(const char *command)
 {
@@ -155,12 +64,12 @@ static char **make_words(const char *command, bool shell)
 	return words;
 }
 
-static int take_commands(struct session *session, int count, char **commands)
+static int take_commands(struct session *session, char **commands)
 {
 	enum side side;
 	bool shell;
 
-	if (count != NR_SIDES)
+	if (!commands[SIDE_A] || !commands[SIDE_B] || commands[NR_SIDES])
 		return fail_usage("give two commands, each in quotes");
 	/* A shell adds to the counts, so both get one or neither does. */
 	shell = needs_shell(commands[SIDE_A]) || needs_shell(commands[SIDE_B]);
@@ -175,22 +84,28 @@ static int take_commands(struct session *session, int count, char **commands)
 	return 0;
 }
 
-static int parse_options(struct session *session, int argc, char **argv)
+static int take_options(struct session *session, const struct options *options)
 {
 	static const char *const usual[] = { "task-clock", "page-faults",
 					     "cycles",	   "instructions",
 					     "branches",   "branch-misses",
 					     NULL };
 	struct selection *selection = &session->comparison.selection;
-	int option;
+	int error =
+		selection_parse(selection, options->events, options->metrics);
 
-	while ((option = getopt_long(argc, argv, "e:hM:o:r:w:", long_options,
-				     NULL)) != -1)
-		if (take_option(session, option))
-			return -1;
-	return take_commands(session, argc - optind, argv + optind) ||
-	       selection_default(selection, usual) ||
-	       selection_complete(selection);
+	if (error)
+		return error;
+	if (session->runs < 2)
+		return fail_usage(
+			"one run has no spread to compare by; give -r 2 or more");
+	error = take_commands(session, options->operands);
+	if (error)
+		return error;
+	error = selection_default(selection, usual);
+	if (error)
+		return error;
+	return selection_complete(selection);
 }
 
 static int open_in_command(void *data)
@@ -200,21 +115,26 @@ static int open_in_command(void *data)
 	const struct perfctr_set_options options = {
 		.size = sizeof(options),
 		.flags = PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC |
-			 (session->exact ? 0 : PERFCTR_SET_MULTIPLEX),
+			 (session->options->exact ? 0 : PERFCTR_SET_MULTIPLEX),
 		.kernel_reads = 1,
 	};
 
 	session->set = perfctr_event_list_open(selection->events, &options);
-	return session->set ? 0 : selection_fail_open(selection);
+	return session->set ? 0 : events_fail_open(selection->events, true);
 }
 
-static int wait_for_end(struct launch *launch)
+static int run_command(struct launch *launch)
 {
-	int status = 0;
+	int error = launch_start(launch);
 
+	if (error)
+		return error;
 	while (launch_wait(launch, input_watched(), -1) != LAUNCH_DONE)
-		status = input_check() ?: status;
-	return status ?: input_rewind();
+		if (input_check())
+			error = -EINVAL;
+	if (error)
+		return error;
+	return input_rewind();
 }
 
 static int take_sample(struct session *session, const struct launch *launch,
@@ -241,17 +161,17 @@ static int run_once(struct session *session, enum side side,
 		.data = session,
 		.quiet = true,
 	};
-	int status = launch_start(&launch) ?: wait_for_end(&launch);
+	int error = run_command(&launch);
 
-	status = status ?: take_sample(session, &launch, sample);
-	if (!status && launch.status && !session->ignore_failure &&
-	    !launch_interrupted())
-		status = fail(
-			"'%s' exited with %d; fix it, or use --ignore-failure",
-			session->comparison.commands[side], launch.status);
+	if (!error)
+		error = take_sample(session, &launch, sample);
 	perfctr_set_close(session->set);
 	session->set = NULL;
-	return status;
+	if (error || !launch.status || session->options->ignore_failure ||
+	    launch_interrupted())
+		return error;
+	return fail("'%s' exited with %d; fix it, or use --ignore-failure",
+		    session->comparison.commands[side], launch.status);
 }
 
 /* The order is A B, B A, A B..., so that a steady drift favours neither. */
@@ -269,17 +189,19 @@ static int run_rounds(struct session *session, unsigned int first,
 		for (turn = 0; turn < NR_SIDES; turn++) {
 			side = (round + turn) % NR_SIDES;
 			if (run_once(session, side, &samples[side]))
-				return -1;
+				return -ECANCELED;
 			if (launch_interrupted())
 				return 0;
 		}
-		for (side = 0; round >= session->warmups && side < NR_SIDES;
+		for (side = 0;
+		     round >= session->options->warmup && side < NR_SIDES;
 		     side++) {
 			const struct sample *sample = &samples[side];
 
 			item_stats_add(&comparison->stats[side],
 				       &comparison->selection,
-				       sample->state.counts, sample->seconds);
+				       sample->state.counts, sample->seconds,
+				       &sample->used);
 			account_add(&comparison->accounts[side],
 				    &comparison->selection,
 				    sample->state.counts, &sample->used);
@@ -294,7 +216,7 @@ static bool more_runs_would_tell(const struct comparison *comparison)
 	bool is_unsure = false;
 
 	for (unsigned int i = 0;
-	     i < selection_nr_events(&comparison->selection); i++) {
+	     i < selection_first_metric(&comparison->selection); i++) {
 		enum verdict verdict = comparison_verdict(comparison, i);
 
 		if (verdict == VERDICT_UNSURE ||
@@ -312,9 +234,9 @@ static int run_all(struct session *session)
 	unsigned int runs = session->runs, done = 0;
 
 	do {
-		if (run_rounds(session, done, session->warmups + runs))
-			return -1;
-		done = session->warmups + runs;
+		if (run_rounds(session, done, session->options->warmup + runs))
+			return -ECANCELED;
+		done = session->options->warmup + runs;
 		runs *= 2;
 	} while (!launch_interrupted() &&
 		 runs <= MAX_EXTENSION * session->runs &&
@@ -353,16 +275,16 @@ static int judge(const struct comparison *comparison)
 	const struct selection *selection = &comparison->selection;
 	int status = 0;
 
-	for (unsigned int i = 0; i < selection_nr_events(selection); i++) {
+	for (unsigned int i = 0; i < selection_first_metric(selection); i++) {
 		enum verdict verdict = comparison_verdict(comparison, i);
 
 		if (verdict == VERDICT_NONE || verdict == VERDICT_PASS)
 			continue;
 		explain_verdict(comparison, selection_name(selection, i),
 				verdict);
-		status = verdict == VERDICT_FAIL ? EXIT_REGRESSION :
-			 status			 ?:
-						   EXIT_TROUBLE;
+		if (status != EXIT_REGRESSION)
+			status = verdict == VERDICT_FAIL ? EXIT_REGRESSION :
+							   EXIT_TROUBLE;
 	}
 	return status;
 }
@@ -370,11 +292,11 @@ static int judge(const struct comparison *comparison)
 static int run_and_print(struct session *session)
 {
 	const struct comparison *comparison = &session->comparison;
-	int failed = run_all(session);
+	int error = run_all(session);
 
 	progress_clear();
-	if (failed || (comparison->stats[SIDE_A].items->runs &&
-		       comparison_print(&session->listing, comparison)))
+	if (error || (comparison->stats[SIDE_A].items->runs &&
+		      comparison_print(&session->listing, comparison)))
 		return EXIT_TROUBLE;
 	/* A gate that was cut short has not passed. */
 	return launch_interrupted() ? 128 + launch_interrupted() :
@@ -386,34 +308,34 @@ static int open_files(struct session *session)
 {
 	const char *const *commands = session->comparison.commands;
 	char *both, **words;
-	int failed;
+	int error;
 
 	if (asprintf(&both, "%s %s", commands[SIDE_A], commands[SIDE_B]) < 0)
 		return fail("out of memory");
 	for (char *at = both; (at = strpbrk(at, SHELL_SYNTAX));)
 		*at = ' ';
 	words = make_words(both, false);
-	failed = words ? input_check_word(commands[SIDE_A]) ||
-				 input_check_word(commands[SIDE_B]) ||
-				 input_keep() ||
-				 listing_open(&session->listing, words) :
-			 fail("out of memory");
+	error = words ? input_keep(session->options->operands) :
+			fail("out of memory");
+	if (!error)
+		error = listing_open(&session->listing, session->options,
+				     words);
 	free(words);
 	free(both);
-	return failed;
+	return error;
 }
 
-static int compare_main(int argc, char **argv)
+static int run_compare(const struct options *options)
 {
 	struct session session = {
-		.comparison.limit = NAN,
-		.listing.path = "-",
-		.runs = 10,
-		.warmups = 1,
+		.comparison.selection.allows_times = true,
+		.comparison.limit = options->fail_above,
+		.options = options,
+		.runs = options->repeat ?: DEFAULT_RUNS,
 	};
 	int status = EXIT_TROUBLE;
 
-	if (!parse_options(&session, argc, argv) && !open_files(&session))
+	if (!take_options(&session, options) && !open_files(&session))
 		status = run_and_print(&session);
 	if (listing_close(&session.listing))
 		status = EXIT_TROUBLE;
@@ -422,4 +344,11 @@ static int compare_main(int argc, char **argv)
 	selection_free(&session.comparison.selection);
 	return status;
 }
-SUBCOMMAND(compare, "show how the counts of two commands differ", compare_main);
+
+SUBCOMMAND(
+	compare, .summary = "show how the counts of two commands differ",
+	.usage = "'COMMAND A' 'COMMAND B'",
+	.help = "Run two commands by turns, and show how each count changes from A to B.\v"
+		"Each runs 10 times unless -r is given.\n\n"
+		"Example: perfctr compare -e instructions --fail-above 1 ./old ./new",
+	.operands = OPERANDS_WORDS, .run = run_compare);

@@ -2,8 +2,8 @@
 #ifndef TOOL_COMPARE_H
 #define TOOL_COMPARE_H
 
-#include "count/account.h"
 #include "cli/listing.h"
+#include "count/account.h"
 
 enum side {
 	SIDE_A,

@@ -136,8 +136,8 @@ static void add_item(struct report *report, struct result_table *table,
 		      perfctr_metric_status_name(a.status | b.status));
 	add_change(row, &change, a.status | b.status);
 	result_label(row, "kind",
-		     item < selection_nr_events(selection) ? "event" :
-							     "metric");
+		     item < selection_first_metric(selection) ? "event" :
+								"metric");
 	if (verdict != VERDICT_NONE)
 		result_string(row, "verdict", verdicts[verdict]);
 }
@@ -148,7 +148,7 @@ static void add_items(struct report *report)
 	struct result_table *table = add_table(report, "events", true);
 	unsigned int item = 0;
 
-	while (item < selection_nr_events(selection))
+	while (item < selection_first_metric(selection))
 		add_item(report, table, item++);
 	table = selection->nr_metrics ? add_table(report, "metrics", false) :
 					result_table(report->top, "metrics");
@@ -198,6 +198,6 @@ int comparison_print(struct listing *listing,
 		"\"more\" and \"less\" mark the changes that lie outside theirs.");
 	if (report.lacks_rate)
 		result_line(top, RATE_NOTE);
-	explain_statuses(top, report.status);
+	explain_statuses(top, &comparison->selection, report.status);
 	return listing_write(listing, result, CSV_COLUMNS);
 }

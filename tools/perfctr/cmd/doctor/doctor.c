@@ -5,14 +5,7 @@
 #include <stdarg.h>
 
 #include "cli/listing.h"
-#include "subcommand.h"
-
-static const char help[] =
-	"Usage: perfctr doctor [OPTION]...\n"
-	"Check that counting works here, and print the command that fixes each problem.\n"
-	"The exit status is 1 if there is one.\n"
-	"\n"
-	"      --format FORMAT  text, csv or json\n";
+#include "cli/subcommand.h"
 
 static const struct check {
 	const char *name;
@@ -65,7 +58,7 @@ static void add_check(struct result_row *row, const struct check *check,
 		result_line(row, "%22s $ %s", "", remedy);
 }
 
-static int doctor_main(int argc, char **argv)
+static int run_doctor(const struct options *options)
 {
 	static const struct result_column columns[] = {
 		{ .name = "status", .width = 8 },
@@ -73,7 +66,6 @@ static int doctor_main(int argc, char **argv)
 		{ .name = "finding", .gap = 1 },
 		{}
 	};
-	enum result_format format = listing_only_option(argc, argv, help);
 	struct result *result = result_new();
 	struct result_row *top = result_top(result);
 	struct result_table *table = result_table(top, "checks");
@@ -95,7 +87,11 @@ static int doctor_main(int argc, char **argv)
 			    problems > 1 ? "s" : "");
 	else
 		result_line(top, "\nNo problems.");
-	return listing_show(result, format, 0) || problems;
+	return listing_show(options, result) || problems;
 }
-SUBCOMMAND(doctor, "check the installation, and say how to fix it",
-	   doctor_main);
+
+SUBCOMMAND(
+	doctor, .summary = "check the installation, and say how to fix it",
+	.help = "Check that counting works here, and print the command that fixes each "
+		"problem. The exit status is 1 if there is one.",
+	.run = run_doctor);

@@ -25,7 +25,7 @@ struct findings {
 enum outcome conclude(enum outcome outcome, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Gives the command that fixes what the check is about to conclude. */
+/* Gives the command that fixes what the check has found. */
 void advise(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 enum outcome check_module(struct findings *findings);

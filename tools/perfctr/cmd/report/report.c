@@ -1,211 +1,123 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* perfctr report: the hot spots in a perf.data file. */
-#include <getopt.h>
-#include <inttypes.h>
-#include <string.h>
+/* perfctr report: chooses the input, and the report that suits it. */
+#include "report.h"
+
 #include <sys/stat.h>
 
-#include "hotspots/hotspots.h"
-#include "region_report.h"
-#include "subcommand.h"
+#include "cli/subcommand.h"
+#include "trace_input.h"
 
-static const char help[] =
-	"usage: perfctr report [OPTION]...\n"
-	"List the hot spots in what perfctr record, or a program itself, sampled.\n"
-	"\n"
-	"  -i, --input FILE     read this; a directory holds regions. The default is the\n"
-	"                       newer of perf.data and perfctr.trace.\n"
-	"  -s, --sort KEY       function (the default), line, module or thread\n"
-	"  -f, --format FORMAT  text (the default), csv, json, folded, or svg for a\n"
-	"                       flame graph\n"
-	"  -e, --event NAME     show this event alone; folded and svg show the first\n"
-	"  -n, --top N          show the N hottest rows of each event\n"
-	"  -h, --help           show this; with -i DIRECTORY, the options for regions\n";
-
-#define SHORT_OPTIONS "i:s:f:e:n:h"
-
-static const struct option long_options[] = {
-	{ "input", required_argument, NULL, 'i' },
-	{ "sort", required_argument, NULL, 's' },
-	{ "format", required_argument, NULL, 'f' },
-	{ "event", required_argument, NULL, 'e' },
-	{ "top", required_argument, NULL, 'n' },
-	{ "help", no_argument, NULL, 'h' },
-	{}
+struct kind {
+	const char *name;
+	const char *default_input;
+	/* Returns an option that was given and suits only this kind, or NULL. */
+	const char *(*own_option)(const struct options *options);
+	int (*report)(const char *input, const struct options *options,
+		      struct listing *listing);
+	const char *advice; /* for an option of the other kind */
 };
 
-enum format {
-	FORMAT_TEXT,
-	FORMAT_CSV,
-	FORMAT_JSON,
-	FORMAT_FOLDED,
-	FORMAT_SVG
-};
-
-static const char *const format_names[] = { "text",   "csv", "json",
-					    "folded", "svg", NULL };
-
-static void (*const printers[])(const struct view *view) = {
-	[FORMAT_TEXT] = print_text,	  [FORMAT_CSV] = print_csv,
-	[FORMAT_JSON] = print_json,	  [FORMAT_FOLDED] = print_folded,
-	[FORMAT_SVG] = print_flame_graph,
-};
-
-struct report {
-	const char *input, *event;
-	enum grouping grouping;
-	enum format format;
-	size_t max_rows;
-};
-
-static void take_option(struct report *report, int option)
+static const char *option_for_recording(const struct options *options)
 {
-	switch (option) {
-	case 'i':
-		report->input = optarg;
-		break;
-	case 's':
-		report->grouping =
-			option_choice("--sort", optarg, grouping_names);
-		break;
-	case 'f':
-		report->format =
-			option_choice("--format", optarg, format_names);
-		break;
-	case 'e':
-		report->event = optarg;
-		break;
-	case 'n':
-		report->max_rows =
-			option_number("--top", optarg, 1, UINT32_MAX);
-		break;
-	case 'h':
-		fputs(help, stdout);
-		exit(EXIT_SUCCESS);
-	default:
-		exit(fail_usage(NULL));
-	}
+	if (options->sort)
+		return "--sort";
+	if (options->events)
+		return "--events";
+	if (options->top)
+		return "--top";
+	return options->format >= REPORT_FOLDED ? "a format for stacks" : NULL;
 }
 
-/* Returns its position, or says what there is and exits. */
-static unsigned int find_event(const struct report *report,
-			       const struct perfctr_recording *recording)
+static const char *option_for_trace(const struct options *options)
 {
-	const struct perfctr_recording_event *event;
-	char *known = NULL;
-	size_t size;
-	FILE *list;
-
-	for (int i = 0; (event = perfctr_recording_event(recording, i)); i++)
-		if (!strcasecmp(event->name, report->event))
-			return i;
-	list = allocated(open_memstream(&known, &size));
-	for (int i = 0; (event = perfctr_recording_event(recording, i)); i++)
-		fprintf(list, "%s%s", i ? ", " : "", event->name);
-	fclose(list);
-	exit(fail("%s has no event '%s'; choose from %s", report->input,
-		  report->event, known));
+	if (options->metrics)
+		return "--metrics";
+	if (options->threads)
+		return "--threads";
+	return options->sizes ? "--sizes" : NULL;
 }
 
-static void warn_of_losses(const struct view *view)
+static const struct kind recording = {
+	"a recording", "perf.data", option_for_recording, report_recording,
+	"--sort thread shows its threads, and 'perfctr stat -M' gives metrics"
+};
+
+static const struct kind trace = {
+	"a trace", DEFAULT_TRACE, option_for_trace, report_trace,
+	"--threads shows its threads, and 'perfctr export' draws it"
+};
+
+static const struct kind *other_than(const struct kind *kind)
 {
-	uint64_t records =
-		perfctr_recording_info(view->hotspots->recording)->records_lost;
+	return kind == &trace ? &recording : &trace;
+}
 
-	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
-		const struct perfctr_recording_event *event = tree->event;
+static bool is_later(struct timespec a, struct timespec b)
+{
+	return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec :
+				      a.tv_nsec > b.tv_nsec;
+}
 
-		if (event->lost)
-			warn_user(
-				"%" PRIu64
-				" samples of %s were lost, beside the %" PRIu64
-				" here",
-				event->lost, event->name, tree->samples);
-		if (event->throttled)
-			warn_user("the kernel throttled %s %" PRIu64 " time%s",
-				  event->name, event->throttled,
-				  event->throttled == 1 ? "" : "s");
-	}
-	if (records)
+/* With both at hand it is the newer, unless the options are for the other. */
+static const char *default_input(const struct options *options)
+{
+	struct stat of_trace, of_recording;
+	const struct kind *newer, *older;
+
+	if (stat(trace.default_input, &of_trace))
+		return recording.default_input;
+	if (stat(recording.default_input, &of_recording))
+		return trace.default_input;
+	newer = is_later(of_trace.st_mtim, of_recording.st_mtim) ? &trace :
+								   &recording;
+	older = other_than(newer);
+	if (older->own_option(options)) {
 		warn_user(
-			"%" PRIu64
-			" records were lost, so names may be missing or wrong",
-			records);
-}
-
-/* Returns the exit status. */
-static int explain_state(const char *input,
-			 const struct perfctr_recording_info *info)
-{
-	switch (info->state) {
-	case PERFCTR_RECORDING_UNFINISHED:
-		warn_user(
-			"%s is unfinished: its recorder is still running, was killed or ran out of space; this covers the %" PRIu64
-			" samples that it wrote",
-			input, info->samples);
-		return EXIT_SUCCESS;
-	case PERFCTR_RECORDING_TRUNCATED:
-		return fail(
-			"%s is truncated; this covers only the %" PRIu64
-			" samples that are left; copy it again, or record again",
-			input, info->samples);
-	case PERFCTR_RECORDING_DAMAGED:
-		return fail(
-			"%s is damaged at byte %" PRIu64
-			"; this covers only the %" PRIu64
-			" samples before that; copy it again, or record again",
-			input, info->data_end, info->samples);
-	default:
-		return EXIT_SUCCESS;
+			"reading %s, which these options are for, though %s is newer",
+			older->default_input, newer->default_input);
+		return older->default_input;
 	}
+	tell_user("reading %s, which is newer than %s", newer->default_input,
+		  older->default_input);
+	return newer->default_input;
 }
 
-static int print_report(const struct report *report, struct hotspots *hotspots)
+static int run_report(const struct options *options)
 {
-	unsigned int event =
-		report->event ? find_event(report, hotspots->recording) : 0;
-	struct view view = { .hotspots = hotspots,
-			     .max_rows = report->max_rows };
+	const char *input = options->input ?: default_input(options);
+	struct listing listing = { .is_private = true };
+	const struct kind *kind, *other;
+	struct stat status;
+	int result;
 
-	if (hotspots_load(hotspots))
-		return EXIT_FAILURE;
-	view.first = &hotspots->trees[event];
-	view.end =
-		view.first + (report->event || report->format >= FORMAT_FOLDED ?
-				      1 :
-				      hotspots->nr_trees);
-	printers[report->format](&view);
-	fflush(stdout); /* so that the warnings come last, where they are seen */
-	warn_of_losses(&view);
-	return explain_state(report->input,
-			     perfctr_recording_info(hotspots->recording));
+	if (stat(input, &status))
+		return fail(
+			"cannot read %s: %m; 'perfctr record' and 'perfctr trace' write what report reads",
+			input);
+	kind = S_ISDIR(status.st_mode) ? &trace : &recording;
+	other = other_than(kind);
+	if (other->own_option(options))
+		return fail_usage("%s is for %s, and %s is %s; %s",
+				  other->own_option(options), other->name,
+				  input, kind->name, kind->advice);
+	result = listing_open(&listing, options,
+			      (char *[]){ (char *)input, NULL });
+	if (result)
+		return result;
+	result = kind->report(input, options, &listing);
+	return listing_close(&listing) ? -EIO : result;
 }
 
-static int report_main(int argc, char **argv)
-{
-	struct report report = { .input = "perf.data", .max_rows = SIZE_MAX };
-	struct hotspots hotspots = {};
-	int option, status;
+static const char *const formats[] = { "text",	 "csv", "json",
+				       "folded", "svg", NULL };
 
-	if (region_report_wanted(argc, argv, report.input))
-		return region_report_main(argc, argv);
-	while ((option = getopt_long(argc, argv, SHORT_OPTIONS, long_options,
-				     NULL)) != -1)
-		take_option(&report, option);
-	if (optind < argc)
-		return fail_usage("unexpected '%s'; name the file with -i",
-				  argv[optind]);
-	if (report.max_rows != SIZE_MAX && report.format >= FORMAT_FOLDED)
-		return fail_usage("--top is for text, csv and json");
-	hotspots.grouping = report.grouping;
-	hotspots.recording = perfctr_recording_open(report.input);
-	if (!hotspots.recording)
-		return fail_library();
-	status = print_report(&report, &hotspots);
-	hotspots_free(&hotspots);
-	perfctr_recording_close(hotspots.recording);
-	return status;
-}
-
-SUBCOMMAND(report, "list the hot spots of a recording, or its regions",
-	   report_main);
+SUBCOMMAND(
+	report, .summary = "show a recording's hot spots, or a trace's regions",
+	.usage = "[FILE | DIRECTORY]",
+	.help = "Show the hot spots in a file from perfctr record, or the tree of regions "
+		"in a directory from perfctr trace.\v"
+		"The default input is the newer of perf.data and " DEFAULT_TRACE
+		". "
+		"-e, --sort, --top and the formats folded and svg (a flame graph) are for a "
+		"recording. -M, --threads and --sizes are for a trace.",
+	.operands = OPERANDS_INPUT, .formats = formats, .run = run_report);

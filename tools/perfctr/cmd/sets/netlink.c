@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "subcommand.h"
+#include "cli/message.h"
 
 /* Room for a burst of notices; the kernel caps it at net.core.rmem_max. */
 #define RECEIVE_BUFFER (4 << 20)

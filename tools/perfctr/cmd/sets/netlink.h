@@ -25,7 +25,7 @@ struct set_notice {
 	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
 };
 
-/* Set the first two fields. Calls return 0, or say why not and return 1. */
+/* Set the first two fields. */
 struct channel {
 	void (*receive)(const struct set_notice *notice, void *data);
 	void *data;

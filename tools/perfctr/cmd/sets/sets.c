@@ -3,14 +3,8 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "cli/subcommand.h"
 #include "notice.h"
-#include "subcommand.h"
-
-static const char help[] =
-	"Usage: perfctr sets [OPTION]...\n"
-	"List the live counter sets with their totals: yours, or with CAP_PERFMON all.\n"
-	"\n"
-	"      --format FORMAT  text, csv or json\n";
 
 struct set_list {
 	struct result_table *sets;
@@ -25,24 +19,29 @@ static void add_set(const struct set_notice *notice, void *data)
 	list->count++;
 }
 
-static int sets_main(int argc, char **argv)
+static int run_sets(const struct options *options)
 {
-	enum result_format format = listing_only_option(argc, argv, help);
 	struct result *result = notice_new_result();
 	struct set_list list = { .sets = result_table(result_top(result),
 						      "sets") };
 	struct channel channel = { .receive = add_set, .data = &list };
-	int status = channel_open(&channel) ?: channel_list(&channel);
+	int error = channel_open(&channel);
 
+	if (!error)
+		error = channel_list(&channel);
 	channel_close(&channel);
-	if (status) {
+	if (error) {
 		result_free(result);
-		return status;
+		return error;
 	}
 	if (!list.count)
 		result_line(result_top(result),
 			    geteuid() ? "No live sets that you may see." :
 					"No live sets.");
-	return listing_show(result, format, 0);
+	return listing_show(options, result);
 }
-SUBCOMMAND(sets, "list the live counter sets", sets_main);
+
+SUBCOMMAND(
+	sets, .summary = "list the live counter sets",
+	.help = "List the live counter sets with their totals: yours, or with CAP_PERFMON all.",
+	.run = run_sets);

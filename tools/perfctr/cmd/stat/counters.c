@@ -7,37 +7,42 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "run/attach.h"
 #include "stat.h"
-#include "subcommand.h"
 #include "sysfile.h"
 
 static int open_next(void *data)
 {
 	struct stat_counters *counters = data;
-	const struct stat_options *options = counters->options;
+	const struct stat_request *request = counters->request;
 	struct perfctr_set_options how = {
 		.size = sizeof(how),
-		.pid = options->ids[counters->nr_sets],
-		.flags = options->exact ? 0 : PERFCTR_SET_MULTIPLEX,
+		.pid = request->target.nr_ids ?
+			       request->target.ids[counters->nr_sets] :
+			       0,
+		.flags = request->options->exact ? 0 : PERFCTR_SET_MULTIPLEX,
 		.kernel_reads = 1,
-		.cpus = options->cpus,
+		.cpus = request->target.cpus,
 	};
 	struct perfctr_set *set;
 
-	if (options->subject == STAT_CPUS)
+	if (request->target.kind == TARGET_CPUS)
 		how.target = PERFCTR_TARGET_CPUS;
-	else if (options->no_inherit)
+	else if (request->options->no_inherit)
 		how.flags |= PERFCTR_SET_NO_INHERIT;
 	else
 		how.flags |= PERFCTR_SET_INHERIT;
-	if (options->subject == STAT_PROCESSES)
+	/* Only a process has a row for each new thread. */
+	if (request->target.kind == TARGET_PROCESSES ||
+	    (request->target.kind == TARGET_COMMAND &&
+	     request->options->per_thread))
 		how.target = PERFCTR_TARGET_PROCESS;
-	if (options->subject == STAT_COMMAND)
+	if (request->target.kind == TARGET_COMMAND)
 		how.flags |= PERFCTR_SET_START_ON_EXEC;
-	set = perfctr_event_list_open(options->selection.events, &how);
+	set = perfctr_event_list_open(request->selection.events, &how);
 	if (!set)
-		return -1;
+		return -errno;
 	counters->pidfds[counters->nr_sets] = -1;
 	counters->sets[counters->nr_sets++] = set;
 	return 0;
@@ -47,11 +52,11 @@ static int open_next(void *data)
 static int watch_end(struct stat_counters *counters, unsigned int index)
 {
 	struct epoll_event once = { .events = EPOLLIN | EPOLLONESHOT };
-	const struct stat_options *options = counters->options;
+	const struct stat_request *request = counters->request;
 	int fd = -1;
 
-	if (options->subject == STAT_PROCESSES)
-		fd = syscall(SYS_pidfd_open, options->ids[index], 0);
+	if (request->target.kind == TARGET_PROCESSES)
+		fd = syscall(SYS_pidfd_open, request->target.ids[index], 0);
 	counters->pidfds[index] = fd;
 	if (fd < 0)
 		fd = perfctr_set_fd(counters->sets[index]);
@@ -59,23 +64,25 @@ static int watch_end(struct stat_counters *counters, unsigned int index)
 		counters->ends = epoll_create1(EPOLL_CLOEXEC);
 	if (counters->ends < 0 ||
 	    epoll_ctl(counters->ends, EPOLL_CTL_ADD, fd, &once))
-		return fail("cannot wait for %d: %m", options->ids[index]);
+		return fail("cannot wait for %d: %m",
+			    request->target.ids[index]);
 	counters->nr_alive++;
 	return 0;
 }
 
 int stat_counters_open(struct stat_counters *counters)
 {
-	const struct stat_options *options = counters->options;
+	const struct stat_request *request = counters->request;
 	unsigned int i;
 
-	if (!options->nr_ids && open_next(counters))
-		return selection_fail_open(&options->selection);
-	for (i = 0; i < options->nr_ids; i++) {
-		if (attach_call(options->ids[i], open_next, counters))
-			return selection_fail_open(&options->selection);
-		if (!options->command && watch_end(counters, i))
-			return EXIT_FAILURE;
+	if (!request->target.nr_ids && open_next(counters))
+		return events_fail_open(request->selection.events, true);
+	for (i = 0; i < request->target.nr_ids; i++) {
+		if (attach_call(request->target.ids[i], open_next, counters))
+			return events_fail_open(request->selection.events,
+						true);
+		if (!request->target.command && watch_end(counters, i))
+			return -ECANCELED;
 	}
 	return 0;
 }
@@ -141,17 +148,18 @@ static int read_state(const struct perfctr_set *set, unsigned int target,
 int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results)
 {
-	const struct stat_options *options = counters->options;
+	const struct stat_request *request = counters->request;
 	unsigned int i, target, next_row = 1, *known;
 	struct perfctr_set_state state;
 
 	if (insert_rows(results, 0, !results->nr_rows))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	memset(results->rows->counts, 0, sizeof(results->rows->counts));
 	for (i = 0; i < counters->nr_sets; i++) {
 		if (read_state(counters->sets[i], 0, &state))
-			return EXIT_FAILURE;
-		if (!options->per_cpu && !options->per_thread) {
+			return -ECANCELED;
+		if (!request->options->per_cpu &&
+		    !request->options->per_thread) {
 			counts_add(results->rows->counts, &state);
 			continue;
 		}
@@ -160,7 +168,7 @@ int stat_counters_read(const struct stat_counters *counters,
 		if (state.nr_targets > *known) {
 			if (insert_rows(results, next_row + *known,
 					state.nr_targets - *known))
-				return EXIT_FAILURE;
+				return -ECANCELED;
 			*known = state.nr_targets;
 		}
 		/* The total is made of the rows, so that they add up to it. */
@@ -168,10 +176,10 @@ int stat_counters_read(const struct stat_counters *counters,
 			struct stat_row *row = &results->rows[next_row++];
 
 			if (read_state(counters->sets[i], target, &state))
-				return EXIT_FAILURE;
+				return -ECANCELED;
 			row->id = state.target_id ?: row->id;
 			memcpy(row->counts, state.counts, sizeof(row->counts));
-			if (options->per_thread)
+			if (request->options->per_thread)
 				read_thread_name(row);
 			counts_add(results->rows->counts, &state);
 		}

@@ -3,143 +3,238 @@
 #include "stat.h"
 
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
-#include "run/input.h"
 #include "cli/progress.h"
-#include "subcommand.h"
+#include "cli/subcommand.h"
+#include "run/input.h"
 
 #define NS_PER_MS 1000000ULL
-#define LEAST_UPDATE_MS 20
+#define LEAST_POLL_NS (20 * NS_PER_MS)
+#define NEVER UINT64_MAX
 
-struct session {
-	struct stat_options options;
-	struct stat_counters counters;
-	struct stat_results results;
+/* What a run's totals were at some moment. */
+struct snapshot {
+	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
+	struct run_usage used;
+};
+
+struct run {
 	struct launch launch;
-	struct stat_usage usage;
+	bool is_delayed; /* -D has not passed yet */
+	struct snapshot skipped; /* when it had */
 	struct rusage usage_before; /* this interval */
 	uint64_t started_ns;
 	uint64_t read_ns;
+	unsigned int nr_intervals;
 };
 
-/* Turns the totals into what the interval added. */
+struct session {
+	struct stat_request request;
+	struct stat_counters counters;
+	struct stat_results results;
+	struct run run;
+};
+
+/* Reads the totals into the rows. */
+static int read_totals(struct session *session, struct run_usage *used)
+{
+	struct stat_results *results = &session->results;
+	int error = stat_counters_read(&session->counters, results);
+
+	if (error)
+		return error;
+	*used = target_usage(&session->request.target, &session->run.launch);
+	/* CSV has the threads' rows alone, and they must not pass for the whole. */
+	for (unsigned int i = 0; i < results->nr_rows; i++)
+		run_usage_correct(used, &session->request.selection,
+				  results->rows[i].counts);
+	return 0;
+}
+
+/* Turns the totals into what was added since the last call. */
 static void advance(struct session *session, struct run_usage *used)
 {
 	unsigned int nr_events =
-		selection_nr_events(&session->options.selection);
+		selection_nr_events(&session->request.selection);
 	struct stat_results *results = &session->results;
-	struct rusage total = used->usage;
 	struct stat_row *row = results->rows;
+	struct rusage total = used->usage;
 
-	/* Faults from the kernel's accounts can lag while a child is reaped. */
-	for (unsigned int i = 0; i < nr_events; i++)
-		if (row->counts[i].value < row->before[i].value)
-			row->counts[i].value = row->before[i].value;
-	for (; row < results->rows + results->nr_rows; row++) {
+	for (; row < results->rows + results->nr_rows; row++)
 		counts_advance(row->counts, row->before, nr_events);
-		row->stats = (struct item_stats){};
-	}
-	usage_subtract(&used->usage, &session->usage_before);
-	session->usage_before = total;
-	results->elapsed = (struct stats){};
-	results->account = (struct account){};
+	usage_subtract(&used->usage, &session->run.usage_before);
+	session->run.usage_before = total;
 }
 
-/* Adds what has been counted since the last call to the stats. */
+/* The counters run from the start, so -D is a subtraction. */
+static int end_delay(struct session *session)
+{
+	struct run *run = &session->run;
+	struct run_usage used;
+	int error = read_totals(session, &used);
+
+	if (error)
+		return error;
+	run->is_delayed = false;
+	run->started_ns = run->read_ns = now_ns();
+	run->skipped.used = used;
+	memcpy(run->skipped.counts, session->results.rows->counts,
+	       sizeof(run->skipped.counts));
+	advance(session, &used);
+	return 0;
+}
+
+static void account_for_run(struct session *session, struct run_usage *used)
+{
+	const struct selection *selection = &session->request.selection;
+	struct snapshot *skipped = &session->run.skipped;
+	struct snapshot run = { .used = *used };
+
+	run.used.paused_ns = run_usage_followed_ns(&skipped->used, selection,
+						   skipped->counts);
+	memcpy(run.counts, session->results.rows->counts, sizeof(run.counts));
+	counts_advance(run.counts, skipped->counts,
+		       selection_nr_events(selection));
+	usage_subtract(&run.used.usage, &skipped->used.usage);
+	account_add(&session->results.whole, selection, run.counts, &run.used);
+	if (!session->request.options->interval_ms)
+		used->paused_ns = run.used.paused_ns;
+}
+
+/* Adds what has been counted since the last call to the statistics. */
 static int take_counts(struct session *session, uint64_t now, bool has_ended)
 {
-	const struct selection *selection = &session->options.selection;
+	const struct selection *selection = &session->request.selection;
 	struct stat_results *results = &session->results;
-	double seconds = (now - session->read_ns) / 1e9;
+	double seconds = (now - session->run.read_ns) / 1e9;
 	struct run_usage used;
 	struct stat_row *row;
+	int error = read_totals(session, &used);
 
-	if (stat_counters_read(&session->counters, results))
-		return EXIT_FAILURE;
-	session->read_ns = now;
-	used = stat_usage_read(&session->usage, &session->launch);
-	run_usage_correct(&used, selection, results->rows->counts);
-	/* CSV has the threads' rows alone, and they must not pass for the whole. */
-	for (row = results->rows + 1; row < results->rows + results->nr_rows;
-	     row++)
-		run_usage_correct(&used, selection, row->counts);
+	if (error)
+		return error;
+	session->run.read_ns = now;
 	if (has_ended)
-		account_add(&results->whole, selection, results->rows->counts,
-			    &used);
-	if (session->options.interval_ms) {
-		advance(session, &used);
-		results->time = (now - session->started_ns) / 1e9;
+		account_for_run(session, &used);
+	advance(session, &used);
+	if (session->request.options->interval_ms) {
+		for (unsigned int i = 0; i < results->nr_rows; i++)
+			results->rows[i].stats = (struct item_stats){};
+		results->elapsed = (struct stats){};
+		results->account = (struct account){};
+		results->time = (now - session->run.started_ns) / 1e9;
 	}
 	for (row = results->rows; row < results->rows + results->nr_rows; row++)
-		item_stats_add(&row->stats, selection, row->counts, seconds);
+		item_stats_add(&row->stats, selection, row->counts, seconds,
+			       &used);
 	account_add(&results->account, selection, results->rows->counts, &used);
 	stats_add(&results->elapsed, seconds, 0);
 	return 0;
 }
 
 /* Intervals keep to a grid, and one that was missed is not made up for. */
-static int time_to_interval(const struct session *session)
+static uint64_t end_of_interval(const struct session *session)
 {
-	uint64_t interval = session->options.interval_ms * NS_PER_MS;
-	uint64_t due, now = now_ns();
+	uint64_t interval = session->request.options->interval_ms * NS_PER_MS;
+	const struct run *run = &session->run;
 
-	due = session->read_ns + interval -
-	      (session->read_ns - session->started_ns) % interval;
-	return due > now ? (due - now + NS_PER_MS - 1) / NS_PER_MS : 0;
+	if (run->is_delayed)
+		return run->started_ns +
+		       session->request.options->delay_ms * NS_PER_MS;
+	if (!interval)
+		return NEVER;
+	return run->read_ns + interval -
+	       (run->read_ns - run->started_ns) % interval;
 }
 
-/* A process takes its accounts with it, so look at them now and then. */
+static uint64_t end_of_run(const struct session *session)
+{
+	const struct options *options = session->request.options;
+	const struct run *run = &session->run;
+	uint64_t end = NEVER;
+
+	if (run->is_delayed)
+		return NEVER;
+	if (options->timeout_ms)
+		end = run->started_ns + options->timeout_ms * NS_PER_MS;
+	if (run->nr_intervals + 1 == options->interval_count)
+		end = MIN(end, end_of_interval(session));
+	return end;
+}
+
 static int time_to_wake(const struct session *session)
 {
-	if (session->options.interval_ms)
-		return time_to_interval(session);
-	if (!session->options.nr_ids)
+	uint64_t due = MIN(end_of_interval(session), end_of_run(session));
+	const struct target *target = &session->request.target;
+	uint64_t now = now_ns();
+
+	/* A task takes its accounts and its name with it, so look now and then. */
+	if (target->nr_ids || target->per_thread)
+		due = MIN(due, now + LEAST_POLL_NS +
+				       (now - session->run.started_ns) / 8);
+	if (due == NEVER)
 		return -1;
-	return fmin(LEAST_UPDATE_MS +
-			    (now_ns() - session->started_ns) / NS_PER_MS / 8,
-		    INT_MAX);
+	return due > now ?
+		       MIN((due - now + NS_PER_MS - 1) / NS_PER_MS, INT_MAX) :
+		       0;
 }
 
-/* They can be read only while the threads live. */
-static int learn_thread_names(struct session *session)
+static int poll_tasks(struct session *session)
 {
-	if (!session->options.per_thread)
+	target_update_usage(&session->request.target);
+	if (!session->request.target.per_thread)
 		return 0;
 	return stat_counters_read(&session->counters, &session->results);
 }
 
-static int wake(struct session *session)
+static int wake(struct session *session, uint64_t now)
 {
-	if (session->options.interval_ms)
-		return take_counts(session, now_ns(), false) ?:
-			       stat_print(&session->options, &session->results);
-	stat_usage_update(&session->usage);
-	return learn_thread_names(session);
+	int error;
+
+	if (now < end_of_interval(session))
+		return poll_tasks(session);
+	if (session->run.is_delayed)
+		return end_delay(session);
+	session->run.nr_intervals++;
+	error = take_counts(session, now, false);
+	if (error)
+		return error;
+	return stat_print(&session->request, &session->results);
 }
 
+/* After an error it only waits: the command is worth more than its counts. */
 static int wait_for_end(struct session *session)
 {
 	struct stat_counters *counters = &session->counters;
-	bool has_command = session->options.command;
+	bool has_command = session->request.target.command;
 	enum launch_event event;
-	int status = 0;
+	int error = 0;
 
 	do {
-		event = launch_wait(&session->launch,
+		event = launch_wait(&session->run.launch,
 				    has_command ? input_watched() :
 						  counters->ends,
-				    status ? -1 : time_to_wake(session));
-		if (event == LAUNCH_TIMEOUT)
-			status = wake(session);
-		else if (event == LAUNCH_READY && has_command)
-			status = input_check() ?: status;
-		else if (event == LAUNCH_READY &&
-			 stat_counters_all_ended(counters))
+				    error ? -1 : time_to_wake(session));
+		if (event == LAUNCH_TIMEOUT) {
+			uint64_t now = now_ns();
+
+			if (now >= end_of_run(session))
+				break;
+			error = wake(session, now);
+			if (error && !has_command)
+				break;
+		} else if (event == LAUNCH_READY && has_command) {
+			if (input_check())
+				error = -EINVAL;
+		} else if (event == LAUNCH_READY &&
+			   stat_counters_all_ended(counters)) {
 			break;
+		}
 	} while (event != LAUNCH_DONE);
-	return status;
+	return error;
 }
 
 static int open_in_command(void *counters)
@@ -149,95 +244,123 @@ static int open_in_command(void *counters)
 
 static int start_run(struct session *session)
 {
-	const struct stat_options *options = &session->options;
-	struct launch *launch = &session->launch;
-	int status;
+	struct target *target = &session->request.target;
+	struct stat_results *results = &session->results;
+	struct run *run = &session->run;
+	int error;
 
-	*launch = (struct launch){ .argv = options->command };
-	if (options->subject == STAT_COMMAND) {
-		launch->prepare = open_in_command;
-		launch->data = &session->counters;
-		status = launch_start(launch);
-		session->started_ns = launch->started_ns;
-	} else {
-		stat_usage_start(&session->usage);
-		status = stat_counters_open(&session->counters);
-		session->started_ns = now_ns();
-		status = status ?: learn_thread_names(session);
-		status = status ?: launch_start(launch);
+	*run = (struct run){ .launch.argv = target->command,
+			     .is_delayed = session->request.options->delay_ms };
+	for (unsigned int i = 0; i < results->nr_rows; i++)
+		memset(results->rows[i].before, 0,
+		       sizeof(results->rows->before));
+	if (target->kind == TARGET_COMMAND) {
+		run->launch.prepare = open_in_command;
+		run->launch.data = &session->counters;
+		error = launch_start(&run->launch);
+		run->started_ns = run->read_ns = run->launch.started_ns;
+		return error;
 	}
-	session->read_ns = session->started_ns;
-	return status;
+	target_start_usage(target);
+	error = stat_counters_open(&session->counters);
+	run->started_ns = run->read_ns = now_ns();
+	if (!error && target->per_thread)
+		error = poll_tasks(session);
+	if (error)
+		return error;
+	return launch_start(&run->launch);
+}
+
+static int count_run(struct session *session)
+{
+	int error = start_run(session);
+
+	if (error)
+		return error;
+	error = wait_for_end(session);
+	/* A run that was cut short would spoil the mean of the whole ones. */
+	if (error ||
+	    (launch_interrupted() && session->results.whole.followed.runs))
+		return error;
+	if (session->run.is_delayed)
+		return fail(
+			"nothing was counted: the run ended within the delay; shorten -D");
+	return take_counts(session, session->run.launch.ended_ns ?: now_ns(),
+			   true);
 }
 
 static int run_once(struct session *session)
 {
 	struct stat_results *results = &session->results;
-	const struct launch *launch = &session->launch;
-	int status = start_run(session) ?: wait_for_end(session);
+	struct launch *launch = &session->run.launch;
+	int error = count_run(session);
 
-	/* A run that was cut short would spoil the mean of the whole ones. */
-	if (!status && !(launch_interrupted() && results->whole.followed.runs))
-		status = take_counts(session, launch->ended_ns ?: now_ns(),
-				     true);
-	if (!status && session->options.runs > 1)
-		status = input_rewind();
-	results->exit_status = results->exit_status ?: launch->status;
-	results->signal = results->signal ?: launch->signal;
 	stat_counters_close(&session->counters);
-	return status;
-}
-
-static int keep_input(char **command)
-{
-	int status = 0;
-
-	while (!status && *command)
-		status = input_check_word(*command++);
-	return status ?: input_keep();
+	launch_terminate(launch);
+	if (!results->exit_status) {
+		results->exit_status = launch->status;
+		results->signal = launch->signal;
+	}
+	if (error || session->request.options->repeat < 2)
+		return error;
+	return input_rewind();
 }
 
 static int run_all(struct session *session)
 {
-	struct stat_options *options = &session->options;
-	unsigned int run = 0;
-	int status;
+	unsigned int done = 0, runs = session->request.options->repeat;
+	struct stat_results *results = &session->results;
+	int error;
 
-	progress_start("Running", options->runs > 1 ? options->runs : 0);
+	progress_start("Running", runs > 1 ? runs : 0);
 	do {
-		status = run_once(session);
-		progress_update(++run);
-	} while (!status && run < options->runs && !launch_interrupted());
+		error = run_once(session);
+		progress_update(++done);
+	} while (!error && done < runs && !launch_interrupted());
 	progress_clear();
 	/* A series that was cut short is no success, whatever its last run says. */
-	if (launch_interrupted() && options->runs > 1 &&
-	    !session->results.exit_status)
-		session->results.exit_status = 128 + launch_interrupted();
+	if (launch_interrupted() && runs > 1 && !results->exit_status)
+		results->exit_status = 128 + launch_interrupted();
 	/* Runs that lacked their input are no result. */
-	if (session->results.whole.followed.runs && status != EXIT_USAGE &&
-	    stat_print(options, &session->results))
-		return EXIT_FAILURE;
-	return status ?: session->results.exit_status;
+	if (results->whole.followed.runs && error != -EINVAL &&
+	    stat_print(&session->request, results))
+		return -EIO;
+	return error ?: results->exit_status;
 }
 
-static int stat_main(int argc, char **argv)
+static int run_stat(const struct options *options)
 {
-	struct session session = {
-		.counters = { .options = &session.options, .ends = -1 },
-		.usage.options = &session.options,
-	};
-	struct stat_options *options = &session.options;
-	int status = stat_parse_options(argc, argv, options);
+	struct session session = { .counters = { .request = &session.request,
+						 .ends = -1 } };
+	struct stat_request *request = &session.request;
+	int result = stat_request_parse(request, options);
 
-	if (!status && options->runs > 1)
-		status = keep_input(options->command);
-	status = status ?: listing_open(&options->listing, options->command);
-	status = status ?: run_all(&session);
-	if (listing_close(&options->listing))
-		status = status ?: EXIT_FAILURE;
+	if (result)
+		goto out;
+	if (options->repeat > 1) {
+		result = input_keep(options->operands);
+		if (result)
+			goto out;
+	}
+	result = listing_open(&request->listing, options, options->operands);
+	if (result)
+		goto out;
+	result = run_all(&session);
+	if (listing_close(&request->listing) && !result)
+		result = -EIO;
+out:
 	free(session.results.rows);
-	stat_usage_free(&session.usage);
-	selection_free(&options->selection);
-	return status;
+	target_free(&request->target);
+	selection_free(&request->selection);
+	return result;
 }
-SUBCOMMAND(stat, "count events in a command, a process or on CPUs", stat_main);
+
+SUBCOMMAND(
+	stat, .summary = "count events in a command, a process or on CPUs",
+	.usage = "COMMAND [ARGUMENT...]\n-p PIDS | -t PIDS | -a | -C LIST",
+	.help = "Count events in a command, with its threads and children.\v"
+		"With -p, -t, -a or -C, a command says only for how long to count. "
+		"The counts go to standard error unless -o is given; -o - is standard output. "
+		"'perfctr list' shows the events and metrics.\n\n"
+		"Example: perfctr stat -r 5 -e cycles,instructions gzip -kf big.log",
+	.operands = OPERANDS_COMMAND, .run = run_stat);

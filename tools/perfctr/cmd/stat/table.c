@@ -16,7 +16,7 @@
 #define CPU_WIDTH 7
 
 struct report {
-	const struct stat_options *options;
+	const struct stat_request *request;
 	const struct stat_results *results;
 	struct result *result;
 	unsigned int status; /* of all that is shown, for the notes */
@@ -25,7 +25,7 @@ struct report {
 
 static const char *name_subject(const struct report *report)
 {
-	const struct stat_options *options = report->options;
+	const struct stat_request *request = report->request;
 	char *text = NULL;
 	const char *kept;
 	size_t size;
@@ -33,19 +33,21 @@ static const char *name_subject(const struct report *report)
 
 	if (!out)
 		return "";
-	if (options->subject == STAT_COMMAND) {
-		for (char **word = options->command; *word; word++)
+	if (request->target.kind == TARGET_COMMAND) {
+		for (char **word = request->target.command; *word; word++)
 			fprintf(out, "%s%s%s",
-				word == options->command ? "'" : " ", *word,
-				word[1] ? "" : "'");
-	} else if (options->subject == STAT_CPUS) {
-		fprintf(out, "%s%s", options->cpus ? "CPU " : "all CPUs",
-			options->cpus ?: "");
+				word == request->target.command ? "'" : " ",
+				*word, word[1] ? "" : "'");
+	} else if (request->target.kind == TARGET_CPUS) {
+		fprintf(out, "%s%s", request->target.cpus ? "CPU " : "all CPUs",
+			request->target.cpus ?: "");
 	} else {
-		fputs(options->subject == STAT_THREADS ? "thread" : "process",
+		fputs(request->target.kind == TARGET_THREADS ? "thread" :
+							       "process",
 		      out);
-		for (unsigned int i = 0; i < options->nr_ids; i++)
-			fprintf(out, "%c%d", i ? ',' : ' ', options->ids[i]);
+		for (unsigned int i = 0; i < request->target.nr_ids; i++)
+			fprintf(out, "%c%d", i ? ',' : ' ',
+				request->target.ids[i]);
 	}
 	kept = result_keep(report->result, "%s", fclose(out) ? "" : text);
 	free(text);
@@ -56,23 +58,23 @@ static struct result_table *add_table(const struct report *report,
 				      struct result_row *row, const char *name,
 				      bool has_places)
 {
-	const struct stat_options *options = report->options;
+	const struct stat_request *request = report->request;
 	const struct result_column columns[] = {
 		{ "when", NULL, RESULT_RIGHT, TIME_WIDTH, 0 },
 		{ "place", NULL, RESULT_LEFT,
-		  options->per_cpu ? CPU_WIDTH : THREAD_WIDTH,
-		  !!options->interval_ms },
+		  request->options->per_cpu ? CPU_WIDTH : THREAD_WIDTH,
+		  !!request->options->interval_ms },
 		{ "shown", NULL, RESULT_RIGHT, VALUE_WIDTH,
-		  has_places || options->interval_ms },
+		  has_places || request->options->interval_ms },
 		{ "shown unit", NULL, RESULT_LEFT, UNIT_WIDTH, 1 },
 		{ "name", NULL, RESULT_LEFT,
-		  selection_width(&options->selection), 1 },
+		  selection_width(&request->selection), 1 },
 		{ "remarks", NULL, RESULT_LEFT, 0, 0 },
 		{}
 	};
 	struct result_table *table = result_table(row, name);
 
-	if (options->interval_ms)
+	if (request->options->interval_ms)
 		result_text_column(table, columns[0]);
 	result_text_columns(table, columns + (has_places ? 1 : 2));
 	return table;
@@ -106,7 +108,7 @@ static void add_labels(struct result_row *row, const struct stats *stats,
 static void add_item(struct report *report, struct result_table *table,
 		     const struct stat_row *place, unsigned int item)
 {
-	const struct selection *selection = &report->options->selection;
+	const struct selection *selection = &report->request->selection;
 	const struct account *account = &report->results->account;
 	const struct stats *counted = &place->stats.items[item];
 	/* The kernel's share of the time is known for the total alone. */
@@ -114,9 +116,9 @@ static void add_item(struct report *report, struct result_table *table,
 		place == report->results->rows ? account : NULL, counted);
 	struct coverage coverage = account_coverage(
 		account, account_item_modes(account, selection, item));
-	bool is_event = item < selection_nr_events(selection);
+	bool is_event = item < selection_first_metric(selection);
 	const char *unit = selection_unit(selection, item);
-	enum result_format format = report->options->listing.format;
+	enum result_format format = report->request->listing.format;
 	struct result_row *row;
 
 	if (isnan(stats.mean) && !isnan(counted->mean)) {
@@ -151,9 +153,9 @@ static void add_item(struct report *report, struct result_table *table,
 static void add_items(struct report *report, struct result_row *row,
 		      const struct stat_row *place)
 {
-	const struct selection *selection = &report->options->selection;
+	const struct selection *selection = &report->request->selection;
 	const struct stat_results *results = report->results;
-	unsigned int item, nr_events = selection_nr_events(selection);
+	unsigned int item, nr_events = selection_first_metric(selection);
 	bool has_places = results->nr_rows > 1;
 	struct result_table *events, *metrics;
 
@@ -161,7 +163,7 @@ static void add_items(struct report *report, struct result_row *row,
 	    selection_size(selection) > 1)
 		result_line(row, "\n");
 	events = add_table(report, row, "events", has_places);
-	if (!has_places && !report->options->interval_ms &&
+	if (!has_places && !report->request->options->interval_ms &&
 	    selection->nr_metrics)
 		result_line(row, "\n");
 	metrics = add_table(report, row, "metrics", has_places);
@@ -178,7 +180,7 @@ static void add_items(struct report *report, struct result_row *row,
 static void add_places(struct report *report, struct result_row *top)
 {
 	const struct stat_results *results = report->results;
-	bool per_cpu = report->options->per_cpu;
+	bool per_cpu = report->request->options->per_cpu;
 	struct result_table *places =
 		result_table(top, per_cpu ? "cpus" : "threads");
 
@@ -194,8 +196,9 @@ static void add_places(struct report *report, struct result_row *top)
 			result_string(row, "name", place->name);
 			/* The threads that got no row share one, whose id is 0. */
 			result_label(row, "place",
-				     place->id ? "%s-%u" : "others",
-				     place->name, place->id);
+				     place->id ? "%s%s%u" : "others",
+				     place->name, *place->name ? "-" : "",
+				     place->id);
 		}
 		add_items(report, row, place);
 	}
@@ -220,7 +223,7 @@ static void add_times(const struct report *report, struct result_row *top)
 	table = add_table(report, top, NULL, false);
 	result_omit_from_csv(table);
 	add_time(table, "elapsed", &results->elapsed, 1);
-	if (report->options->subject == STAT_COMMAND) {
+	if (report->request->target.kind == TARGET_COMMAND) {
 		add_time(table, "user", &results->account.user, 1e9);
 		add_time(table, "system", &results->account.system, 1e9);
 	}
@@ -228,7 +231,7 @@ static void add_times(const struct report *report, struct result_row *top)
 
 static void add_notes(const struct report *report, struct result_row *top)
 {
-	const struct selection *selection = &report->options->selection;
+	const struct selection *selection = &report->request->selection;
 	const struct account *whole = &report->results->whole;
 	struct coverage coverage =
 		account_coverage(whole, account_modes(whole, selection));
@@ -236,7 +239,7 @@ static void add_notes(const struct report *report, struct result_row *top)
 
 	result_line(top, "\n%s", coverage_describe(&coverage).text);
 	account_explain_modes(top, whole, selection);
-	if (report->options->runs > 1)
+	if (report->request->options->repeat > 1)
 		result_line(top, "Mean of %u run%s, with its standard error.",
 			    runs, runs > 1 ? "s" : "");
 	/* The shell would have said so, had the command been its own child. */
@@ -250,41 +253,41 @@ static void add_notes(const struct report *report, struct result_row *top)
 			"This machine has no PMU, so there are no hardware events; see 'perfctr doctor'.");
 	if (report->lacks_rate)
 		result_line(top, RATE_NOTE);
-	explain_statuses(top, report->status);
+	explain_statuses(top, selection, report->status);
 }
 
-int stat_print(struct stat_options *options, const struct stat_results *results)
+int stat_print(struct stat_request *request, const struct stat_results *results)
 {
-	struct report report = { .options = options,
+	struct report report = { .request = request,
 				 .results = results,
 				 .result = result_new() };
 	struct result_row *top = result_top(report.result);
 	unsigned int modes =
-		account_modes(&results->account, &options->selection);
+		account_modes(&results->account, &request->selection);
 	struct coverage coverage = account_coverage(&results->account, modes);
 	bool has_ended = results->whole.followed.runs;
 
-	result_words(top, "command", options->command);
+	result_words(top, "command", request->target.command);
 	result_number(top, "exit_status",
-		      options->command && has_ended ?
+		      request->target.command && has_ended ?
 			      (double)results->exit_status :
 			      NAN);
 	result_number(top, "runs", results->elapsed.runs);
 	result_number(top, "elapsed", results->elapsed.mean);
-	if (options->interval_ms) {
+	if (request->options->interval_ms) {
 		result_number(top, "time", results->time);
 		result_label(top, "when", "%.3f", results->time);
 	}
 	result_coverage(top, &coverage);
-	if (!options->listing.has_written)
+	if (!request->listing.has_written)
 		result_line(top, "\nCounts for %s%s:", name_subject(&report),
 			    modes == COVERAGE_USER ? ", in user mode" : "");
 	if (results->nr_rows > 1)
 		add_places(&report, top);
 	add_items(&report, top, results->rows);
-	if (!options->interval_ms)
+	if (!request->options->interval_ms)
 		add_times(&report, top);
 	if (has_ended)
 		add_notes(&report, top);
-	return listing_write(&options->listing, report.result, CSV_COLUMNS);
+	return listing_write(&request->listing, report.result, CSV_COLUMNS);
 }

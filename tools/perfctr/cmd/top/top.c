@@ -3,7 +3,6 @@
 #include "top.h"
 
 #include <curses.h>
-#include <getopt.h>
 #include <locale.h>
 #include <math.h>
 #include <poll.h>
@@ -11,33 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/subcommand.h"
 #include "count/account.h"
 #include "run/launch.h"
-#include "subcommand.h"
 
 #define NS_PER_MS 1000000ULL
 /* The first picture comes sooner than the rest. */
 #define FIRST_DELAY_MS 200
-
-static const char help[] =
-	"Usage: perfctr top [OPTION]...\n"
-	"Show each CPU's event rates as they change. Needs CAP_PERFMON.\n"
-	"\n"
-	"  -e, --event LIST        events, in user mode unless they end in :k or :uk\n"
-	"  -M, --metrics LIST      built-in metrics; 'perfctr list' shows both\n"
-	"      --metric NAME=EXPR  a metric of your own\n"
-	"  -C, --cpu LIST          only these CPUs, like 0,2-5\n"
-	"  -d, --delay SECONDS     time between updates (1)\n";
-
-static const struct option long_options[] = {
-	{ "cpu", required_argument, NULL, 'C' },
-	{ "delay", required_argument, NULL, 'd' },
-	{ "event", required_argument, NULL, 'e' },
-	{ "help", no_argument, NULL, 'h' },
-	{ "metric", required_argument, NULL, 'M' },
-	{ "metrics", required_argument, NULL, 'M' },
-	{}
-};
 
 struct session {
 	struct top_view view;
@@ -46,19 +25,8 @@ struct session {
 	uint64_t read_ns;
 };
 
-static int parse_delay(const char *text, unsigned int *delay_ms)
-{
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (end[strspn(end, " ")] || !(seconds >= 0.05 && seconds <= 3600))
-		return fail_usage(
-			"-d takes seconds from 0.05 to 3600, not '%s'", text);
-	*delay_ms = lround(seconds * 1000);
-	return 0;
-}
-
-static int parse_options(struct session *session, int argc, char **argv)
+static int choose_events(struct selection *selection,
+			 const struct options *options)
 {
 	static const char *const usual[] = {
 		"cycles",	    "instructions",
@@ -66,41 +34,28 @@ static int parse_options(struct session *session, int argc, char **argv)
 		"context-switches", "page-faults",
 		"cpu-migrations",   NULL
 	};
-	struct selection *selection = &session->view.selection;
-	int option, status = 0;
+	int error =
+		selection_parse(selection, options->events, options->metrics);
 
-	while (!status && (option = getopt_long(argc, argv, "C:d:e:hM:",
-						long_options, NULL)) != -1) {
-		if (option == 'C')
-			session->cpus = optarg;
-		else if (option == 'd')
-			status = parse_delay(optarg, &session->view.delay_ms);
-		else if (option == 'e')
-			status = selection_add_events(selection, optarg);
-		else if (option == 'M')
-			status = selection_add_metrics(selection, optarg);
-		else if (option == 'h')
-			exit(fputs(help, stdout) < 0);
-		else
-			status = fail_usage(NULL);
-	}
-	if (!status && optind < argc)
-		status = fail_usage("unexpected argument '%s'", argv[optind]);
-	status = status ?: selection_default(selection, usual);
-	return status ?: selection_complete(selection);
+	if (error)
+		return error;
+	error = selection_default(selection, usual);
+	if (error)
+		return error;
+	return selection_complete(selection);
 }
 
 static void update_row(struct top_view *view, struct top_row *row,
 		       struct perfctr_count *counts, double seconds)
 {
 	unsigned int i, nr_events = selection_nr_events(&view->selection);
-	struct item_stats stats = {};
+	struct item_stats all = {};
 
 	counts_advance(counts, row->before, nr_events);
-	item_stats_add(&stats, &view->selection, counts, seconds);
+	item_stats_add(&all, &view->selection, counts, seconds, NULL);
 	row->online = false;
 	for (i = 0; i < selection_size(&view->selection); i++) {
-		struct stats stats = account_rate(NULL, &stats.items[i]);
+		struct stats stats = account_rate(NULL, &all.items[i]);
 
 		row->values[i] = stats.mean;
 		row->statuses[i] = stats.status;
@@ -113,7 +68,7 @@ static void update_row(struct top_view *view, struct top_row *row,
 	}
 }
 
-/* Returns 0 or a negative errno. */
+/* It prints nothing, since the screen is in use. */
 static int update(struct session *session)
 {
 	struct top_view *view = &session->view;
@@ -235,7 +190,8 @@ static int show(struct session *session)
 		error = update(session);
 		rescale(&session->view);
 	}
-	error = error ?: interact(session);
+	if (!error)
+		error = interact(session);
 	endwin();
 	delscreen(screen);
 	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
@@ -256,7 +212,7 @@ static int open_cpus(struct session *session)
 	session->set =
 		perfctr_event_list_open(view->selection.events, &options);
 	if (!session->set)
-		return selection_fail_open(&view->selection);
+		return events_fail_open(view->selection.events, false);
 	error = perfctr_set_state(session->set, 0, &state);
 	if (error)
 		return fail("cannot read the counts: %s", strerror(-error));
@@ -265,16 +221,26 @@ static int open_cpus(struct session *session)
 	return view->rows ? 0 : fail("out of memory");
 }
 
-static int top_main(int argc, char **argv)
+static int run_top(const struct options *options)
 {
-	struct session session = { .view.delay_ms = 1000 };
-	int status = parse_options(&session, argc, argv);
+	struct session session = { .view.delay_ms = options->refresh_ms ?: 1000,
+				   .cpus = options->cpus };
+	int error = choose_events(&session.view.selection, options);
 
-	status = status ?: open_cpus(&session);
-	status = status ?: show(&session);
+	if (error)
+		goto out;
+	error = open_cpus(&session);
+	if (error)
+		goto out;
+	error = show(&session);
+out:
 	free(session.view.rows);
 	perfctr_set_close(session.set);
 	selection_free(&session.view.selection);
-	return status;
+	return error;
 }
-SUBCOMMAND(top, "show each CPU's event rates, live", top_main);
+
+SUBCOMMAND(
+	top, .summary = "show each CPU's event rates, live",
+	.help = "Show each CPU's event rates as they change. Needs CAP_PERFMON.",
+	.run = run_top);

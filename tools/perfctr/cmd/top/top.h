@@ -10,8 +10,8 @@ struct top_row {
 	bool online;
 	struct perfctr_count before[PERFCTR_SET_MAX_EVENTS];
 	/* By item: an event per second, or a metric. NaN if there is none. */
-	double values[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
-	unsigned int statuses[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+	double values[SELECTION_MAX_ITEMS];
+	unsigned int statuses[SELECTION_MAX_ITEMS];
 };
 
 struct top_view {
@@ -19,7 +19,7 @@ struct top_view {
 	struct top_row *rows; /* the first is the sum */
 	unsigned int nr_rows;
 	/* By item: the highest value of any CPU, which fills a bar. */
-	double peaks[PERFCTR_SET_MAX_EVENTS + SELECTION_MAX_METRICS];
+	double peaks[SELECTION_MAX_ITEMS];
 	unsigned int item; /* the one with the bars */
 	int scroll; /* drawing keeps it in range */
 	unsigned int delay_ms;

@@ -2,7 +2,6 @@
 /* perfctr trace: the program records itself; this sets up its environment. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdarg.h>
@@ -10,52 +9,23 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "run/launch.h"
+#include "cli/subcommand.h"
+#include "count/selection.h"
 #include "lib/profile/regions/emit.h"
-#include "lib/util/quote.h"
+#include "run/launch.h"
 #include "trace_directory.h"
 #include "trace_input.h"
 
-static const char help[] =
-	"usage: perfctr trace [OPTION]... -- COMMAND...\n"
-	"Record the regions and ITT tasks of a command and its children.\n"
-	"\n"
-	"  -e, --events LIST       count these in each task (" DEFAULT_EVENTS
-	"), or none\n"
-	"  -o, --output DIRECTORY  write this (" DEFAULT_TRACE
-	"); an old one becomes .old\n"
-	"      --stacks            record who began each task\n"
-	"      --memory            charge allocations to the innermost task\n"
-	"      --ring SECONDS      keep only the last SECONDS, or up to twice that\n"
-	"      --domains LIST      record these domains alone\n"
-	"  -h, --help              show this\n";
-
-enum {
-	OPTION_STACKS = 256,
-	OPTION_MEMORY,
-	OPTION_RING,
-	OPTION_DOMAINS
-};
-
-static const struct option long_options[] = {
-	{ "events", required_argument, NULL, 'e' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "stacks", no_argument, NULL, OPTION_STACKS },
-	{ "memory", no_argument, NULL, OPTION_MEMORY },
-	{ "ring", required_argument, NULL, OPTION_RING },
-	{ "domains", required_argument, NULL, OPTION_DOMAINS },
-	{ "help", no_argument, NULL, 'h' },
-	{}
-};
-
 /**
  * struct tracer - one run of perfctr trace
+ * @options: its command line
  * @events: or NULL for times alone
  * @totals: the same events in the whole command, for what no region sees; or NULL
  * @run: what is known of the whole command
  * @output: the directory
  */
 struct tracer {
+	const struct options *options;
 	struct perfctr_event_list *events;
 	struct perfctr_set *totals;
 	struct trace_run run;
@@ -70,17 +40,47 @@ set_variable(const char *name, const char *format, ...)
 
 	va_start(arguments, format);
 	if (vasprintf(&value, format, arguments) < 0 || setenv(name, value, 1))
-		exit(fail("cannot set %s: %m", name));
+		fatal("cannot set %s: %m", name);
 	va_end(arguments);
 	free(value);
 }
 
-/* Options add to a list; the first replaces what the environment had. */
-static void add_to_list(const char *name, bool *started, const char *more)
+/* A report works the metrics out, from the events that they need. */
+static int add_events_of_metrics(const char *events, const char *metrics)
 {
-	set_variable(name, "%s%s%s", *started ? getenv(name) : "",
-		     *started ? "," : "", more);
-	*started = true;
+	struct selection selection = {};
+	int error = selection_parse(&selection, events, metrics);
+	unsigned int next = selection_nr_events(&selection);
+
+	if (!error)
+		error = selection_complete(&selection);
+	for (; !error && next < selection_nr_events(&selection); next++)
+		set_variable("PERFCTR_EVENTS", "%s%s%s",
+			     next ? getenv("PERFCTR_EVENTS") : "",
+			     next ? "," : "", selection_name(&selection, next));
+	selection_free(&selection);
+	return error;
+}
+
+static int export_options(const struct options *options)
+{
+	if (!*options->operands)
+		return fail_usage(
+			"no command to trace; give one after the options");
+	if (options->ring_ms % 1000)
+		return fail_usage("--ring takes whole seconds");
+	if (options->ring_ms)
+		set_variable("PERFCTR_RING", "%" PRIu64,
+			     options->ring_ms / 1000);
+	if (options->stacks)
+		set_variable("PERFCTR_STACKS", "1");
+	if (options->domains)
+		set_variable("PERFCTR_DOMAINS", "%s", options->domains);
+	if (options->events)
+		set_variable("PERFCTR_EVENTS", "%s", options->events);
+	if (options->metrics)
+		return add_events_of_metrics(options->events, options->metrics);
+	return 0;
 }
 
 /* Finds out now, and says once, what each process would find for itself. */
@@ -108,9 +108,13 @@ static int check_events(struct tracer *tracer)
 		tracer->events = list;
 		return 0;
 	}
+	/* Only the module's refusal of the user's own choice is an error. */
+	tracer->events = list;
+	if (chosen &&
+	    (perfctr_error_refusal()->reason || !perfctr_get_machine(&machine)))
+		return events_fail_open(list, false);
+	tracer->events = NULL;
 	perfctr_event_list_free(list);
-	if (chosen && !perfctr_get_machine(&machine))
-		return fail_library();
 	warn_user("recording times alone: %s", perfctr_error_message());
 	set_variable("PERFCTR_EVENTS", "none");
 	return 0;
@@ -137,12 +141,12 @@ static int load_adapters(bool memory)
 	char path[PATH_MAX];
 
 	if (find_library("libperfctr-itt.so.1", path))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	set_variable("INTEL_LIBITTNOTIFY64", "%s", path);
 	if (!memory)
 		return 0;
 	if (find_library("libperfctr-heap.so.1", path))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	if (strpbrk(path, " :"))
 		return fail(
 			"cannot preload %s: the path has a space or a colon; install perfctr elsewhere",
@@ -169,11 +173,6 @@ static int count_totals(void *data)
 	return 0;
 }
 
-static uint64_t ns_of(struct timeval time)
-{
-	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000;
-}
-
 static void describe_run(struct tracer *tracer, const struct launch *launch)
 {
 	struct trace_run *run = &tracer->run;
@@ -181,8 +180,9 @@ static void describe_run(struct tracer *tracer, const struct launch *launch)
 
 	run->preamble = (struct trace_preamble){ TRACE_RUN_MAGIC, TRACE_VERSION,
 						 sizeof(*run) };
-	run->cpu = (struct trace_cpu_time){ ns_of(launch->usage.ru_utime),
-					    ns_of(launch->usage.ru_stime) };
+	run->cpu =
+		(struct trace_cpu_time){ timeval_ns(launch->usage.ru_utime),
+					 timeval_ns(launch->usage.ru_stime) };
 	snprintf(run->left_running, sizeof(run->left_running), "%.*s",
 		 (int)sizeof(run->left_running) - 1, launch->left_running);
 	if (!tracer->totals || perfctr_set_state(tracer->totals, 0, &state))
@@ -200,32 +200,31 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 {
 	struct output *output = &tracer->output;
 	struct trace_survey survey = trace_directory_tidy(output->path);
-	int status = 0;
+	const char *metrics = tracer->options->metrics;
+	int error = 0;
 
 	tracer->run.nr_expired += survey.nr_expired;
 	describe_run(tracer, launch);
 	if (survey.bytes)
-		status = trace_directory_write_run(output->path, &tracer->run);
+		error = trace_directory_write_run(output->path, &tracer->run);
 	if (output_close(output))
 		return fail("%s", output->message);
 	perfctr_trace_warn_of_losses(&survey.losses, trace_input_warn);
 	if (output->diverted)
 		warn_user("%s", output->message);
-	if (survey.nr_processes) {
-		fprintf(stderr,
-			"perfctr: traced %" PRIu64
-			" process%s, %.1f MB; see perfctr report -i ",
-			survey.nr_processes,
-			survey.nr_processes > 1 ? "es" : "",
-			survey.bytes / 1e6);
-		quote_terminal(stderr, output->name);
-		fputc('\n', stderr);
-	} else {
+	if (!survey.nr_processes)
 		warn_user(
 			"nothing was recorded: %s ended before any region or ITT task began; see perfctr_region_begin(3)",
 			launch->argv[0]);
-	}
-	return status;
+	else if (!tracer->options->quiet)
+		tell_user("traced %" PRIu64
+			  " process%s, %.1f MB; see perfctr report -i %s%s%s%s",
+			  survey.nr_processes,
+			  survey.nr_processes > 1 ? "es" : "",
+			  survey.bytes / 1e6, output->name,
+			  metrics ? " -M '" : "", metrics ?: "",
+			  metrics ? "'" : "");
+	return error;
 }
 
 /* Within a file the ring is the program's work, and between files it is ours. */
@@ -248,7 +247,7 @@ static int run(struct tracer *tracer, char **command, const char *name)
 				  .data = output->path };
 	struct stat errors = { 0 };
 	struct trace_clock clock;
-	int status;
+	int error;
 
 	if (handover_listen(&files, HANDOVER_TRACE))
 		return fail("cannot make a socket for the command: %m");
@@ -261,10 +260,10 @@ static int run(struct tracer *tracer, char **command, const char *name)
 	perfctr_recorder_measure_clock(&clock);
 	set_variable("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
 		     clock.hz, clock.ticks, clock.ns);
-	status = launch_start(&launch);
-	if (status) {
+	error = launch_start(&launch);
+	if (error) {
 		output_discard(output);
-		return status;
+		return error;
 	}
 	if (output_publish(output))
 		warn_user("%s", output->message);
@@ -274,59 +273,37 @@ static int run(struct tracer *tracer, char **command, const char *name)
 			output->name);
 	wait_for_command(tracer, &launch);
 	handover_close(&files);
-	status = conclude(tracer, &launch);
-	return launch.status ?: status;
+	error = conclude(tracer, &launch);
+	return launch.status ?: error;
 }
 
-static int trace_main(int argc, char **argv)
+static int run_trace(const struct options *options)
 {
-	bool memory = false, has_events = false, has_domains = false;
-	const char *output = DEFAULT_TRACE;
-	static struct tracer tracer;
-	int option, status;
+	struct tracer tracer = { .options = options };
+	int result = export_options(options);
 
-	while ((option = getopt_long(argc, argv, "+e:o:h", long_options,
-				     NULL)) != -1) {
-		if (optarg && setting_is(optarg, ""))
-			return fail_usage("an option's value is empty");
-		switch (option) {
-		case 'e':
-			add_to_list("PERFCTR_EVENTS", &has_events, optarg);
-			break;
-		case 'o':
-			output = optarg;
-			break;
-		case OPTION_STACKS:
-			set_variable("PERFCTR_STACKS", "1");
-			break;
-		case OPTION_MEMORY:
-			memory = true;
-			break;
-		case OPTION_RING:
-			set_variable("PERFCTR_RING", "%llu",
-				     option_number("--ring", optarg, 1,
-						   MAX_RING_SECONDS));
-			break;
-		case OPTION_DOMAINS:
-			add_to_list("PERFCTR_DOMAINS", &has_domains, optarg);
-			break;
-		case 'h':
-			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		default:
-			return fail_usage(NULL);
-		}
-	}
-	if (optind == argc)
-		return fail_usage("no command to trace; give one after --");
-	status = check_events(&tracer);
-	if (!status)
-		status = load_adapters(memory);
-	if (!status)
-		status = run(&tracer, argv + optind, output);
+	if (result)
+		return result;
+	result = check_events(&tracer);
+	if (result)
+		goto out;
+	result = load_adapters(options->memory);
+	if (result)
+		goto out;
+	result = run(&tracer, options->operands,
+		     options->output ?: DEFAULT_TRACE);
+out:
 	perfctr_set_close(tracer.totals);
 	perfctr_event_list_free(tracer.events);
-	return status;
+	return result;
 }
 
-SUBCOMMAND(trace, "record a program's regions and ITT tasks", trace_main);
+SUBCOMMAND(
+	trace, .summary = "record a program's regions and ITT tasks",
+	.usage = "COMMAND [ARGUMENT...]",
+	.help = "Record the regions and ITT tasks of a command and its children.\v"
+		"The default events are " DEFAULT_EVENTS
+		"; -e none records times alone. "
+		"The output is a directory, " DEFAULT_TRACE
+		" by default, and an earlier one gets the ending .old.",
+	.operands = OPERANDS_COMMAND, .run = run_trace);

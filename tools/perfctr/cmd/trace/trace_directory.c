@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "subcommand.h"
+#include "cli/message.h"
 
 #define WALK_DESCRIPTORS 4
 

@@ -24,7 +24,6 @@ struct trace_survey trace_directory_tidy(const char *path);
 /* For a struct handover: a new file, if @peer is a process of our command. */
 int trace_directory_give_file(const struct ucred *peer, void *directory);
 
-/* Returns 0, or says why not and returns 1. */
 int trace_directory_write_run(const char *path, const struct trace_run *run);
 
 #endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * Every option of every subcommand, in the order of --help. To add one, add a
+ * field to struct options, a row here and a paragraph to the manuals.
+ *
+ * The manuals of released versions show --event, --metric and --cpu, which work
+ * as beginnings of longer names. So no second name may begin with one of them.
+ */
+#include "option_table.h"
+
+#include <limits.h>
+#include <linux/perfctr_ring.h>
+#include <stddef.h>
+
+#define MAX_RUNS 1000000
+#define HOUR_MS 3600000
+#define DAY_MS (24 * HOUR_MS)
+
+#define RESULTS "stat compare report list doctor info sets watch"
+
+/* clang-format off */
+#define AS(type, name) .take = take_##type, .field = offsetof(struct options, name)
+#define FLAG(name) AS(flag, name), .combines = true
+#define LIST(name) AS(list, name), .combines = true
+#define IDS(name) AS(ids, name), .combines = true
+#define NUMBER(type, name, from, to) AS(type, name), .least = from, .most = to
+
+const struct option_row option_table[] = {
+	/* What to measure */
+	{ "events", 'e', "EVENTS", "stat compare top record trace report",
+	  "events, which count user mode unless they end in :k or :uk",
+	  LIST(events) },
+	{ "metrics", 'M', "METRICS", "stat compare top trace report",
+	  "built-in metrics, or your own as NAME=EXPRESSION", LIST(metrics) },
+	{ NULL, 'm', "METRICS", "report", "the same as -M", LIST(metrics) },
+	{ "detailed", 'd', NULL, "stat",
+	  "add cache and stall events; repeat it for more", FLAG(detailed) },
+	{ "exact", 0, NULL, "stat compare", "refuse to multiplex", FLAG(exact) },
+	{ "period", 'c', "N", "record",
+	  "take a sample every N events, or nanoseconds",
+	  NUMBER(count, period, 1, INT64_MAX / 2) },
+	{ "frequency", 'F', "HZ", "record",
+	  "take so many samples a second, or max (1000)",
+	  NUMBER(frequency, frequency, 1, INT_MAX), .choices = "max" },
+	{ NULL, 'g', NULL, "record", "record the callers too",
+	  AS(call_graph, call_graph), .combines = true },
+	{ "call-graph", 0, "METHOD", "record",
+	  "the same; the method is fp, for frame pointers",
+	  AS(call_graph, call_graph), .combines = true, .choices = "fp",
+	  .optional = "fp dwarf lbr" },
+	{ "branches", 'b', NULL, "record",
+	  "record the last branches too, if the CPU can", FLAG(branches) },
+	{ "stacks", 0, NULL, "trace", "record the callers of each region",
+	  FLAG(stacks) },
+	{ "memory", 0, NULL, "trace",
+	  "charge allocations to the innermost region", FLAG(memory) },
+	{ "domains", 0, "LIST", "trace",
+	  "record the regions of these domains alone", LIST(domains) },
+
+	/* Where */
+	{ "pid", 'p', "PIDS", "stat record", "measure running processes",
+	  IDS(pids) },
+	{ "tid", 't', "PIDS", "stat", "measure running threads", IDS(tids) },
+	{ "all-cpus", 'a', NULL, "stat record top",
+	  "measure every CPU; needs CAP_PERFMON", FLAG(all_cpus) },
+	{ "cpus", 'C', "LIST", "stat record top",
+	  "measure some CPUs, like 0,2-5", LIST(cpus) },
+	{ "no-inherit", 'i', NULL, "stat", "leave out new threads and children",
+	  FLAG(no_inherit) },
+
+	/* When, and how often */
+	{ "repeat", 'r', "N", "stat compare", "run N times, and show the mean",
+	  NUMBER(count, repeat, 1, MAX_RUNS) },
+	{ "warmup", 'w', "N", "compare", "first run N times uncounted (1)",
+	  NUMBER(count, warmup, 0, MAX_RUNS) },
+	{ "delay", 'D', "MS", "stat record",
+	  "leave out the first MS milliseconds",
+	  NUMBER(milliseconds, delay_ms, 0, DAY_MS) },
+	{ "timeout", 0, "MS", "stat",
+	  "stop after MS milliseconds, and terminate the command",
+	  NUMBER(milliseconds, timeout_ms, 1, DAY_MS) },
+	{ "interval-print", 'I', "MS", "stat",
+	  "print the counts of each MS milliseconds",
+	  NUMBER(milliseconds, interval_ms, 1, DAY_MS) },
+	{ "interval-count", 0, "N", "stat", "stop likewise after N intervals",
+	  NUMBER(count, interval_count, 1, INT_MAX) },
+	{ "delay", 'd', "SECONDS", "top", "the time between updates (1)",
+	  NUMBER(seconds, refresh_ms, 50, HOUR_MS) },
+	{ "paused", 0, NULL, "record",
+	  "start paused, until the command resumes sampling", FLAG(paused) },
+	{ "fail-above", 0, "PERCENT", "compare",
+	  "exit with 0 only if no event grew by more", AS(percent, fail_above) },
+	{ "ignore-failure", 0, NULL, "compare",
+	  "go on when a command exits with an error", FLAG(ignore_failure) },
+
+	/* What to keep */
+	{ "ring", 0, "SECONDS", "trace",
+	  "keep only the last SECONDS, or up to twice that",
+	  NUMBER(seconds, ring_ms, 1000, DAY_MS) },
+	{ "ring-kb", 0, "KB", "record",
+	  "the size of the buffer, a power of two (1024)",
+	  NUMBER(kilobytes, ring_kb, PERFCTR_RING_MIN_KB, 1 << 22) },
+	{ "no-bind", 0, NULL, "record",
+	  "keep no copy of the symbols in ~/.debug", FLAG(no_bind) },
+
+	/* What to show */
+	{ "input", 'i', "FILE", "report export",
+	  "read this; the -i may be left out", AS(text, input) },
+	{ "per-thread", 0, NULL, "stat", "show each thread", FLAG(per_thread) },
+	{ "per-cpu", 'A', NULL, "stat", "with -a or -C, show each CPU",
+	  FLAG(per_cpu) },
+	{ "sort", 's', "KEYS", "report",
+	  "group samples by function (the default), line, module or thread",
+	  LIST(sort), .choices = "function line module thread" },
+	{ "top", 'n', "N", "report", "show the N hottest rows of each event",
+	  NUMBER(count, top, 1, UINT32_MAX) },
+	{ "threads", 0, NULL, "report", "show a tree of regions for each thread",
+	  FLAG(threads) },
+	{ "sizes", 0, NULL, "report", "show each region's allocations by size",
+	  FLAG(sizes) },
+	{ "stdio", 0, NULL, "report", "print the report, as is always done",
+	  FLAG(without_effect) },
+	{ "no-children", 0, NULL, "report",
+	  "order the rows by their own samples, as is always done",
+	  FLAG(without_effect) },
+	{ "all", 0, NULL, "list", "show what cannot be counted too, and why",
+	  FLAG(all) },
+	{ "raw-dump", 0, NULL, "list help", "print bare names, for scripts",
+	  FLAG(raw_dump) },
+
+	/* How, and where to */
+	{ "format", 'f', "FORMAT", RESULTS " export",
+	  "the default goes by the ending of -o", AS(format, format) },
+	{ NULL, 'j', NULL, RESULTS, "the same as --format json",
+	  AS(format, format), .implied = "json" },
+	{ "output", 'o', "FILE", RESULTS " record trace export",
+	  "write the result there", AS(text, output) },
+	{ "append", 0, NULL, "stat", "add to the file of -o", FLAG(append) },
+	{ "quiet", 'q', NULL, "record trace", "print only warnings and errors",
+	  FLAG(quiet) },
+	{ "help", 'h', NULL, NULL, "show this", FLAG(help) },
+};
+/* clang-format on */
+
+const unsigned int option_table_size =
+	sizeof(option_table) / sizeof(*option_table);

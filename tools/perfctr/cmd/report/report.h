@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* perfctr report reads two kinds of input, and has a file for each. */
+#ifndef TOOL_REPORT_H
+#define TOOL_REPORT_H
+
+#include "cli/listing.h"
+#include "cli/message.h"
+
+/* These follow the values of enum result_format. */
+enum {
+	REPORT_FOLDED = RESULT_JSON + 1,
+	REPORT_SVG
+};
+
+/* Each returns an exit status, or a negative errno. */
+int report_recording(const char *input, const struct options *options,
+		     struct listing *listing);
+int report_trace(const char *input, const struct options *options,
+		 struct listing *listing);
+
+#endif
