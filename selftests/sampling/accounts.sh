@@ -101,7 +101,7 @@ who_was_left_out_is_named()
 
 	sh -c '"$0" endless 100000 & echo $! >hold; wait' "$work" >/dev/null 2>&1 &
 	worker=$(cat hold)
-	trap 'kill $worker' EXIT
+	clean_up() { kill $worker; }
 	perfctr record -p $! sleep 0.2
 	perfctr report | grep "was in tasks that were not followed. Left out: .* ($worker)"
 }

@@ -1,47 +1,17 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=sh disable=SC2034
-# What the scripts here share. Each test runs in a directory of its own.
+# What the scripts here share.
 # shellcheck source=../tap.sh
 . "$TAP_SH"
 
 here=$PWD
 work=$here/workload
-chosen=$*
 # Five to ten thousand samples a second, on the default event.
 if guest_has_pmu; then
 	rate=-c100003 exact=true steps=3000000
 else # by time, in which starting a program is slow
 	rate=-F5000 exact=false steps=30000000
 fi
-
-in_scratch()
-{
-	HOME=$(mktemp -d)
-	cd "$HOME" || exit
-	(set -ex && "$1"; exit)
-}
-
-# run_tests FUNCTION...: each stops at its first failing command. The
-# script's arguments, if it has any, name those to run instead.
-run_tests()
-{
-	for test; do
-		case " ${chosen:-$test} " in
-		*" $test "*) ;;
-		*) leave_out "$test" && continue ;;
-		esac
-		# Not through check alone, whose "if" would switch -e off.
-		log=$(in_scratch "$test" 2>&1)
-		check "$test" verdict $? "$log"
-	done
-	finish
-}
-
-verdict()
-{
-	echo "$2" | tail -n 30
-	return "$1"
-}
 
 # share NAME [OPTION]...: its percentage of perf.data, by perfctr report.
 share()
@@ -77,23 +47,13 @@ between()
 	awk "BEGIN { exit !($1 <= $2 && $2 <= $3) }"
 }
 
-# fails_with STATUS TEXT COMMAND...
-fails_with()
-{
-	wanted=$1 text=$2 status=0
-	shift 2
-	"$@" >out 2>err || status=$?
-	cat err
-	[ $status = "$wanted" ] && grep -q -- "$text" err
-}
-
 # Starts a busy process with two threads, as $busy, until the test ends.
 start_busy()
 {
 	mkfifo ready
 	"$work" endless 100000 >ready 2>&- &
 	busy=$!
-	trap 'kill $busy' EXIT
+	clean_up() { kill $busy; }
 	cat ready
 }
 

@@ -31,7 +31,7 @@ recording_ends_with_its_process()
 	start_busy
 	perfctr record -p "$busy" &
 	wait_for_samples
-	trap - EXIT
+	clean_up() { :; }
 	kill "$busy"
 	wait $!
 	perfctr report -f json | grep '"state": "complete"'
@@ -39,7 +39,7 @@ recording_ends_with_its_process()
 
 exit_status_is_the_commands()
 {
-	fails_with 7 'wrote .* to perf.data' perfctr record sh -c 'exit 7'
+	refused 7 ' to perf.data' perfctr record sh -c 'exit 7'
 }
 
 old_file_is_kept()
@@ -57,15 +57,15 @@ refusal_changes_no_file_and_runs_nothing()
 	perfctr record -o first true
 	cd files
 	cp ../first perf.data
-	fails_with 127 'cannot run' perfctr record ./absent
-	fails_with 1 bogus perfctr record -e bogus touch ran
-	fails_with 1 CAP_PERFMON perfctr record -a touch ran
-	fails_with 1 CAP_PERFMON perfctr record -e cycles:k touch ran
-	fails_with 1 branch perfctr record -b -e cpu-clock touch ran
-	fails_with 1 'cannot write .*absent/file' perfctr record -o absent/file touch ran
-	fails_with 1 'Is a directory' perfctr record -o . touch ran
-	fails_with 2 'give one' perfctr record -c 1000 -F 10 touch ran
-	fails_with 2 'nothing to sample' perfctr record
+	refused 127 'cannot run' perfctr record ./absent
+	refused 1 bogus perfctr record -e bogus touch ran
+	refused 1 CAP_PERFMON perfctr record -a touch ran
+	refused 1 CAP_PERFMON perfctr record -e cycles:k touch ran
+	refused 1 branch perfctr record -b -e cpu-clock touch ran
+	refused 1 'cannot write absent/file' perfctr record -o absent/file touch ran
+	refused 1 'Is a directory' perfctr record -o . touch ran
+	refused 2 'give one' perfctr record -c 1000 -F 10 touch ran
+	refused 2 'nothing to sample' perfctr record
 	cmp ../first perf.data
 	[ "$(find . -type f | sort | xargs)" = "./err ./out ./perf.data" ]
 }
@@ -76,12 +76,12 @@ each_limit_holds_in_little_memory_and_time()
 	[ -n "$SANITIZE" ] || { ulimit -t 5 && ulimit -v 200000; }
 	faults=$(yes page-faults | head -n 32 | xargs | tr ' ' ,)
 	perfctr record -e "$faults" --ring-kb 65536 true
-	fails_with 1 '32 events at most' perfctr record -e "$faults,cycles" true
-	fails_with 1 'at most 65536 KiB' perfctr record --ring-kb 131072 true
-	fails_with 2 'from 64 ' perfctr record --ring-kb 32 true
-	fails_with 1 'rate is 100000 Hz' perfctr record -F 100001 true
-	fails_with 1 'period is 10 ' perfctr record -e cycles -c 9 true
-	fails_with 1 'period is 10000 ' perfctr record -e cpu-clock -c 9999 true
+	refused 1 '32 events at most' perfctr record -e "$faults,cycles" true
+	refused 1 'at most 65536 KiB' perfctr record --ring-kb 131072 true
+	refused 2 'from 64 ' perfctr record --ring-kb 32 true
+	refused 1 'rate is 100000 Hz' perfctr record -F 100001 true
+	refused 1 'period is 10 ' perfctr record -e cycles -c 9 true
+	refused 1 'period is 10000 ' perfctr record -e cpu-clock -c 9999 true
 	perfctr record -F 100000 true
 	perfctr record -e cycles -c 10 true
 	perfctr record "$rate" -g -- "$work" deep 300000

@@ -28,11 +28,11 @@ runs_that_share_a_name_keep_their_results()
 other_files_stay()
 {
 	echo notes >notes
-	fails_with 1 'notes exists and is not a recording' perfctr record -o notes touch ran
+	refused 1 'notes exists and is not a recording' perfctr record -o notes touch ran
 	perfctr record -o p true
-	fails_with 1 'is an input' perfctr record -o p perfctr report -i p
+	refused 1 'is an input' perfctr record -o p perfctr report -i p
 	echo notes >p.old
-	fails_with 1 'p.old, which is not a recording' perfctr record -o p touch ran
+	refused 1 'p.old, which is not a recording' perfctr record -o p touch ran
 	[ "$(cat notes p.old | xargs)" = "notes notes" ]
 	[ ! -e ran ]
 	is_complete p

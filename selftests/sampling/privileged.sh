@@ -49,17 +49,17 @@ full_disk_leaves_a_file_that_opens()
 {
 	mkdir disk
 	mount -t tmpfs -o size=16k disk disk
-	trap 'umount disk' EXIT
+	clean_up() { umount disk; }
 	ln -s disk/file perf.data
 	# shellcheck disable=SC2016
-	fails_with 1 'No space left on device; it keeps the first' \
+	refused 1 'No space left on device; it keeps the first' \
 		perfctr record "$rate" -o disk/file -- \
 		sh -c '"$0" brief 50000000 && touch ended' "$work"
 	[ -e ended ]
 	grep "first $(samples) samples" err
 	between 100 "$(samples)" 300
 	[ "$(perf script -F ip | wc -l)" = "$(samples)" ]
-	fails_with 1 'No space left' perfctr record -o disk/other touch ran
+	refused 1 'No space left' perfctr record -o disk/other touch ran
 	[ ! -e ran ]
 	[ "$(ls disk)" = file ]
 }
