@@ -37,6 +37,8 @@ subcommands_and_options_are_completed()
 	offers 'perfctr export -f ' 'btf chrome csv dgml dot qt'
 	offers 'perfctr report --format ' 'csv folded json svg text'
 	offers 'perfctr report --sort=m' module
+	offers 'perfctr record --cal' --call-graph
+	offers 'perfctr info -f ' 'csv json text'
 }
 
 lists_of_events_and_metrics_are_completed()

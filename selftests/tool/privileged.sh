@@ -51,6 +51,8 @@ an_event_that_never_had_a_counter_gives_no_number()
 	exits 0 $hog perfctr stat -j -o - -e instructions --metric x=instructions work 5
 	holds '[.events[0], .metrics[0]] |
 		all(.value == null and .status == "not counted")'
+	refused 0 "stop the counters' other users" $hog perfctr stat -a -e instructions true
+	[ "$(grep -c fewer err)" = 0 ]
 }
 
 a_set_id_program_is_reported_as_cut()

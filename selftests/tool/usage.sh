@@ -11,15 +11,133 @@ a_misspelt_subcommand_gets_a_suggestion()
 	refused 2 "Usage" perfctr
 }
 
-every_option_in_the_help_is_in_the_manual()
+subcommands()
 {
-	for name in stat compare list top doctor info sets watch; do
-		exits 0 perfctr help $name
-		sed 's/\\-/-/g' "$here/../../man/perfctr-$name.1" >manual
-		grep -o -- ' --[a-z][a-z-]*' out | while read -r option; do
-			[ $option = --help ] || grep -q -- "$option" manual
-		done
+	perfctr --help | sed -n '/^  help /d; s/^  \([a-z]*\) .*/\1/p'
+}
+
+each_manual_has_the_options_of_the_table_and_no_others()
+{
+	[ "$(subcommands | wc -l)" -ge 11 ]
+	for name in $(subcommands); do
+		perfctr help --raw-dump $name | grep -o '^-[^ ]*' | grep -vxE -- '-h|--help' | sort >table
+		sed -n '/^\.SH OPTIONS/,/^\.SH [^O]/{/^\.T[PQ]/{n;p;};}' "$here/../../man/perfctr-$name.1" |
+			sed 's/\\f.//g; s/\\-/-/g' | grep -oE -- '(^| )--?[a-zA-Z][a-z-]*' |
+			tr -d ' ' | sort >manual
+		diff table manual
+		exits 0 perfctr $name --help
+		xargs -I % grep -qe % out <table
 	done
+}
+
+every_result_takes_a_format_and_an_output()
+{
+	for name in stat compare report list doctor info sets watch; do
+		exits 0 perfctr $name -j --format=json -o file --help
+		exits 0 perfctr $name -f ' CSV' --help
+	done
+}
+
+released_spellings_are_accepted()
+{
+	for line in 'stat --event cs --metric a=1 --metrics ipc --cpu 0 --all-cpus --per-cpu' \
+		'compare --event cs --metric a=1' 'top --event cs --metric a=1 --cpu 0 --delay 0.5 ' \
+		'record --events cs --cpus 0 --period 9 --frequency 9 --call-graph -ga' \
+		'report --event cs --metric ipc -m ipc -n 3 -s line -i x' 'trace --ring 5 --domains a'; do
+		exits 0 perfctr $line --help
+	done
+}
+
+an_option_that_is_given_twice_is_combined_or_refused()
+{
+	refused 2 "-o is given both 'a' and 'b'" perfctr stat -o a -o b true
+	refused 2 "both 'csv' and 'json'" perfctr info -f csv -j
+	refused 2 "both '1' and '2'" perfctr record -c 1 --period 2 true
+	refused 2 "one at a time" perfctr report a -i b
+	refused 2 "one at a time" perfctr export a b -o c
+	refused 2 "32 events at most" perfctr stat -e "$(repeat 16 cs)" -e "$(repeat 17 cs)" true
+	refused 2 "bad CPU list" perfctr stat -C 3-1 -C 0 true
+	refused 2 "samples one process" perfctr record -p 1 -p 2
+}
+
+# says WORDS ARGUMENT...: it is refused in one line, which has the words.
+says()
+{
+	wanted_words=$1
+	shift
+	refused 2 "$wanted_words" perfctr "$@"
+	[ "$(wc -l <err)" = 1 ]
+}
+
+perfs_spellings_get_ours()
+{
+	says "perfctr --version" version
+	says "perf has it" script
+	says "use -c or --period" record --count 1000 true
+	says "--call-graph dwarf is not offered" record --call-graph dwarf true
+	says "--call-graph dwarf,8192 is not" record --call-graph=dwarf,8192 true
+	says "nothing to sample" record --call-graph fp
+	says "report --sort thread" record -gt 1
+	says "end them in :u" stat --all-user true
+	says "raw counts" stat -v true
+	says "--format folded" report -g
+	says "always shown" report -n
+	says "always shown" report -n --stdio
+	says "these have it: record" stat --branches true
+	says "did you mean --repeat?" stat --repaet 3 true
+	says "could be --per-thread or --per-cpu" stat --per true
+	says "--exact takes no value" stat --exact=yes true
+	says "no option --a?[2J" stat "$(printf -- '--a\033[2J')"
+}
+
+every_option_of_perf_works_or_gets_one_line()
+{
+	for name in stat record report top list; do
+		perf $name -h 2>&1 | sed -nE 's/^ +(-[a-zA-Z])?,? ?(--[a-z_-]+)?.*/\1 \2/p' | xargs -n 1 >options
+		[ -s options ]
+		set +x
+		while read -r option; do
+			perfctr $name $option --help >out 2>err && continue
+			[ $? = 2 ] && [ "$(wc -l <err)" = 1 ] && grep -qe "$option" err && continue
+			# It takes any text, which --help was taken for.
+			perfctr $name $option text --help >out 2>>err || { cat err && false; }
+		done <options
+	done
+}
+
+numbers_take_units()
+{
+	for line in 'stat -I 1s' 'stat -I 86400s' 'stat -D 1.5s' 'stat --timeout 24h' 'stat -r 1M' \
+		'record -c 2.5k' 'record -F MAX' 'record --ring-kb 4MiB' 'top -d 50ms' 'trace --ring 5min'; do
+		exits 0 perfctr $line --help
+	done
+	for line in 'stat -I 86401s' 'stat -I 500us' 'stat --timeout 1441min' 'stat -r 1001k' \
+		'stat -r 0x10' 'stat -r 2s' 'record -c 1.0005k' 'top -d 49ms' 'stat -I nan'; do
+		says ", not '${line##* }'" $line --help
+	done
+}
+
+the_ending_of_the_output_chooses_the_format()
+{
+	trace=$here/../regions/data/version-1
+	perfctr report $trace -o regions.CSV
+	perfctr report -i $trace -f csv | cmp - regions.CSV
+	perfctr report $trace -f text -o text.csv
+	perfctr report $trace | cmp - text.csv
+	perfctr doctor -o doctor.json || true
+	holds '.checks[0].name == "module"' doctor.json
+	says "the format that .pftrace stands for" export $trace -o a.pftrace
+	says "the format that .svg stands for" stat -o a.svg true
+	[ ! -e a.pftrace ]
+}
+
+report_refuses_the_options_of_the_other_kind_of_input()
+{
+	says "--sort is for a recording" report "$here/../regions/data/version-1" --sort dso
+	: >file
+	says "--sort thread shows its threads" report file --threads
+	says "goes with no other key" report file -s pid,symbol
+	says "module or thread, not 'cpu'" report file -s dso -s cpu
 }
 
 every_builtin_metric_is_in_the_docs()
@@ -47,7 +165,9 @@ options_that_clash_are_refused()
 {
 	refused 2 "nothing to count" perfctr stat
 	refused 2 "choose one" perfctr stat -a -p 1
-	refused 2 "needs -p or -t" perfctr stat --per-thread true
+	refused 2 "use --per-cpu" perfctr stat --per-thread -a
+	refused 2 "needs -I" perfctr stat --interval-count 2 true
+	refused 2 "of the whole run" perfctr stat -e user_time -a --per-cpu
 	refused 2 "needs -a or -C" perfctr stat --per-cpu true
 	refused 2 "-r needs a command" perfctr stat -r 2 -a
 	refused 2 "does not go with -I" perfctr stat -r 2 -I 10 true
@@ -55,14 +175,14 @@ options_that_clash_are_refused()
 	refused 2 "command B is empty" perfctr compare ls ' '
 }
 
-# The options are judged in order, so --help is reached only if they pass.
+# limit OPTION WITHIN WORDS BEYOND...: a clash shows that the value has passed.
 limit()
 {
-	option=$1 within=$2 words=$3
+	option=$1 within=$2 message=$3
 	shift 3
-	exits 0 perfctr stat $option "$within" --help
+	refused 2 "-r needs a command" perfctr stat $others $option "$within"
 	for beyond; do
-		refused 2 "$words" perfctr stat $option "$beyond" --help
+		refused 2 "$message" perfctr stat $others $option "$beyond"
 	done
 }
 
@@ -84,6 +204,7 @@ each_limit_holds_in_little_memory_and_time()
 	# ASan reserves terabytes.
 	# shellcheck disable=SC3045
 	[ -n "${SANITIZE-}" ] || ulimit -v 65536
+	others="-r 2 -a"
 	limit -e "$(repeat 32 cs)" "32 events at most" \
 		"$(repeat 33 cs)" "$(repeat 40000 cs)"
 	limit -e "cs:$(copies 504 u)" "the limit is 507" \
@@ -93,10 +214,12 @@ each_limit_holds_in_little_memory_and_time()
 	limit -M "x=1$(copies 63 +1)" "128 terms" \
 		"x=1$(copies 64 +1)" "x=1$(copies 60000 +1)"
 	limit -M "$(nested 32)" "32 deep" "$(nested 33)" "$(nested 60000)"
-	limit -p "$(seq -s, 256)" "256 ids at most" "$(seq -s, 257)" "$(seq -s, 20000)"
 	limit -C 0-8191 "below 8192" 8192 0-99999999999999999999
-	limit -r 1000000 "to 1000000," 1000001 99999999999999999999
 	limit -I 86400000 "to 86400000," 86400001
+	others="-r 2"
+	limit -p "$(seq -s, 256)" "256 ids at most" "$(seq 257)" "$(seq -s, 20000)"
+	others=-a
+	limit -r 1000000 "to 1000000," 1000001 99999999999999999999
 }
 
 unknown_names_get_advice()
@@ -108,7 +231,15 @@ unknown_names_get_advice()
 
 run_tests \
 	a_misspelt_subcommand_gets_a_suggestion \
-	every_option_in_the_help_is_in_the_manual \
+	each_manual_has_the_options_of_the_table_and_no_others \
+	every_result_takes_a_format_and_an_output \
+	released_spellings_are_accepted \
+	an_option_that_is_given_twice_is_combined_or_refused \
+	perfs_spellings_get_ours \
+	every_option_of_perf_works_or_gets_one_line \
+	numbers_take_units \
+	the_ending_of_the_output_chooses_the_format \
+	report_refuses_the_options_of_the_other_kind_of_input \
 	every_builtin_metric_is_in_the_docs \
 	bad_values_are_named \
 	each_limit_holds_in_little_memory_and_time \

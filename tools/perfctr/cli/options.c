@@ -198,12 +198,6 @@ void options_free(struct options *options)
 	free(options->operands);
 }
 
-static char *omit_general_note(int key, const char *text, void *input)
-{
-	(void)input;
-	return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
-}
-
 void options_print_help(const struct subcommand *subcommand)
 {
 	struct argp_option entries[option_table_size + 1];
@@ -211,8 +205,7 @@ void options_print_help(const struct subcommand *subcommand)
 		.options = entries,
 		.args_doc = subcommand->usage,
 		.doc = subcommand->help,
-		.help_filter = omit_general_note,
-	};
+		};
 	char title[32], formats[256];
 
 	snprintf(title, sizeof(title), "perfctr %s", subcommand->name);

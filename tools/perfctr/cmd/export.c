@@ -101,6 +101,7 @@ SUBCOMMAND(
 	.usage = "[DIRECTORY] -o FILE",
 	.help = "Convert what perfctr trace recorded, by default in " DEFAULT_TRACE
 		".\v"
+		"The formats are:\n"
 		"  chrome  a timeline in JSON, for Perfetto; the default\n"
 		"  btf     Best Trace Format, for Trace Compass\n"
 		"  dgml    a graph, for Visual Studio\n"
