@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/util/text.h"
 #include "options.h"
 
 enum {
@@ -58,25 +59,18 @@ enum radix {
 	C_RULES
 };
 
-static const char *skip_spaces(const char *text)
-{
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
-
 /* Moves *@text past the number and the spaces around it. */
 static bool parse_number(const char **text, enum radix radix,
 			 unsigned int *number)
 {
-	const char *start = skip_spaces(*text);
+	const char *start = text_skip_spaces(*text);
 	unsigned long long value;
 	char *end;
 
 	if (!isxdigit((unsigned char)*start))
 		return false;
 	value = strtoull(start, &end, radix == C_RULES ? 0 : 16);
-	*text = skip_spaces(end);
+	*text = text_skip_spaces(end);
 	if (end == start || value > UINT_MAX ||
 	    (**text && **text != '/' && **text != '@'))
 		return false;

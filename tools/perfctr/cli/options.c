@@ -178,7 +178,8 @@ int options_parse(struct options *options, const struct subcommand *subcommand,
 	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_SILENT, NULL,
 		       &parser) &&
 	    !options->help)
-		return parser.error ?:
+		return parser.error ?
+			       parser.error :
 			       option_explain(subcommand, argv[parser.word]);
 	if (options->format >= 0 || options->help || !row_of(&parser, 'f'))
 		return 0;
@@ -205,7 +206,7 @@ void options_print_help(const struct subcommand *subcommand)
 		.options = entries,
 		.args_doc = subcommand->usage,
 		.doc = subcommand->help,
-		};
+	};
 	char title[32], formats[256];
 
 	snprintf(title, sizeof(title), "perfctr %s", subcommand->name);

@@ -12,7 +12,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/ptrace.h>
 #include <unistd.h>
 
@@ -37,38 +37,20 @@ static void *trace(void *data)
 	return NULL;
 }
 
-/* Returns the number in the first line of a file that matches, or 0. */
-static int scan_file(const char *path, const char *format)
-{
-	FILE *file = fopen(path, "re");
-	char line[256];
-	int value = 0;
-
-	if (!file)
-		return 0;
-	while (fgets(line, sizeof(line), file) &&
-	       sscanf(line, format, &value) != 1)
-		;
-	fclose(file);
-	return value;
-}
-
 static int explain(pid_t pid, int error)
 {
-	int other, scope;
-	char path[32];
+	int scope = sysfile_number("/proc/sys/kernel/yama/ptrace_scope", 0);
+	int other = sysfile_status(pid, "TracerPid", 10);
 
-	snprintf(path, sizeof(path), "/proc/%d/status", pid);
-	other = scan_file(path, "TracerPid: %d");
-	scope = sysfile_number("/proc/sys/kernel/yama/ptrace_scope", 0);
 	if (error != EPERM)
-		return perfctr_error_set(error, "cannot attach to %d: %m", pid);
+		return perfctr_error_set(error, "cannot attach to %d: %s", pid,
+					 strerror(error));
 	if (other)
 		return perfctr_error_set(
 			error,
 			"cannot attach to %d: process %d is tracing it; detach that, or run as root",
 			pid, other);
-	if (scope && scan_file(path, "Uid: %d") == (int)getuid())
+	if (scope && sysfile_status(pid, "Uid", 10) == getuid())
 		return perfctr_error_set(
 			error,
 			"cannot attach to %d: kernel.yama.ptrace_scope is %d; start the program under perfctr, or run as root",

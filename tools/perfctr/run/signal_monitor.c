@@ -3,10 +3,11 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "sysfile.h"
 
 #define EXEC_AFTER_US 50000
 /* timeout(1) and systemd signal the tool first, and the rest just after. */
@@ -55,27 +56,10 @@ void signal_monitor_stop(void)
 	monitor = 0;
 }
 
-static bool is_pending(int signal)
-{
-	unsigned long long pending = 0;
-	char path[32], line[128];
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/proc/%d/status", monitor);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	while (fgets(line, sizeof(line), file) &&
-	       sscanf(line, "ShdPnd: %llx", &pending) != 1)
-		;
-	fclose(file);
-	return pending >> (signal - 1) & 1;
-}
-
 bool signal_monitor_saw(int signal)
 {
 	for (int waited = 0; monitor && waited < WAIT_MS; waited++) {
-		if (is_pending(signal)) {
+		if (sysfile_status(monitor, "ShdPnd", 16) >> (signal - 1) & 1) {
 			signal_monitor_stop();
 			signal_monitor_start();
 			return true;

@@ -71,15 +71,16 @@ static enum verdict verdict_on_kernel(const struct comparison *comparison)
 	long double allowed =
 		fmaxl(a->followed.mean * percent / 100, LEAST_KERNEL_GROWTH_NS);
 	/* Ticks can miss the kernel in every run: the rule of three. */
-	long double doubt = fmaxl(kernel.difference_margin,
-				  3 * account_tick_ns() / a->system.runs);
+	long double uncertainty = fmaxl(kernel.difference_margin,
+					3 * account_tick_ns() / a->system.runs);
 
 	if (!(all.difference - all.difference_margin > allowed))
 		return VERDICT_PASS;
-	if (kernel.difference - doubt > allowed)
+	if (kernel.difference - uncertainty > allowed)
 		return VERDICT_BLIND;
 	/* Most of it is in user mode, where the user's event is the judge. */
-	if (kernel.difference + doubt <= fmaxl(allowed, all.difference / 2))
+	if (kernel.difference + uncertainty <=
+	    fmaxl(allowed, all.difference / 2))
 		return VERDICT_PASS;
 	return VERDICT_UNSURE_OF_KERNEL;
 }
@@ -89,7 +90,7 @@ enum verdict comparison_verdict(const struct comparison *comparison,
 {
 	const struct stats *a = &comparison->stats[SIDE_A].items[item];
 	const struct stats *b = &comparison->stats[SIDE_B].items[item];
-	long double factor = 1 + comparison->limit / 100, excess, doubt;
+	long double factor = 1 + comparison->limit / 100, excess, uncertainty;
 
 	if (isnan(factor) ||
 	    item >= selection_first_metric(&comparison->selection))
@@ -98,10 +99,10 @@ enum verdict comparison_verdict(const struct comparison *comparison,
 		return VERDICT_INCOMPLETE;
 	/* Put so, it needs no division, and holds for an A of zero. */
 	excess = 100 * (b->mean - a->mean) - comparison->limit * a->mean;
-	doubt = 100 * margin(a, b, factor);
-	if (excess > doubt)
+	uncertainty = 100 * margin(a, b, factor);
+	if (excess > uncertainty)
 		return VERDICT_FAIL;
-	if (!(excess + doubt <= 0))
+	if (!(excess + uncertainty <= 0))
 		return VERDICT_UNSURE;
 	for (enum side side = 0; side < NR_SIDES; side++)
 		if (account_is_blind(&comparison->accounts[side],

@@ -38,7 +38,7 @@ static void make_system_calls(void)
 		syscall(SYS_getppid);
 }
 
-/* Returns 0, or -1 with a message. */
+/* These two leave their message in perfctr_error_message(). */
 static int count_instructions(void (*work)(void), bool fast, uint64_t *count)
 {
 	const struct perfctr_set_options options = {
@@ -50,7 +50,7 @@ static int count_instructions(void (*work)(void), bool fast, uint64_t *count)
 	int status;
 
 	if (!set)
-		return -1;
+		return -errno;
 	perfctr_set_read(set, &before);
 	work();
 	status = perfctr_set_read(set, &after);
@@ -58,9 +58,10 @@ static int count_instructions(void (*work)(void), bool fast, uint64_t *count)
 	*count = after - before;
 	if (!status)
 		return 0;
-	return perfctr_error_set(EBUSY, "the count of a short loop was %s",
-				 status < 0 ? "unreadable" :
-					      perfctr_status_name(status));
+	perfctr_error_set(EBUSY, "the count of a short loop was %s",
+			  status < 0 ? "unreadable" :
+				       perfctr_status_name(status));
+	return -EBUSY;
 }
 
 static bool is_right(uint64_t count)
@@ -74,7 +75,7 @@ static int count_loop(bool fast, uint64_t *count)
 	*count = 0;
 	for (int tries = 0; tries < LOOP_TRIES && !is_right(*count); tries++)
 		if (count_instructions(run_loop, fast, count))
-			return -1;
+			return -errno;
 	return 0;
 }
 

@@ -80,7 +80,7 @@ static struct result_table *add_table(const struct report *report,
 	return table;
 }
 
-/* The value, the error of the mean and any doubt, as text shows them. */
+/* The value, the error of the mean and any status, as text shows them. */
 static void add_labels(struct result_row *row, const struct stats *stats,
 		       struct number_text value, const char *unit)
 {
@@ -170,7 +170,7 @@ static void add_items(struct report *report, struct result_row *row,
 	for (item = 0; item < selection_size(selection); item++)
 		add_item(report, item < nr_events ? events : metrics, place,
 			 item);
-	/* No total beside its parts, so that a column can be summed. */
+	/* No total beside the rows that it sums, so that a column can be summed. */
 	if (has_places && place == results->rows) {
 		result_omit_from_csv(events);
 		result_omit_from_csv(metrics);

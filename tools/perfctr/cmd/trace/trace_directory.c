@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "sysfile.h"
 
 #define WALK_DESCRIPTORS 4
 
@@ -150,37 +151,20 @@ const struct output_kind trace_output = {
 	.directory = true,
 };
 
-/* Returns 0 if it has none, or is gone. */
-static pid_t parent_of(pid_t pid)
-{
-	char line[256];
-	FILE *status;
-	int parent = 0;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	status = fopen(line, "re");
-	if (!status)
-		return 0;
-	while (fgets(line, sizeof(line), status) &&
-	       sscanf(line, "PPid: %d", &parent) != 1)
-		;
-	fclose(status);
-	return parent;
-}
-
 int trace_directory_give_file(const struct ucred *peer, void *directory)
 {
 	char path[PATH_MAX];
 
 	/* Orphans come to us, so every process of the command leads here. */
-	for (pid_t pid = peer->pid; pid != getpid(); pid = parent_of(pid))
+	for (pid_t pid = peer->pid; pid != getpid();
+	     pid = sysfile_status(pid, "PPid", 10))
 		if (!pid)
 			return -EPERM;
 	return trace_create_file(directory, peer->pid, path);
 }
 
 static const struct output_kind run_output = {
-	.name = "a part of a trace",
+	.name = "a file of a trace",
 	.matches = is_run,
 	.private = true,
 };
