@@ -133,7 +133,7 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
  * perfctr_sampling_pause() - take no samples, in any thread, until resumed
  *
  * It holds for the process, and for those of its descendants that neither pause
- * nor resume themselves, until it execs or ends. It also steers an enclosing
+ * nor resume themselves, until it execs or ends. It also pauses an enclosing
  * "perfctr record", and is harmless when nothing is being sampled. Pauses do not
  * nest. Async-signal-safe.
  */
@@ -181,6 +181,20 @@ int perfctr_recorder_fd(const struct perfctr_recorder *recorder);
  * Return: 0, or -1 if the file cannot grow. It never will again.
  */
 int perfctr_recorder_drain(struct perfctr_recorder *recorder);
+
+struct rusage;
+
+/**
+ * perfctr_recorder_note_run() - say what the whole run used, before closing
+ * @recorder: the recorder
+ * @usage: the CPU time of the run, from a caller that started or watched it
+ * @left_out: the processes that outlive it or were not followed, or ""
+ *
+ * The report takes its coverage from these, in place of what the recorder saw.
+ */
+void perfctr_recorder_note_run(struct perfctr_recorder *recorder,
+			       const struct rusage *usage,
+			       const char *left_out);
 
 /**
  * perfctr_recorder_close() - stop sampling, finish the file, free the recorder

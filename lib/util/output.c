@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Opening an output: what is in the way, and how the result will get there. */
 #include "output.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdarg.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -14,7 +13,6 @@
 
 #include "output_path.h"
 
-#define WALK_DESCRIPTORS 4
 #define GROUP_AND_OTHERS (S_IRWXG | S_IRWXO)
 
 /* A script is text too, but is nobody's earlier result. */
@@ -43,8 +41,7 @@ const struct output_kind output_private_text = {
 	.private = true,
 };
 
-static int __attribute__((format(printf, 3, 4)))
-refuse(struct output *output, int error, const char *format, ...)
+int output_refuse(struct output *output, int error, const char *format, ...)
 {
 	va_list arguments;
 
@@ -52,14 +49,14 @@ refuse(struct output *output, int error, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(output->message, sizeof(output->message), format, arguments);
 	va_end(arguments);
-	errno = error;
-	return -1;
+	return -error;
 }
 
-static int cannot_write(struct output *output)
+int output_cannot_write(struct output *output, int error)
 {
-	return refuse(output, errno, "cannot write %s: %m; name another output",
-		      output->name);
+	return output_refuse(output, -error,
+			     "cannot write %s: %m; name another output",
+			     output->name);
 }
 
 static mode_t file_mode(const struct output *output)
@@ -115,13 +112,13 @@ bool output_would_replace(const char *name, char *const inputs[])
 		!stat(old, &status) && is_input(&status, inputs));
 }
 
-static bool has_old_to_keep(const struct output *output)
+bool output_has_old_to_keep(const struct output *output)
 {
 	return output->kind->keeps_old && output->found.st_nlink &&
 	       !is_empty(output->path, &output->found);
 }
 
-static bool may_replace_old(const struct output *output, char old[PATH_MAX])
+bool output_may_replace_old(const struct output *output, char old[PATH_MAX])
 {
 	struct stat status;
 
@@ -138,37 +135,37 @@ static int inspect(struct output *output, char *const inputs[])
 
 	if (lstat(output->path, &output->found)) {
 		output->found.st_nlink = 0;
-		return errno == ENOENT ? 0 : cannot_write(output);
+		return errno == ENOENT ? 0 :
+					 output_cannot_write(output, -errno);
 	}
 	if (is_input(&output->found, inputs))
-		return refuse(
+		return output_refuse(
 			output, EEXIST,
 			"%s is an input of this run too; name another output",
 			name);
 	if (faccessat(AT_FDCWD, output->path, R_OK | W_OK, AT_EACCESS))
-		return cannot_write(output);
+		return output_cannot_write(output, -errno);
 	if (!is_of_kind(output->kind, output->path, &output->found))
-		return refuse(
+		return output_refuse(
 			output, EEXIST,
 			"%s exists and is not %s; name another output, or remove it",
 			name, kind);
-	if (!has_old_to_keep(output))
+	if (!output_has_old_to_keep(output))
 		return 0;
-	if (!may_replace_old(output, old))
-		return refuse(
+	if (!output_may_replace_old(output, old))
+		return output_refuse(
 			output, EEXIST,
 			"cannot keep the last result as %s, which is not %s; move that, or name another output",
 			old, kind);
 	if (!lstat(old, &status) && is_input(&status, inputs))
-		return refuse(
+		return output_refuse(
 			output, EEXIST,
 			"the last result would replace %s, which is an input of this run; name another output",
 			old);
 	return 0;
 }
 
-/* Moves on to a numbered name. Returns the descriptor of its @draft, or -1. */
-static int divert(struct output *output, char draft[PATH_MAX])
+int output_divert(struct output *output, char draft[PATH_MAX])
 {
 	char wanted[PATH_MAX], path[PATH_MAX];
 	unsigned int number;
@@ -178,7 +175,7 @@ static int divert(struct output *output, char draft[PATH_MAX])
 	fd = output_path_claim_numbered(output->path, draft, file_mode(output),
 					&number);
 	if (fd < 0)
-		return cannot_write(output);
+		return output_cannot_write(output, fd);
 	strcpy(wanted, output->name);
 	output_path_format(path, "%s.%u", output->path, number);
 	strcpy(output->path, path);
@@ -195,77 +192,77 @@ static int divert(struct output *output, char draft[PATH_MAX])
 	return fd;
 }
 
-static void drop_draft(char *draft, int fd)
+void output_drop_draft(char *draft, int fd)
 {
-	int error = errno;
-
 	if (*draft)
 		unlink(draft);
 	*draft = '\0';
 	close(fd);
-	errno = error;
+}
+
+/* What is there belongs to a batch of runs, or a program, that has not ended. */
+static bool is_in_use(const struct output *output)
+{
+	return output->found.st_nlink &&
+	       (output_path_is_shared(output->path) ||
+		(output->kind->is_in_use &&
+		 output->kind->is_in_use(output->path)));
 }
 
 /*
- * Returns the descriptor of the draft, or -1. It is -1 too, with no message,
- * if there is something to write in but no draft may be made beside it.
+ * Returns the descriptor of the draft, or a negative errno. That has no message
+ * if there is something to write in, but no draft may be made beside it.
  */
 static int claim(struct output *output, char *const inputs[])
 {
 	int fd = output_path_claim(output->path, output->draft,
 				   file_mode(output));
-	int error = errno;
+	int error;
 
-	if (fd < 0 && error == EBUSY)
-		return divert(output, output->draft);
+	if (fd == -EBUSY)
+		return output_divert(output, output->draft);
 	if (fd < 0)
 		output->draft[0] = '\0';
-	if (inspect(output, inputs)) {
-		if (fd >= 0)
-			drop_draft(output->draft, fd);
-		return -1;
+	error = inspect(output, inputs);
+	if (fd >= 0 && (error || is_in_use(output))) {
+		output_drop_draft(output->draft, fd);
+		return error ? error : output_divert(output, output->draft);
 	}
-	if (fd < 0) {
-		errno = error;
-		if (!output->found.st_nlink || has_old_to_keep(output) ||
-		    (error != EACCES && error != EROFS))
-			cannot_write(output);
-		return -1;
-	}
-	/* What is there belongs to a batch of runs that is not over yet. */
-	if (output->found.st_nlink &&
-	    (output_path_is_shared(output->path) ||
-	     (output->kind->is_in_use &&
-	      output->kind->is_in_use(output->path)))) {
-		drop_draft(output->draft, fd);
-		return divert(output, output->draft);
-	}
+	if (error)
+		return error;
+	if (fd < 0 &&
+	    (!output->found.st_nlink || output_has_old_to_keep(output) ||
+	     (fd != -EACCES && fd != -EROFS)))
+		return output_cannot_write(output, fd);
 	return fd;
 }
 
-static int open_spool(void)
+/* Not tmpfile(), which ignores TMPDIR. */
+int output_open_temporary(void)
 {
-	return open(secure_getenv("TMPDIR") ?: P_tmpdir,
-		    O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	int fd = open(secure_getenv("TMPDIR") ?: P_tmpdir,
+		      O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+	return fd < 0 ? -errno : fd;
 }
 
 static int open_stream(struct output *output, int fd)
 {
-	output->stream = fd < 0 ? NULL : fdopen(fd, "w");
+	if (fd < 0)
+		return output_cannot_write(output, fd);
+	output->stream = fdopen(fd, "w");
 	if (output->stream)
 		return 0;
-	cannot_write(output);
-	if (fd >= 0)
-		drop_draft(output->draft, fd);
-	return -1;
+	output_drop_draft(output->draft, fd);
+	return output_cannot_write(output, -ENOMEM);
 }
 
-/* A rename would part the file from its other names, its owner or its mount. */
+/* A rename would separate the file from its other names, its owner or its mount. */
 static bool must_stay(const struct output *output)
 {
 	struct statx status;
 
-	if (!output->found.st_nlink || has_old_to_keep(output))
+	if (!output->found.st_nlink || output_has_old_to_keep(output))
 		return false;
 	return output->found.st_nlink > 1 ||
 	       output->found.st_uid != geteuid() ||
@@ -273,7 +270,7 @@ static bool must_stay(const struct output *output)
 		status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }
 
-static mode_t kept_mode(const struct output *output)
+mode_t output_kept_mode(const struct output *output)
 {
 	return output->found.st_mode & ACCESSPERMS &
 	       ~(output->kind->private ? GROUP_AND_OTHERS : 0);
@@ -283,26 +280,28 @@ static int lock_result(struct output *output, int flags)
 {
 	output->fd = open(output->path, flags | O_CLOEXEC | O_NOFOLLOW);
 	if (output->fd < 0)
-		return cannot_write(output);
+		return output_cannot_write(output, -errno);
 	if (flock(output->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return refuse(output, EBUSY,
-			      "another run is writing %s; name another output",
-			      output->name);
+		return output_refuse(
+			output, EBUSY,
+			"another run is writing %s; name another output",
+			output->name);
 	return 0;
 }
 
 static int open_file(struct output *output, char *const inputs[])
 {
-	int fd = claim(output, inputs);
+	int fd = claim(output, inputs), error;
 
 	if (fd < 0 && *output->message)
-		return -1;
+		return fd;
 	output->method = fd < 0 || must_stay(output) ? OUTPUT_IN_PLACE :
 						       OUTPUT_RENAMED;
-	if (open_stream(output, fd < 0 ? open_spool() : fd))
-		return -1;
+	error = open_stream(output, fd < 0 ? output_open_temporary() : fd);
+	if (error)
+		return error;
 	if (fd >= 0 && output->found.st_nlink)
-		fchmod(fd, kept_mode(output));
+		fchmod(fd, output_kept_mode(output));
 	if (output->method == OUTPUT_IN_PLACE)
 		return lock_result(output, O_RDWR);
 	return 0;
@@ -311,13 +310,16 @@ static int open_file(struct output *output, char *const inputs[])
 static int set_last_aside(struct output *output)
 {
 	char aside[PATH_MAX];
+	int error;
 
-	if (output_path_format(aside, "%s.XXXXXX", output->path) ||
-	    !mkdtemp(aside))
-		return -1;
+	if (output_path_format(aside, "%s.XXXXXX", output->path))
+		return -ENAMETOOLONG;
+	if (!mkdtemp(aside))
+		return -errno;
 	if (rename(output->path, aside)) {
+		error = -errno;
 		rmdir(aside);
-		return -1;
+		return error;
 	}
 	strcpy(output->draft, aside);
 	return 0;
@@ -329,19 +331,20 @@ static int open_directory(struct output *output, char *const inputs[])
 	char claimed[PATH_MAX];
 
 	if (fd < 0 && *output->message)
-		return -1;
+		return fd;
 	strcpy(claimed, output->draft);
 	output->draft[0] = '\0';
 	/* An empty one is used as it is: it may be a mount, or meant to be shared. */
-	if (has_old_to_keep(output))
+	if (output_has_old_to_keep(output))
 		ret = set_last_aside(output);
 	output->method = OUTPUT_DIRECTORY;
-	if (!ret && (*output->draft || !output->found.st_nlink))
-		ret = mkdir(output->path, output->kind->private ? 0700 : 0777);
-	ret = ret ? cannot_write(output) :
+	if (!ret && (*output->draft || !output->found.st_nlink) &&
+	    mkdir(output->path, output->kind->private ? 0700 : 0777))
+		ret = -errno;
+	ret = ret ? output_cannot_write(output, ret) :
 		    lock_result(output, O_RDONLY | O_DIRECTORY);
 	if (fd >= 0)
-		drop_draft(claimed, fd);
+		output_drop_draft(claimed, fd);
 	return ret;
 }
 
@@ -350,7 +353,7 @@ static int open_device(struct output *output, int fd)
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status))
-		return cannot_write(output);
+		return output_cannot_write(output, -errno);
 	if (!output->kind->seeks ||
 	    (!S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) >= 0)) {
 		output->method = OUTPUT_DIRECT;
@@ -358,7 +361,7 @@ static int open_device(struct output *output, int fd)
 	}
 	output->method = OUTPUT_SPOOLED;
 	output->fd = fd;
-	return open_stream(output, open_spool());
+	return open_stream(output, output_open_temporary());
 }
 
 /* With these, the shell has decided whether to append. */
@@ -390,16 +393,14 @@ static int open_by_type(struct output *output, char *const inputs[])
 	/* The kernel has the say on whether we may follow the links. */
 	exists = !stat(name, &status);
 	if (!exists && (errno != ENOENT || !*name))
-		return cannot_write(output);
+		return output_cannot_write(output, -errno);
 	is_descriptor = output_path_expand(output->path, name);
 	if (is_descriptor < 0)
-		return cannot_write(output);
+		return output_cannot_write(output, is_descriptor);
 	if (output->kind->directory)
 		return open_directory(output, inputs);
-	if (exists ? S_ISDIR(status.st_mode) : name[strlen(name) - 1] == '/') {
-		errno = EISDIR;
-		return cannot_write(output);
-	}
+	if (exists ? S_ISDIR(status.st_mode) : name[strlen(name) - 1] == '/')
+		return output_cannot_write(output, -EISDIR);
 	standard = exists ? standard_descriptor(&status) : -1;
 	if (standard >= 0)
 		return open_duplicate(output, standard);
@@ -413,193 +414,18 @@ static int open_by_type(struct output *output, char *const inputs[])
 int output_open(struct output *output, const char *name,
 		const struct output_kind *kind, char *const inputs[])
 {
+	int error;
+
 	memset(output, 0, sizeof(*output));
 	output->kind = kind;
 	output->fd = -1;
 	if (output_path_format(output->name, "%s", name))
-		return cannot_write(output);
+		return output_cannot_write(output, -ENAMETOOLONG);
 	strcpy(output->path, name);
-	if (!open_by_type(output, inputs))
-		return 0;
-	output_discard(output);
-	return -1;
-}
-
-/* The measured program, say, may have written at our path meanwhile. */
-static bool is_as_found(const struct output *output)
-{
-	const struct stat *found = &output->found;
-	struct stat now;
-
-	if (lstat(output->path, &now))
-		return true;
-	return found->st_nlink && is_same_file(&now, found) &&
-	       now.st_size == found->st_size &&
-	       !memcmp(&now.st_mtim, &found->st_mtim, sizeof(now.st_mtim));
-}
-
-static int rename_draft(struct output *output)
-{
-	char old[PATH_MAX], claimed[PATH_MAX];
-	bool keep = has_old_to_keep(output);
-	int fd = -1, ret = 0;
-
-	if (!is_as_found(output) || (keep && !may_replace_old(output, old))) {
-		fd = divert(output, claimed);
-		if (fd < 0)
-			return -1;
-	} else if (keep && rename(output->path, old) && errno != ENOENT) {
-		return cannot_write(output);
-	}
-	if (rename(output->draft, output->path))
-		ret = cannot_write(output);
-	else
-		output->draft[0] = '\0';
-	if (fd >= 0)
-		drop_draft(claimed, fd);
-	return ret;
-}
-
-static int copy_draft(struct output *output)
-{
-	ssize_t size, written;
-	char buffer[BUFSIZ];
-
-	for (off_t offset = 0;; offset += written) {
-		size = pread(fileno(output->stream), buffer, sizeof(buffer),
-			     offset);
-		if (size <= 0)
-			return size;
-		written = TEMP_FAILURE_RETRY(write(output->fd, buffer, size));
-		if (written < 0)
-			return -1;
-	}
-}
-
-static int replace_contents(struct output *output)
-{
-	fchmod(output->fd, kept_mode(output));
-	if (ftruncate(output->fd, 0) || copy_draft(output))
-		return cannot_write(output);
-	if (*output->draft)
-		unlink(output->draft);
-	output->draft[0] = '\0';
-	if (dup3(output->fd, fileno(output->stream), O_CLOEXEC) < 0)
-		return cannot_write(output);
-	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type,
-			struct FTW *walk)
-{
-	(void)status;
-	(void)type;
-	(void)walk;
-	return remove(path);
-}
-
-static int keep_last_directory(struct output *output)
-{
-	char old[PATH_MAX];
-
-	if (!*output->draft)
-		return 0;
-	if (may_replace_old(output, old))
-		nftw(old, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
-	if (rename(output->draft, old))
-		return refuse(output, errno,
-			      "the last result is in %s, not %s: %m",
-			      output->draft, old);
-	return 0;
-}
-
-static int flush(struct output *output)
-{
-	if (!output->stream)
-		return 0;
-	if (fflush(output->stream))
-		return cannot_write(output);
-	if (!ferror(output->stream))
-		return 0;
-	/* The reason has most likely outlasted the write that failed. */
-	errno = errno ?: EIO;
-	return cannot_write(output);
-}
-
-int output_publish(struct output *output)
-{
-	int ret = flush(output);
-
-	if (ret || output->published)
-		return ret;
-	if (output->method == OUTPUT_RENAMED)
-		ret = rename_draft(output);
-	else if (output->method == OUTPUT_IN_PLACE)
-		ret = replace_contents(output);
-	else if (output->method == OUTPUT_DIRECTORY)
-		ret = keep_last_directory(output);
-	output->published = !ret || output->method == OUTPUT_DIRECTORY;
-	return ret;
-}
-
-/* A network file system reports a full disk when a descriptor is closed. */
-static int check_written(struct output *output)
-{
-	int fd;
-
-	if (flush(output))
-		return -1;
-	fd = output->stream ? dup(fileno(output->stream)) : -1;
-	return fd >= 0 && close(fd) ? cannot_write(output) : 0;
-}
-
-int output_close(struct output *output)
-{
-	int ret = check_written(output);
-
-	if (!ret)
-		ret = output_publish(output);
-	if (!ret && output->method == OUTPUT_SPOOLED && copy_draft(output))
-		ret = cannot_write(output);
-	output_discard(output);
-	return ret;
-}
-
-static void take_back(struct output *output)
-{
-	if (output->method != OUTPUT_DIRECTORY) {
-		if (*output->draft)
-			unlink(output->draft);
-	} else if (*output->draft) {
-		rename(output->draft, output->path);
-	} else if (!output->found.st_nlink) {
-		rmdir(output->path);
-	}
-}
-
-void output_discard(struct output *output)
-{
-	int error = errno;
-
-	if (output->method == OUTPUT_CLOSED)
-		return;
-	if (!output->published)
-		take_back(output);
-	/* Closing would not do: a forked child may share the lock. */
-	if (output->method == OUTPUT_RENAMED && output->stream)
-		flock(fileno(output->stream), LOCK_UN);
-	else if (output->method == OUTPUT_IN_PLACE ||
-		 output->method == OUTPUT_DIRECTORY)
-		flock(output->fd, LOCK_UN);
-	if (output->stream) {
-		__fpurge(output->stream);
-		fclose(output->stream);
-	}
-	if (output->fd >= 0)
-		close(output->fd);
-	output->stream = NULL;
-	output->method = OUTPUT_CLOSED;
-	errno = error;
+	error = open_by_type(output, inputs);
+	if (error)
+		output_discard(output);
+	return error;
 }
 
 bool output_is_device(const struct output *output)

@@ -12,7 +12,7 @@
  *	if (output.diverted)
  *		warn_user("%s", output.message);
  *
- * Calls that can fail return -1, with errno and the message set.
+ * Calls that can fail return a negative errno, and set the message.
  */
 #ifndef PERFCTR_UTIL_OUTPUT_H
 #define PERFCTR_UTIL_OUTPUT_H
@@ -86,7 +86,7 @@ struct output {
  * must be there to be written in, so it is created at once, and
  * output_discard() puts the last one back.
  *
- * Return: 0, or -1. EEXIST means that something else is in the way.
+ * Return: 0 or a negative errno. -EEXIST means that something else is in the way.
  */
 int output_open(struct output *output, const char *name,
 		const struct output_kind *kind, char *const inputs[]);
@@ -104,10 +104,13 @@ int output_publish(struct output *output);
 int output_close(struct output *output);
 
 /*
- * Releases everything, and takes back what is not yet published. It keeps errno,
- * and does nothing to an output that is closed or all zeroes.
+ * Releases everything, and takes back what is not yet published. It
+ * does nothing to an output that is closed or all zeroes.
  */
 void output_discard(struct output *output);
+
+/* Returns the descriptor of a nameless file in TMPDIR, or a negative errno. */
+int output_open_temporary(void);
 
 /* Whether it is written through a descriptor, and has no file beside it. */
 bool output_is_device(const struct output *output);

@@ -30,10 +30,7 @@ int output_path_format(char path[PATH_MAX], const char *format, ...)
 	va_start(arguments, format);
 	length = vsnprintf(path, PATH_MAX, format, arguments);
 	va_end(arguments);
-	if (length < PATH_MAX)
-		return 0;
-	errno = ENAMETOOLONG;
-	return -1;
+	return length < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
 int output_path_expand(char path[PATH_MAX], const char *name)
@@ -43,13 +40,14 @@ int output_path_expand(char path[PATH_MAX], const char *name)
 	ssize_t length;
 
 	if (output_path_format(path, "%s", name))
-		return -1;
+		return -ENAMETOOLONG;
 	for (int links = 0; links < MAX_LINKS; links++) {
-		if (!realpath(dirname(strcpy(parent, path)), directory) ||
-		    output_path_format(path, "%s/%s",
+		if (!realpath(dirname(strcpy(parent, path)), directory))
+			return -errno;
+		if (output_path_format(path, "%s/%s",
 				       directory[1] ? directory : "",
 				       basename(strcpy(last, path))))
-			return -1;
+			return -ENAMETOOLONG;
 		length = readlink(path, last, sizeof(last) - 1);
 		if (length < 0) {
 			/* It may end in a dot or two. */
@@ -64,10 +62,9 @@ int output_path_expand(char path[PATH_MAX], const char *name)
 		if (output_path_format(path, "%s%s%s",
 				       *last == '/' ? "" : directory,
 				       *last == '/' ? "" : "/", last))
-			return -1;
+			return -ENAMETOOLONG;
 	}
-	errno = ELOOP;
-	return -1;
+	return -ELOOP;
 }
 
 static int name_draft(char draft[PATH_MAX], const char *path)
@@ -121,7 +118,7 @@ int output_path_claim(const char *path, char draft[PATH_MAX], mode_t mode)
 	int fd;
 
 	if (name_draft(draft, path))
-		return -1;
+		return -ENAMETOOLONG;
 	for (;;) {
 		fd = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 		if (fd >= 0) {
@@ -129,18 +126,16 @@ int output_path_claim(const char *path, char draft[PATH_MAX], mode_t mode)
 				break;
 			close(fd);
 		} else if (errno != EEXIST) {
-			return -1;
+			return -errno;
 		} else if (!remove_abandoned(draft)) {
-			errno = EBUSY;
-			return -1;
+			return -EBUSY;
 		}
 	}
 	if (!is_locked(path))
 		return fd;
 	unlink(draft);
 	close(fd);
-	errno = EBUSY;
-	return -1;
+	return -EBUSY;
 }
 
 static bool exists(const char *path)
@@ -158,11 +153,11 @@ int output_path_claim_numbered(const char *path, char draft[PATH_MAX],
 
 	for (*number = 1;; ++*number) {
 		if (output_path_format(numbered, "%s.%u", path, *number))
-			return -1;
+			return -ENAMETOOLONG;
 		if (exists(numbered))
 			continue;
 		fd = output_path_claim(numbered, draft, mode);
-		if (fd < 0 && errno == EBUSY)
+		if (fd == -EBUSY)
 			continue;
 		/* A quick run may have come and gone since we looked. */
 		if (fd < 0 || !exists(numbered))

@@ -17,13 +17,13 @@ output_path_format(char path[PATH_MAX], const char *format, ...);
 
 /*
  * Makes @name absolute and follows its links, even to what is not there yet.
- * Returns 1 if it stands for an open descriptor, as /dev/fd/3 does; 0; or -1.
+ * Returns 1 if it stands for an open descriptor, as /dev/fd/3 does; 0; or -errno.
  */
 int output_path_expand(char path[PATH_MAX], const char *name);
 
 /*
  * Creates and locks the hidden draft of @path, which only one run can have.
- * Returns its descriptor, or -1; EBUSY if another run is writing @path.
+ * Returns its descriptor, or -errno; -EBUSY if another run is writing @path.
  */
 int output_path_claim(const char *path, char draft[PATH_MAX], mode_t mode);
 
@@ -33,5 +33,17 @@ int output_path_claim_numbered(const char *path, char draft[PATH_MAX],
 
 /* Whether a run that was diverted from @path is still writing. */
 bool output_path_is_shared(const char *path);
+
+/* From output.c, for output_publish.c. The first two set the message. */
+struct output;
+int output_refuse(struct output *output, int error, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+int output_cannot_write(struct output *output, int negative_error);
+bool output_has_old_to_keep(const struct output *output);
+bool output_may_replace_old(const struct output *output, char old[PATH_MAX]);
+mode_t output_kept_mode(const struct output *output);
+/* Moves on to a numbered name. Returns the descriptor of its @draft, or -errno. */
+int output_divert(struct output *output, char draft[PATH_MAX]);
+void output_drop_draft(char *draft, int fd);
 
 #endif

@@ -132,7 +132,6 @@ struct result_row *result_row(struct result_table *table)
 		return NULL;
 	init_row(row, table->owner->result);
 	row->enclosing = table->owner;
-	row->position = table->nr_rows++;
 	STAILQ_INSERT_TAIL(&table->rows, row, link);
 	return row;
 }
@@ -143,12 +142,13 @@ void result_omit_from_csv(struct result_table *table)
 		table->omitted_from_csv = true;
 }
 
-void result_set_parent(struct result_row *row, const struct result_row *parent)
+void result_set_parent(struct result_row *row, size_t position,
+		       unsigned int depth)
 {
-	if (!row || !parent)
+	if (!row)
 		return;
-	row->parent = parent;
-	row->depth = parent->depth + 1;
+	row->parent = position;
+	row->depth = depth;
 }
 
 static void add_field(struct result_row *row, const struct result_field *value)

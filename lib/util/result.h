@@ -63,9 +63,10 @@ void result_omit_from_csv(struct result_table *table);
 
 /*
  * Makes a tree of one table's rows. Text indents the RESULT_TREE column, and
- * JSON gives the parent's position in the array as "parent".
+ * JSON gives @position, which is the parent's in the array, as "parent".
  */
-void result_set_parent(struct result_row *row, const struct result_row *parent);
+void result_set_parent(struct result_row *row, size_t position,
+		       unsigned int depth);
 
 /* NULL, NaN and the infinities are no value: null, an empty field, or "-". */
 void result_string(struct result_row *row, const char *name, const char *text);
@@ -135,6 +136,12 @@ void result_text_columns(struct result_table *table,
 #define RESULT_CONTINUED 0x1
 /* JSON takes one line, so that a stream of results is JSON Lines. */
 #define RESULT_ONE_LINE 0x2
+/*
+ * A long table is written in pages, each a result whose last named table has
+ * some of the rows. All but the last have MORE_ROWS, and all but the first LATER_ROWS.
+ */
+#define RESULT_MORE_ROWS 0x4
+#define RESULT_LATER_ROWS 0x8
 
 /*
  * Writes in one piece, so that other output does not cut into it, and flushes.

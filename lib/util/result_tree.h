@@ -45,7 +45,6 @@ struct result_table {
 	struct result_row *owner;
 	const char *name;
 	const char *line;
-	size_t nr_rows;
 	unsigned int nr_columns;
 	bool omitted_from_csv;
 };
@@ -56,8 +55,7 @@ struct result_row {
 	STAILQ_HEAD(, result_table) tables;
 	struct result *result;
 	const struct result_row *enclosing;
-	const struct result_row *parent;
-	size_t position;
+	size_t parent; /* if it has a depth */
 	unsigned int depth;
 };
 

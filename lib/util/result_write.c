@@ -113,37 +113,67 @@ static void write_json_field(FILE *out, const struct result_field *field,
 	}
 }
 
-static void write_json_row(const struct writer *writer,
-			   const struct result_row *row, int indent)
+static const char *open_json_row(const struct writer *writer,
+				 const struct result_row *row, int indent);
+
+static void write_json_rows(const struct writer *writer,
+			    const struct result_table *table, int indent,
+			    const char *separator)
+{
+	const struct result_row *row;
+
+	STAILQ_FOREACH(row, &table->rows, link) {
+		fputs(separator, writer->out);
+		separator = ",";
+		if (!writer->one_line)
+			fprintf(writer->out, "\n%*s", indent, "");
+		fputs(open_json_row(writer, row, indent + 2), writer->out);
+	}
+}
+
+/* Leaves its last table open for more rows. Returns what would close it. */
+static const char *open_json_row(const struct writer *writer,
+				 const struct result_row *row, int indent)
 {
 	const struct result_field *field;
 	const struct result_table *table;
-	const struct result_row *inner;
+	bool is_first = true, in_table = false;
 	FILE *out = writer->out;
-	bool is_first = true;
 
 	fputc('{', out);
 	STAILQ_FOREACH(field, &row->fields, link)
 		if (field->type != FIELD_LABEL)
 			write_json_field(out, field, &is_first);
-	if (row->parent) {
+	if (row->depth) {
 		write_json_key(out, "parent", &is_first);
-		fprintf(out, "%zu", row->parent->position);
+		fprintf(out, "%zu", row->parent);
 	}
 	STAILQ_FOREACH(table, &row->tables, link) {
 		if (!table->name)
 			continue;
+		fputs(in_table ? "]" : "", out);
 		write_json_key(out, table->name, &is_first);
 		fputc('[', out);
-		STAILQ_FOREACH(inner, &table->rows, link) {
-			fputs(inner->position ? "," : "", out);
-			if (!writer->one_line)
-				fprintf(out, "\n%*s", indent, "");
-			write_json_row(writer, inner, indent + 2);
-		}
-		fputc(']', out);
+		write_json_rows(writer, table, indent, "");
+		in_table = true;
 	}
-	fputc('}', out);
+	return in_table ? "]}" : "}";
+}
+
+static void write_json(const struct writer *writer,
+		       const struct result_row *top, unsigned int flags)
+{
+	const struct result_table *table, *last = NULL;
+	const char *ending = "]}";
+
+	STAILQ_FOREACH(table, &top->tables, link)
+		last = table->name ? table : last;
+	if (last && flags & RESULT_LATER_ROWS)
+		write_json_rows(writer, last, 2, ",");
+	else
+		ending = open_json_row(writer, top, 2);
+	if (!(flags & RESULT_MORE_ROWS))
+		fprintf(writer->out, "%s\n", ending);
 }
 
 static void write_format(const struct writer *writer,
@@ -153,10 +183,9 @@ static void write_format(const struct writer *writer,
 	locale_t locale = number_enter_c_locale();
 
 	if (format == RESULT_JSON) {
-		write_json_row(writer, &result->top, 2);
-		fputc('\n', writer->out);
+		write_json(writer, &result->top, flags);
 	} else if (format == RESULT_CSV) {
-		if (!(flags & RESULT_CONTINUED))
+		if (!(flags & (RESULT_CONTINUED | RESULT_LATER_ROWS)))
 			write_csv_header(writer, result);
 		write_csv_rows(writer, &result->top);
 	} else {

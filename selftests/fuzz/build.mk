@@ -7,6 +7,7 @@
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
 FUZZ_DRIVER ?= mutate
+FUZZ_WITH_traces := $(wildcard lib/trace/files/*.c)
 # Archives, in which the internal functions can be reached.
 FUZZ_ARCHIVES := $(OUT)/lib/libperfctr-profile.a $(OUT)/lib/libperfctr.a
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(OUT)/fuzz/%)

@@ -35,7 +35,7 @@ static void add_sample(struct writer *writer, uint64_t event, uint32_t pid)
 		{ 3, PERF_CONTEXT_USER, BASE + 8, BASE + 64 },
 	};
 
-	perfctr_writer_copy(writer, &record.sample.header);
+	writer_copy(writer, &record.sample.header);
 }
 
 static void add_records(struct writer *writer)
@@ -48,18 +48,15 @@ static void add_records(struct writer *writer)
 	const struct record_comm name = { 10, 10 };
 	const uint64_t lost[] = { 1, 2 };
 
-	perfctr_writer_add(writer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL,
-			   &kernel, sizeof(kernel), "[kernel.kallsyms]_stext",
-			   &id);
-	perfctr_writer_add(writer, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC,
-			   &name, sizeof(name), "seed", &id);
-	perfctr_writer_add(writer, PERF_RECORD_MMAP2,
-			   PERF_RECORD_MISC_MMAP_BUILD_ID, &mapping,
-			   sizeof(mapping), "/seed", &id);
-	perfctr_writer_add(writer, PERF_RECORD_FORK, 0, &child, sizeof(child),
-			   NULL, &id);
-	perfctr_writer_add(writer, PERF_RECORD_LOST, 0, lost, sizeof(lost),
-			   NULL, &id);
+	writer_add(writer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &kernel,
+		   sizeof(kernel), "[kernel.kallsyms]_stext", &id);
+	writer_add(writer, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, &name,
+		   sizeof(name), "seed", &id);
+	writer_add(writer, PERF_RECORD_MMAP2, PERF_RECORD_MISC_MMAP_BUILD_ID,
+		   &mapping, sizeof(mapping), "/seed", &id);
+	writer_add(writer, PERF_RECORD_FORK, 0, &child, sizeof(child), NULL,
+		   &id);
+	writer_add(writer, PERF_RECORD_LOST, 0, lost, sizeof(lost), NULL, &id);
 	add_sample(writer, 1, 10);
 	add_sample(writer, writer->nr_events, 11);
 }
@@ -99,13 +96,13 @@ static void seed(unsigned int nr_events)
 	}
 	/* Never published, so the file is a temporary one. */
 	snprintf(name, sizeof(name), P_tmpdir "/perf_data.%d", getpid());
-	assert(!perfctr_writer_open(writer, name));
+	assert(!writer_open(writer, name));
 	add_records(writer);
-	assert(!perfctr_writer_flush(writer));
+	assert(!writer_flush(writer));
 	fuzz_seed_file(writer->output.draft);
-	assert(!perfctr_writer_finish(writer, accounts(nr_events)));
+	assert(!writer_finish(writer, accounts(nr_events)));
 	fuzz_seed_file(writer->output.draft);
-	perfctr_writer_close(writer);
+	writer_close(writer);
 	free(writer);
 }
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "lib/profile/trace/trace.h"
+#include "lib/trace/trace.h"
 
 #define SEPARATOR "--next--"
 #define FIXTURE SOURCE_TOP "/selftests/regions/data/version-?"
@@ -92,11 +92,11 @@ static void write_files(const uint8_t *data, size_t size)
 static int check_item(const struct trace_item *item, void *tasks)
 {
 	assert(item->at.name->text && item->at.name->domain &&
-	       item->at.lane->name && item->at.lane->group);
+	       item->at.track->name && item->at.track->group);
 	assert(item->end >= item->at.ns && item->self[0] <= item->total[0]);
 	assert(item->total[0] <= item->end - item->at.ns);
 	assert(item->kind == TRACE_ITEM_RELATION ?
-		       item->tail.name && item->tail.lane && item->relation :
+		       item->tail.name && item->tail.track && item->relation :
 		       item->site && item->site->file);
 	for (unsigned int i = 0; i < item->nr_arguments; i++)
 		assert(item->arguments[i].key &&
@@ -110,42 +110,41 @@ static int check_item(const struct trace_item *item, void *tasks)
 	return 0;
 }
 
-static uint64_t calls_under(const struct trace_node *node)
+static uint64_t calls_under(const struct call_node *root)
 {
-	uint64_t calls = node->times.count;
+	uint64_t calls = 0;
 
-	for (node = node->children; node; node = node->next)
-		calls += calls_under(node);
+	call_node_for_each_below(node, root)
+		calls += trace_node_of(node)->times.count;
 	return calls;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct trace_table table = { .csv = size & 8,
-					   .sizes = size & 16 };
+	const struct trace_report table = { .format = size % 3,
+					    .sizes = size & 16 };
 	uint64_t tasks = 0;
 	struct trace *trace;
 	FILE *out;
 
 	write_files(data, size);
-	trace = perfctr_trace_open(directory,
-				   &(struct trace_options){ .visit = check_item,
-							    .data = &tasks,
-							    .per_lane = true });
+	trace = trace_open(directory,
+			   &(struct trace_options){ .visit = check_item,
+						    .data = &tasks,
+						    .per_thread = true });
 	if (!trace)
 		return 0;
-	assert(!perfctr_trace_read(trace));
-	perfctr_trace_free(trace);
+	assert(!trace_read(trace));
+	trace_close(trace);
 
 	/* The report and the exporters see the same tasks. */
-	trace = perfctr_trace_open(directory, &(struct trace_options){ 0 });
-	assert(trace && !perfctr_trace_read(trace));
-	assert(calls_under(&trace->root) == tasks);
+	trace = trace_open(directory, &(struct trace_options){ 0 });
+	assert(trace && !trace_read(trace));
+	assert(calls_under(trace->root) == tasks);
 	out = fopen("/dev/null", "w");
 	/* Not each time: looking up the metrics' events is slow. */
-	assert(out &&
-	       (size % 7 || !perfctr_trace_print_table(trace, &table, out)));
+	assert(out && (size % 7 || !trace_write_report(trace, &table, out)));
 	fclose(out);
-	perfctr_trace_free(trace);
+	trace_close(trace);
 	return 0;
 }

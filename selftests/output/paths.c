@@ -89,9 +89,10 @@ static int begin(struct output *output, const char *name,
 		 const struct output_kind *kind, const char *text)
 {
 	char page[PATH_MAX + 8];
+	int error = output_open(output, name, kind, NULL);
 
-	if (output_open(output, name, kind, NULL))
-		return -1;
+	if (error)
+		return error;
 	snprintf(page, sizeof(page), "%s/page", output->path);
 	if (kind->directory)
 		put_bytes(page, text, strlen(text));
@@ -103,7 +104,9 @@ static int begin(struct output *output, const char *name,
 static int save(const char *name, const struct output_kind *kind,
 		const char *text)
 {
-	return begin(&third, name, kind, text) ?: output_close(&third);
+	int error = begin(&third, name, kind, text);
+
+	return error ? error : output_close(&third);
 }
 
 FIXTURE(output)
@@ -155,8 +158,7 @@ TEST_F(output, a_failed_write_replaces_nothing)
 		     third.message);
 	EXPECT_STREQ("old", contents("f"));
 	EXPECT_STREQ("f", listing());
-	EXPECT_EQ(-1, save("/dev/full", &output_text, "x"));
-	EXPECT_EQ(ENOSPC, errno);
+	EXPECT_EQ(-ENOSPC, save("/dev/full", &output_text, "x"));
 }
 
 TEST_F(output, the_programs_text_is_private)
@@ -179,13 +181,12 @@ TEST_F(output, another_kind_of_file_stays)
 	put("notes", "notes");
 	mkdir("home", 0777);
 	put("home/notes", "notes");
-	EXPECT_EQ(-1, save("binary", &output_text, "x"));
-	EXPECT_EQ(EEXIST, errno);
-	EXPECT_EQ(-1, save("script", &output_text, "x"));
-	EXPECT_EQ(-1, save("home", &output_text, "x"));
-	EXPECT_EQ(-1, save("home", &album_kind, "x"));
-	EXPECT_EQ(-1, save("notes", &album_kind, "x"));
-	EXPECT_EQ(-1, save("notes", &log_kind, "LOG"));
+	EXPECT_EQ(-EEXIST, save("binary", &output_text, "x"));
+	EXPECT_EQ(-EEXIST, save("script", &output_text, "x"));
+	EXPECT_EQ(-EISDIR, save("home", &output_text, "x"));
+	EXPECT_EQ(-EEXIST, save("home", &album_kind, "x"));
+	EXPECT_EQ(-EEXIST, save("notes", &album_kind, "x"));
+	EXPECT_EQ(-EEXIST, save("notes", &log_kind, "LOG"));
 	EXPECT_STREQ(
 		"notes exists and is not a log; name another output, or remove it",
 		third.message);
@@ -199,9 +200,9 @@ TEST_F(output, an_input_stays)
 
 	put("in", "data");
 	ASSERT_EQ(0, symlink("in", "link"));
-	EXPECT_EQ(-1, output_open(&first, "link", &output_text, inputs));
+	EXPECT_EQ(-EEXIST, output_open(&first, "link", &output_text, inputs));
 	dup2(open("in", O_RDONLY), STDIN_FILENO);
-	EXPECT_EQ(-1, save("in", &output_text, "x"));
+	EXPECT_EQ(-EEXIST, save("in", &output_text, "x"));
 	EXPECT_STREQ("data", contents("in"));
 }
 
@@ -212,7 +213,7 @@ TEST_F(output, the_last_result_becomes_old_unless_that_is_foreign)
 	save("f", &log_kind, "LOG 3");
 	EXPECT_STREQ("LOG 2", contents("f.old"));
 	put("f.old", "notes");
-	EXPECT_EQ(-1, save("f", &log_kind, "LOG 4"));
+	EXPECT_EQ(-EEXIST, save("f", &log_kind, "LOG 4"));
 	EXPECT_STREQ("LOG 3", contents("f"));
 	EXPECT_STREQ("notes", contents("f.old"));
 	EXPECT_STREQ("f f.old", listing());

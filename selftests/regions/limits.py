@@ -36,6 +36,8 @@ def test_loose_ends_take_bounded_memory():
 def test_many_names_are_reported():
     trace(*capped(32), NATIVE, "distinct_names", 20000)
     assert run(*capped(64), "perfctr", "report").stdout.count(" name ") == 20000
+    regions = json.loads(run(*capped(64), "perfctr", "report", "-f", "json").stdout)["regions"]
+    assert len({region["name"] for region in regions if region["name"].startswith("name ")}) == 20000
 
 
 def test_many_sizes_are_reported():

@@ -42,6 +42,29 @@ def test_version_1_is_reported_with_counts_and_metrics():
     assert re.search(r"each region: .*, \d+ instructions, \d+ cycles", output("report", "-i", VERSION_1))
 
 
+def test_json_has_the_rows_of_csv_as_a_tree():
+    for options in [], ["--threads"]:
+        options += "-i", VERSION_1, "-m", "twice=2*instructions"
+        regions = json.loads(output("report", "-f", "json", *options))["regions"]
+        assert any("parent" in region for region in regions)
+        for region, row in zip(regions, rows(*options), strict=True):
+            assert all(str(region.get(field, "")) == row[field] for field in ("path", "tid", "calls", "ns", "self_ns"))
+            above = regions[region["parent"]]["path"] + "/" if "parent" in region else ""
+            assert region["path"] == above + region["name"]
+            instructions = only(region["events"], name="instructions")
+            assert [instructions["value"], instructions["self"]] == [
+                int(row[field]) if row[field] else None for field in ("instructions", "self_instructions")]
+            assert region["metrics"] == [{"name": "twice", "value": float(row["twice"]) if row["twice"] else None}]
+
+
+def test_json_has_what_text_has_below_the_tree():
+    trace(NATIVE, "values")
+    report = json.loads(output("report", "-f", "json"))
+    assert (report["version"], report["complete"], report["modes"]) == (1, True, "user+kernel")
+    assert [only(report["counters"], name="queue")[field] for field in ("times", "min", "mean", "max")] == [3, 0, 1.5, 3]
+    assert only(report["measuring_cost"], name="ns")["per_region"] > 0
+
+
 def test_counts_are_arguments_of_slices():
     slices = [event["args"] for event in chrome("-i", VERSION_1) if event["name"] == "1100000 99000"]
     assert [(round(args["instructions"], -2), round(args["self"]["cycles"], -2)) for args in slices] == [(1100000, 99000)] * 2

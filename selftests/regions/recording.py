@@ -6,7 +6,7 @@ import re
 from support import *
 
 TREE = {"root": 1, "root/branch": 3, "root/branch/leaf": 5, "root/leaf": 1}
-OPEN = "tasks that never ended"
+OPEN = "regions that never ended"
 
 
 def test_regions_nest_on_every_thread():

@@ -6,7 +6,7 @@ import shutil
 
 from support import *
 
-OPEN = "tasks that never ended"
+OPEN = "regions that never ended"
 SUMMARY = {"PERFCTR_SUMMARY": "1", "PERFCTR_EVENTS": "none"}
 
 

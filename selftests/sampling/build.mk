@@ -5,10 +5,10 @@ SAMPLING_SUPPORT := $(addprefix selftests/sampling/,spin.c support.c) \
 
 $(call program,tests/sampling/workload,\
 	$(addprefix selftests/sampling/,workload.c spin.c),-lVtuneApi)
-$(call program,tests/sampling/errands,\
-	$(addprefix selftests/sampling/,errands.c spin.c),-lVtuneApi)
+$(call program,tests/sampling/hidden_work,\
+	$(addprefix selftests/sampling/,hidden_work.c spin.c),-lVtuneApi)
 $(call program,tests/sampling/plugin.so,selftests/sampling/plugin.cc,-shared)
-$(foreach test,native vtune simulated manners,$(call program,tests/sampling/$(test),\
+$(foreach test,native vtune simulated self_sampling,$(call program,tests/sampling/$(test),\
 	selftests/sampling/$(test).c $(SAMPLING_SUPPORT),$(SAMPLING_LIBS)))
 
 # Every function as it is written, with its frame.

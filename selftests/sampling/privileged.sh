@@ -30,7 +30,7 @@ kernel_functions_are_named()
 
 kernel_time_goes_to_its_own_functions_by_default()
 {
-	perfctr record "$here/errands" reading 2000000
+	perfctr record "$here/hidden_work" reading 2000000
 	between 82 "$(share '[kernel.kallsyms]' -s module)" 95
 	between 82 "$(field total_percent fetch)" 93
 	grep " $(field function)\$" /proc/kallsyms

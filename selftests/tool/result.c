@@ -47,7 +47,7 @@ FIXTURE_SETUP(tree)
 	result_string(outer, "name", "é,\033");
 	result_number(outer, "count", 18446744073709551615.0L);
 	inner = result_row(table);
-	result_set_parent(inner, outer);
+	result_set_parent(inner, 0, 1);
 	result_string(inner, "name", "in");
 	result_count(inner, "count", NAN, "lost");
 	result_label(inner, "remark", "%.1f", 0.5);

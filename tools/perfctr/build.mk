@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-perfctr_sources := $(wildcard tools/perfctr/*.c tools/perfctr/*/*.c) $(util_sources)
+perfctr_sources := $(wildcard tools/perfctr/*.c tools/perfctr/*/*.c)
+perfctr_sources += $(wildcard lib/trace/*.c lib/trace/files/*.c) $(util_sources)
 perfctr_libraries := -lperfctr-profile -lperfctr -ldw -lelf -lnl-genl-3 -lnl-3 -lncursesw -ltinfo -lm
 
 $(call program,bin/perfctr,$(perfctr_sources),$(perfctr_libraries))

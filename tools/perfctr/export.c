@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/format.h"
+#include "export/export.h"
 #include "lib/util/output.h"
 
 static const char help[] =
@@ -26,9 +26,10 @@ static const char help[] =
 
 static const char *const format_names[] = { "chrome", "btf", "dgml", "dot",
 					    "qt",     "csv", NULL };
-static const struct format *const formats[] = { &chrome_format, &btf_format,
-						&dgml_format,	&dot_format,
-						&qt_format,	&csv_format };
+static const struct export_format *const formats[] = {
+	&chrome_format, &btf_format, &dgml_format,
+	&dot_format,	&qt_format,  &csv_format
+};
 
 static const struct option long_options[] = {
 	{ "input", required_argument, NULL, 'i' },
@@ -66,16 +67,15 @@ static int convert(struct export *export)
 }
 
 /* Quietly, since the second pass meets the same faults. */
-static struct coverage foresee(const char *input)
+static struct coverage find_coverage(const char *input, const char *left_out)
 {
-	struct trace *trace =
-		perfctr_trace_open(input, &(struct trace_options){ 0 });
+	struct trace *trace = trace_open(input, &(struct trace_options){ 0 });
 	struct coverage coverage = { 0 };
 
-	if (trace && !perfctr_trace_read(trace))
+	if (trace && !trace_read(trace))
 		coverage = trace->coverage;
-	coverage.left_out = NULL;
-	perfctr_trace_free(trace);
+	coverage.left_out = left_out;
+	trace_close(trace);
 	return coverage;
 }
 
@@ -89,8 +89,9 @@ static int write_file(struct export *export, const char *name,
 	if (output_open(&output, name, &output_private_text, inputs))
 		return fail("%s", output.message);
 	export->out = output.stream;
-	if (export->format->foresees)
-		export->foreseen = foresee(input);
+	if (export->format->needs_coverage)
+		export->coverage =
+			find_coverage(input, export->trace->coverage.left_out);
 	result = convert(export);
 	if (has_failed(export->out))
 		result = fail("cannot write %s: %s", name,
@@ -106,7 +107,7 @@ static int write_file(struct export *export, const char *name,
 	return trace_input_status(export->trace);
 }
 
-static const struct format *format_for(const char *output)
+static const struct export_format *format_for(const char *output)
 {
 	const char *dot = strrchr(output, '.'), *ending = dot ? dot + 1 : "";
 
@@ -157,7 +158,7 @@ static int export_main(int argc, char **argv)
 	if (!export.trace)
 		return fail_library();
 	status = write_file(&export, output, input);
-	perfctr_trace_free(export.trace);
+	trace_close(export.trace);
 	return status;
 }
 

@@ -14,7 +14,6 @@
 
 #include "attach.h"
 #include "launch.h"
-#include "lib/profile/sampling/recorder.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
 #include "stat/stat.h"
@@ -246,7 +245,7 @@ static void account_for_run(struct record *record)
 		spending = stat_usage_read(&record->family, &record->launch);
 	else
 		return;
-	perfctr_sampling_note_run(record->recorder, &spending.usage,
+	perfctr_recorder_note_run(record->recorder, &spending.usage,
 				  spending.left_out);
 	if (*spending.left_out)
 		warn_user(

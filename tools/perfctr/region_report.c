@@ -13,7 +13,7 @@ static const char help[] =
 	"Show the tree of regions that perfctr trace recorded.\n"
 	"\n"
 	"  -i, --input DIRECTORY  the trace\n"
-	"  -f, --format FORMAT    text (the default) or csv\n"
+	"  -f, --format FORMAT    text (the default), csv or json\n"
 	"  -m, --metric METRIC    a built-in name, or name=expression; may be repeated.\n"
 	"                         The default is each one that the events allow.\n"
 	"      --threads          a tree for each thread\n"
@@ -35,7 +35,7 @@ static const struct option long_options[] = {
 	{}
 };
 
-static int add_metric(struct trace_table *table, const char *definition)
+static int add_metric(struct trace_report *table, const char *definition)
 {
 	struct perfctr_metric *metric;
 
@@ -51,7 +51,7 @@ static int add_metric(struct trace_table *table, const char *definition)
 }
 
 static int report(const char *input, struct trace_options options,
-		  const struct trace_table *table)
+		  const struct trace_report *table)
 {
 	struct trace *trace = trace_input_open(input, options);
 	int status;
@@ -62,11 +62,11 @@ static int report(const char *input, struct trace_options options,
 		status = fail(
 			"%s has no allocations; record it with perfctr trace --memory, which cannot reach a static program",
 			input);
-	else if (perfctr_trace_print_table(trace, table, stdout))
+	else if (trace_write_report(trace, table, stdout))
 		status = fail_library();
 	else
 		status = trace_input_status(trace);
-	perfctr_trace_free(trace);
+	trace_close(trace);
 	return status;
 }
 
@@ -114,7 +114,8 @@ bool region_report_wanted(int argc, char **argv, const char *other)
 		else if (option == 's' || option == 'e' || option == 'n' ||
 			 option == '?' ||
 			 (option == 'f' && strcasecmp(optarg, "text") &&
-			  strcasecmp(optarg, "csv")))
+			  strcasecmp(optarg, "csv") &&
+			  strcasecmp(optarg, "json")))
 			implied = other;
 	}
 	optind = 0;
@@ -124,10 +125,10 @@ bool region_report_wanted(int argc, char **argv, const char *other)
 
 int region_report_main(int argc, char **argv)
 {
-	static const char *const formats[] = { "text", "csv", NULL };
+	static const char *const formats[] = { "text", "csv", "json", NULL };
 	struct trace_options options = { 0 };
 	const char *input = DEFAULT_TRACE;
-	struct trace_table table = { 0 };
+	struct trace_report table = { 0 };
 	int option;
 
 	while ((option = getopt_long(argc, argv, "i:f:m:h", long_options,
@@ -137,14 +138,15 @@ int region_report_main(int argc, char **argv)
 			input = optarg;
 			break;
 		case 'f':
-			table.csv = option_choice("--format", optarg, formats);
+			table.format =
+				option_choice("--format", optarg, formats);
 			break;
 		case 'm':
 			if (add_metric(&table, optarg))
 				return EXIT_USAGE;
 			break;
 		case OPTION_THREADS:
-			options.per_lane = true;
+			options.per_thread = true;
 			break;
 		case OPTION_SIZES:
 			table.sizes = true;

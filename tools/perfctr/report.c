@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "hotspots/hotspots.h"
+#include "listing.h"
 #include "region_report.h"
 #include "subcommand.h"
 
@@ -44,12 +45,6 @@ enum format {
 
 static const char *const format_names[] = { "text",   "csv", "json",
 					    "folded", "svg", NULL };
-
-static void (*const printers[])(const struct view *view) = {
-	[FORMAT_TEXT] = print_text,	  [FORMAT_CSV] = print_csv,
-	[FORMAT_JSON] = print_json,	  [FORMAT_FOLDED] = print_folded,
-	[FORMAT_SVG] = print_flame_graph,
-};
 
 struct report {
 	const char *input, *event;
@@ -120,7 +115,7 @@ static void warn_of_losses(const struct view *view)
 				"%" PRIu64
 				" samples of %s were lost, beside the %" PRIu64
 				" here",
-				event->lost, event->name, tree->samples);
+				event->lost, event->name, samples_of(tree));
 		if (event->throttled)
 			warn_user("the kernel throttled %s %" PRIu64 " time%s",
 				  event->name, event->throttled,
@@ -174,7 +169,13 @@ static int print_report(const struct report *report, struct hotspots *hotspots)
 		view.first + (report->event || report->format >= FORMAT_FOLDED ?
 				      1 :
 				      hotspots->nr_trees);
-	printers[report->format](&view);
+	if (report->format == FORMAT_FOLDED)
+		print_folded(&view, stdout);
+	else if (report->format == FORMAT_SVG)
+		print_flame_graph(&view, stdout);
+	else if (listing_show(hotspots_result(&view, (int)report->format),
+			      (int)report->format, 0))
+		return EXIT_FAILURE;
 	fflush(stdout); /* so that the warnings come last, where they are seen */
 	warn_of_losses(&view);
 	return explain_state(report->input,

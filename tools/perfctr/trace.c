@@ -5,13 +5,15 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <perfctr/regions.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "launch.h"
-#include "lib/profile/regions/emit.h"
+#include "lib/trace/clock.h"
+#include "lib/trace/settings.h"
 #include "lib/util/quote.h"
 #include "trace_directory.h"
 #include "trace_input.h"
@@ -122,7 +124,7 @@ static int find_library(const char *name, char path[PATH_MAX])
 	char own[PATH_MAX];
 	Dl_info found;
 
-	if (!dladdr(perfctr_recorder_start, &found) ||
+	if (!dladdr(perfctr_region_leave, &found) ||
 	    !realpath(found.dli_fname, own))
 		return fail("cannot tell where libperfctr-profile is: %m");
 	snprintf(path, PATH_MAX, "%s/%s", dirname(own), name);
@@ -208,7 +210,7 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 		status = trace_directory_write_run(output->path, &tracer->run);
 	if (output_close(output))
 		return fail("%s", output->message);
-	perfctr_trace_warn_of_losses(&survey.losses, trace_input_warn);
+	trace_warn_of_losses(&survey.losses, trace_input_warn);
 	if (output->diverted)
 		warn_user("%s", output->message);
 	if (survey.nr_processes) {
@@ -258,7 +260,7 @@ static int run(struct tracer *tracer, char **command, const char *name)
 	fstat(STDERR_FILENO, &errors);
 	set_variable("PERFCTR_STDERR", "%lu,%lu", errors.st_dev, errors.st_ino);
 	/* One measurement for all, so that their times line up exactly. */
-	perfctr_recorder_measure_clock(&clock);
+	trace_measure_clock(&clock);
 	set_variable("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
 		     clock.hz, clock.ticks, clock.ns);
 	status = launch_start(&launch);

@@ -2,9 +2,11 @@
 #include "trace_directory.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <string.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
@@ -180,7 +182,7 @@ int trace_directory_give_file(const struct ucred *peer, void *directory)
 }
 
 static const struct output_kind run_output = {
-	.name = "a part of a trace",
+	.name = "a file of a trace",
 	.matches = is_run,
 	.private = true,
 };

@@ -3,7 +3,7 @@
 #ifndef TOOL_TRACE_DIRECTORY_H
 #define TOOL_TRACE_DIRECTORY_H
 
-#include "lib/profile/trace/format.h"
+#include "lib/trace/format.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
 

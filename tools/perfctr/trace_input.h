@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/trace/trace.h"
+#include "lib/trace/trace.h"
 #include "progress.h"
 #include "subcommand.h"
 
@@ -22,7 +22,7 @@ static inline struct trace *trace_input_open(const char *directory,
 {
 	options.warn = trace_input_warn;
 	options.progress = progress_update;
-	return perfctr_trace_open(directory, &options);
+	return trace_open(directory, &options);
 }
 
 static inline int trace_input_read(struct trace *trace)
@@ -30,7 +30,7 @@ static inline int trace_input_read(struct trace *trace)
 	int result;
 
 	progress_start("Reading", trace->bytes);
-	result = perfctr_trace_read(trace);
+	result = trace_read(trace);
 	progress_clear();
 	return result;
 }

@@ -42,7 +42,7 @@ static void *refuse(void)
 
 static void *allocated(void *block, size_t size)
 {
-	perfctr_recorder_heap(HEAP_MALLOC, HEAP_ALLOCATED, block, size);
+	perfctr_tracer_heap(HEAP_MALLOC, HEAP_ALLOCATED, block, size);
 	return block;
 }
 
@@ -88,9 +88,9 @@ EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 /* A block is forgotten first, since another thread may get its address. */
 EXPORT void *realloc(void *block, size_t size)
 {
-	perfctr_recorder_heap(HEAP_MALLOC, HEAP_RESIZING, block, 0);
+	perfctr_tracer_heap(HEAP_MALLOC, HEAP_RESIZING, block, 0);
 	block = NEXT(realloc, refuse(), block, size);
-	perfctr_recorder_heap(HEAP_MALLOC, HEAP_RESIZED, block, size);
+	perfctr_tracer_heap(HEAP_MALLOC, HEAP_RESIZED, block, size);
 	return block;
 }
 
@@ -105,7 +105,7 @@ EXPORT void free(void *block)
 {
 	if (!block)
 		return;
-	perfctr_recorder_heap(HEAP_MALLOC, HEAP_FREEING, block, 0);
+	perfctr_tracer_heap(HEAP_MALLOC, HEAP_FREEING, block, 0);
 	NEXT(free, (void)0, block);
 }
 
@@ -115,5 +115,5 @@ __attribute__((constructor)) static void start(void)
 	void *volatile block = realloc(malloc(1), 2);
 
 	free(block);
-	perfctr_recorder_heap_start();
+	perfctr_tracer_heap_start();
 }

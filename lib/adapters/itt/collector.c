@@ -35,11 +35,11 @@ __itt_api_init(struct itt_global *global, int groups)
 
 	(void)groups;
 	if (!global || memcmp(global->magic, magic, sizeof(magic))) {
-		perfctr_recorder_warn(
+		perfctr_tracer_warn(
 			"ignoring a copy of ITT that is of an unknown kind");
 		return;
 	}
-	recording = perfctr_recorder_start();
+	recording = perfctr_tracer_start();
 	objects_start();
 	/* A copy too old for typed counters may end before the list of them. */
 	if (has_slot(global, "__itt_counter_create_typed"))

@@ -55,8 +55,8 @@ static inline const char *text_of(const struct itt_string *string)
 #define SITE(in_domain, with_name) \
 	(&(struct perfctr_site){ .domain = in_domain, .name = with_name })
 
-#define EMIT(...)              \
-	perfctr_recorder_emit( \
+#define EMIT(...)            \
+	perfctr_tracer_emit( \
 		&(struct emission){ .track = current_track, __VA_ARGS__ })
 
 #endif

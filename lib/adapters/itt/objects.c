@@ -38,7 +38,7 @@ static void unlock_objects(void)
 static void start_once(void)
 {
 	/* In this order, since we allocate under our lock. */
-	perfctr_recorder_heap_start();
+	perfctr_tracer_heap_start();
 	pthread_atfork(lock_objects, unlock_objects, unlock_objects);
 }
 
@@ -155,19 +155,19 @@ static struct itt_track *track_create(struct itt_track *group,
 static void set_track(struct named_track *track)
 {
 	current_track =
-		track ? perfctr_recorder_track(track->group, track->name.text) :
+		track ? perfctr_tracer_track(track->group, track->name.text) :
 			NULL;
 }
 
 static uint64_t get_timestamp(void)
 {
-	return perfctr_recorder_now();
+	return perfctr_tracer_now();
 }
 
 static void synchronise(struct clock *clock)
 {
 	clock->itt.read(&clock->itt.info, clock->itt.data);
-	clock->base_ns = perfctr_recorder_now();
+	clock->base_ns = perfctr_tracer_now();
 }
 
 static struct itt_clock *clock_domain_create(itt_clock_fn *read, void *data)
@@ -211,27 +211,26 @@ uint64_t clock_ns(const struct itt_clock *clock, uint64_t timestamp)
 
 static void thread_set_name(const char *name)
 {
-	perfctr_recorder_name_thread(name ?: "", SIZE_MAX);
+	perfctr_tracer_name_thread(name ?: "", SIZE_MAX);
 }
 
 static int thr_name_set(const char *name, int length)
 {
-	perfctr_recorder_name_thread(name ?: "", length);
+	perfctr_tracer_name_thread(name ?: "", length);
 	return 0;
 }
 
 static void thread_ignore(void)
 {
-	perfctr_recorder_ignore_thread();
+	perfctr_tracer_ignore_thread();
 }
 
 /* The gap shows in the trace as a region. */
 static void mark_pause(enum trace_type type)
 {
-	perfctr_recorder_emit(
-		&(struct emission){ .type = type,
-				    .detail = TRACE_REGION,
-				    .site = SITE("ITT", "PAUSE") });
+	perfctr_tracer_emit(&(struct emission){ .type = type,
+						.detail = TRACE_REGION,
+						.site = SITE("ITT", "PAUSE") });
 }
 
 static void pause_recording(void)
@@ -239,7 +238,7 @@ static void pause_recording(void)
 	if (__atomic_exchange_n(&is_paused, true, __ATOMIC_RELAXED))
 		return;
 	mark_pause(TRACE_SPAN_BEGIN);
-	perfctr_recorder_pause(true);
+	perfctr_tracer_pause(true);
 }
 
 static void resume_recording(void)
@@ -247,7 +246,7 @@ static void resume_recording(void)
 	if (__atomic_load_n(&is_detached, __ATOMIC_RELAXED) ||
 	    !__atomic_exchange_n(&is_paused, false, __ATOMIC_RELAXED))
 		return;
-	perfctr_recorder_pause(false);
+	perfctr_tracer_pause(false);
 	mark_pause(TRACE_SPAN_END);
 }
 
@@ -266,7 +265,7 @@ static void resume_scoped(int scope)
 static void detach(void)
 {
 	__atomic_store_n(&is_detached, true, __ATOMIC_RELAXED);
-	perfctr_recorder_pause(true);
+	perfctr_tracer_pause(true);
 }
 
 static const char *api_version(void)

@@ -46,7 +46,7 @@ static void begin(const struct itt_domain *domain, struct emission *emission,
 {
 	emission->track = current_track;
 	emission->id = id_or_null(id);
-	perfctr_recorder_emit(emission);
+	perfctr_tracer_emit(emission);
 	if (id_or_null(parent) &&
 	    (emission->id || emission->type == TRACE_TASK_BEGIN))
 		relation_add(domain, *id, TRACE_CHILD_OF, *parent);
@@ -85,7 +85,7 @@ static void task_begin(struct itt_domain *domain, struct trace_id id,
 		known = __atomic_load_n(&name->collector, __ATOMIC_ACQUIRE);
 	if (known && known->domain == __atomic_load_n(&domain->collector,
 						      __ATOMIC_RELAXED))
-		perfctr_recorder_enter(known, CALLER);
+		perfctr_tracer_enter(known, CALLER);
 	else
 		begin_named(domain, id, parent, name, CALLER);
 }

@@ -114,7 +114,7 @@ static void counter_set_value_ex(const struct itt_counter *handle,
 	emission.site->name = counter->itt.name;
 	read_number(&emission, counter->itt.type, value);
 	__atomic_store_n(&counter->value, emission.bits, __ATOMIC_RELAXED);
-	perfctr_recorder_emit(&emission);
+	perfctr_tracer_emit(&emission);
 }
 
 static void counter_set_value(const struct itt_counter *handle,
@@ -214,7 +214,7 @@ static void add_numbers(const struct itt_domain *domain,
 		return;
 	if (count == 1) {
 		read_number(&number, type, data);
-		perfctr_recorder_emit(&number);
+		perfctr_tracer_emit(&number);
 		return;
 	}
 	for (size_t i = 0; i < count && length < TRACE_MAX_TEXT; i++) {
@@ -302,14 +302,14 @@ static void heap_allocate_end(void *heap, void **block, size_t size, int zeroed)
 {
 	(void)heap;
 	(void)zeroed;
-	perfctr_recorder_heap(HEAP_ITT, HEAP_ALLOCATED, block ? *block : NULL,
-			      size);
+	perfctr_tracer_heap(HEAP_ITT, HEAP_ALLOCATED, block ? *block : NULL,
+			    size);
 }
 
 static void heap_free_begin(void *heap, void *block)
 {
 	(void)heap;
-	perfctr_recorder_heap(HEAP_ITT, HEAP_FREEING, block, 0);
+	perfctr_tracer_heap(HEAP_ITT, HEAP_FREEING, block, 0);
 }
 
 static void heap_reallocate_begin(void *heap, void *block, size_t size,
@@ -317,7 +317,7 @@ static void heap_reallocate_begin(void *heap, void *block, size_t size,
 {
 	(void)heap;
 	(void)zeroed;
-	perfctr_recorder_heap(HEAP_ITT, HEAP_RESIZING, block, size);
+	perfctr_tracer_heap(HEAP_ITT, HEAP_RESIZING, block, size);
 }
 
 static void heap_reallocate_end(void *heap, void *old, void **block,
@@ -326,8 +326,8 @@ static void heap_reallocate_end(void *heap, void *old, void **block,
 	(void)heap;
 	(void)old;
 	(void)zeroed;
-	perfctr_recorder_heap(HEAP_ITT, HEAP_RESIZED, block ? *block : NULL,
-			      size);
+	perfctr_tracer_heap(HEAP_ITT, HEAP_RESIZED, block ? *block : NULL,
+			    size);
 }
 
 const struct itt_call value_calls[] = {

@@ -10,7 +10,7 @@
 	JNIEnv *env __attribute__((unused)), \
 		jclass class __attribute__((unused))
 
-/* Over the recorder's limit, so that it warns of a string that is too long. */
+/* Over the tracer's limit, so that it warns of a string that is too long. */
 #define MAX_CHARACTERS TRACE_MAX_TEXT
 #define TEXT_SIZE (TRACE_MAX_TEXT + 8)
 
@@ -76,24 +76,24 @@ static void emit(JNIEnv *env, jstring domain, jstring name, jlong number,
 	emission.site = &site;
 	emission.track = current_track;
 	emission.id = number ? &id : NULL;
-	perfctr_recorder_emit(&emission);
+	perfctr_tracer_emit(&emission);
 	if (!parent)
 		return;
 	emission.type = TRACE_RELATION;
 	emission.detail = TRACE_CHILD_OF;
 	emission.payload_type = TRACE_OTHER_ID;
 	emission.other = &other;
-	perfctr_recorder_emit(&emission);
+	perfctr_tracer_emit(&emission);
 }
 
 METHOD(jboolean, start)(JNI_ARGUMENTS)
 {
-	return perfctr_recorder_start();
+	return perfctr_tracer_start();
 }
 
 METHOD(jlong, now)(JNI_ARGUMENTS)
 {
-	return perfctr_recorder_now();
+	return perfctr_tracer_now();
 }
 
 METHOD(void, begin)
@@ -105,7 +105,7 @@ METHOD(void, begin)
 
 METHOD(void, end)(JNI_ARGUMENTS, jlong ns)
 {
-	perfctr_recorder_emit(&(struct emission){
+	perfctr_tracer_emit(&(struct emission){
 		.type = TRACE_TASK_END, .ns = ns, .track = current_track });
 }
 
@@ -133,7 +133,7 @@ METHOD(void, setTrack)(JNI_ARGUMENTS, jstring group, jstring name)
 
 	current_track = NULL;
 	if (name)
-		current_track = perfctr_recorder_track(
+		current_track = perfctr_tracer_track(
 			group ? text_of(env, group, group_text) : "tracks",
 			text_of(env, name, name_text));
 }

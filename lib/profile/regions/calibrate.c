@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * Measures what the recorder adds between one reading and the next, by making
+ * Measures what the tracer adds between one reading and the next, by making
  * the calls that a program would make, with nothing in between.
  */
 #include <errno.h>
@@ -9,7 +9,7 @@
 
 #include "lib/profile/events/modes.h"
 #include "lib/util/coverage.h"
-#include "recorder.h"
+#include "tracer.h"
 
 /* The dearest rounds are dropped: they were cold or interrupted. */
 #define ROUNDS (TRACE_COST_SCALE + 8)
@@ -58,7 +58,7 @@ static uint64_t typical_gap(const uint64_t *first, size_t words)
 	return sum;
 }
 
-static void define_costs(struct recorder_setup *setup, const uint64_t *readings,
+static void define_costs(struct tracer_setup *setup, const uint64_t *readings,
 			 size_t words)
 {
 	const size_t nr_items = words - 1;
@@ -86,7 +86,7 @@ static void define_costs(struct recorder_setup *setup, const uint64_t *readings,
 	for (size_t i = 0; i < nr_items; i++)
 		setup->call_gap[i] = (between_calls[i] + TRACE_COST_SCALE / 2) /
 				     TRACE_COST_SCALE;
-	recorder_define(&costs.head);
+	tracer_define(&costs.head);
 }
 
 /* Returns false if some are missing: the recording has been stopped. */
@@ -106,23 +106,23 @@ static bool lengthen_all(const uint64_t *from, uint64_t *to, size_t words)
 	return true;
 }
 
-static int calibrate(struct recorder_thread *thread)
+static int calibrate(struct tracer_thread *thread)
 {
 	size_t words = 2 + thread->nr_events;
 	size_t room = (ROUNDS + 1) * READINGS_PER_ROUND * words;
 	uint64_t *readings = calloc(2 * room, sizeof(*readings));
 
 	if (!readings)
-		return ENOMEM;
+		return -ENOMEM;
 	thread->cursor = readings;
 	thread->limit = readings + room;
 	thread->begin_limit = thread->limit;
 	thread->segment_ends = UINT64_MAX;
 	thread->calibrating = true;
-	recorder_local.ready = thread;
+	tracer_local.ready = thread;
 	for (int i = 0; i < ROUNDS; i++)
 		run_round();
-	recorder_local.ready = NULL;
+	tracer_local.ready = NULL;
 	thread->calibrating = false;
 	thread->begin_limit = NULL;
 	thread->long_ticks = 0;
@@ -144,7 +144,7 @@ static void define_event(uint32_t setup, const char *name, bool is_dead)
 
 	snprintf(record.name, sizeof(record.name), "%s", name);
 	record.head.words = 1 + words_for(strlen(record.name) + 1);
-	recorder_define(&record.head);
+	tracer_define(&record.head);
 }
 
 /* The modes that every event counts. Time alone, with no list, sees both. */
@@ -167,14 +167,14 @@ static unsigned int modes_of(const struct perfctr_event_list *list)
 	return every ?: COVERAGE_USER | COVERAGE_KERNEL;
 }
 
-int recorder_define_setup(struct recorder_thread *thread)
+int tracer_define_setup(struct tracer_thread *thread)
 {
 	struct trace_setup_record record = {
 		.head = { .type = TRACE_SETUP,
-			  .detail = modes_of(thread->set ? recorder.events :
-							   NULL),
+			  .detail =
+				  modes_of(thread->set ? tracer.events : NULL),
 			  .words = words_for(sizeof(record)) },
-		.clock = recorder.clock,
+		.clock = tracer.clock,
 	};
 	int error = store_define(&record.head);
 
@@ -186,10 +186,10 @@ int recorder_define_setup(struct recorder_thread *thread)
 	for (unsigned int i = 0; i < thread->nr_events; i++)
 		define_event(
 			record.head.site,
-			perfctr_event_list_names(recorder.events)[i],
+			perfctr_event_list_names(tracer.events)[i],
 			!thread->call[2 + i] &&
 				perfctr_event_is_dead(perfctr_event_list_events(
-							      recorder.events) +
+							      tracer.events) +
 						      i));
 	return error;
 }

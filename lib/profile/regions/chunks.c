@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 #define LARGEST_DEFINITIONS (64 * 1024)
 
@@ -30,7 +30,7 @@ static uint64_t *free_list(size_t size)
 static int map_window(struct window *window, uint64_t offset, size_t size)
 {
 	*window = (struct window){ store_map(offset, size), offset, size };
-	return window->chunk ? 0 : errno;
+	return window->chunk ? 0 : -errno;
 }
 
 /* Or a full disk would raise SIGBUS, and page faults would land in regions. */
@@ -42,7 +42,7 @@ static int populate(void *address, size_t size)
 		     MADV_POPULATE_WRITE) ||
 	    errno == EINVAL)
 		return 0;
-	return errno == EFAULT ? ENOSPC : errno;
+	return errno == EFAULT ? -ENOSPC : -errno;
 }
 
 int store_populate(const struct window *window)
@@ -75,25 +75,24 @@ bool store_is_abandoned(struct trace_chunk *chunk)
 /* Frees whatever was last written longer ago than the ring lasts. */
 static void sweep(void)
 {
-	uint64_t now = recorder_ticks(), end = store->header.end;
+	uint64_t now = trace_ticks(), end = store->header.end;
 	struct trace_chunk *chunk;
 	void *all;
 
-	if (now - store->swept_ticks < recorder.ring_ticks / 4)
+	if (now - store->swept_ticks < tracer.ring_ticks / 4)
 		return;
 	store->swept_ticks = now;
 	all = store_map(0, end);
 	if (!all)
 		return;
-	for_each_chunk(chunk, offset, all, end)
-	{
+	for_each_chunk(chunk, offset, all, end) {
 		if (chunk->kind < TRACE_CHUNK_THREAD)
 			continue;
 		if (!chunk->retired_ticks && store_is_abandoned(chunk))
 			chunk->retired_ticks = now;
 		if (chunk->retired_ticks &&
 		    (int64_t)(now - chunk->retired_ticks) >
-			    (int64_t)recorder.ring_ticks)
+			    (int64_t)tracer.ring_ticks)
 			store_free(chunk, offset);
 	}
 	store_unmap(all, end);
@@ -149,7 +148,7 @@ int store_take(struct window *window, enum trace_chunk_kind kind, size_t size,
 
 	size = round_size(size);
 	store_lock();
-	if (recorder.ring_ticks)
+	if (tracer.ring_ticks)
 		sweep();
 	error = *free_list(size) ? reuse(window, size) : append(window, size);
 	if (!error) {
@@ -173,14 +172,14 @@ uint32_t store_retire(struct window *window, size_t used)
 
 	store_lock();
 	chunk->used = used;
-	chunk->retired_ticks = recorder_ticks();
+	chunk->retired_ticks = trace_ticks();
 	pthread_mutex_unlock(&chunk->owner);
-	if (!recorder.directory) {
+	if (!tracer.directory) {
 		chunk->next = store->summary.latest;
 		store->summary.latest = window->offset;
 		place = __atomic_add_fetch(&store->summary.nr_retired, 1,
 					   __ATOMIC_RELEASE);
-	} else if (!recorder.ring_ticks &&
+	} else if (!tracer.ring_ticks &&
 		   window->offset + window->size == store->header.end) {
 		store->header.end = window->offset + trimmed;
 		__atomic_store_n(&chunk->size, trimmed, __ATOMIC_RELEASE);

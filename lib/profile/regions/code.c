@@ -12,7 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 #define NR_BUCKETS 16384
 

@@ -17,7 +17,7 @@
 
 #include "lib/perfctr/set.h"
 #include "lib/util/handover.h"
-#include "recorder.h"
+#include "tracer.h"
 
 /* The kernel's table of descriptors is as long as the highest, and is copied. */
 #define HIGH_ENOUGH 32768
@@ -85,7 +85,7 @@ static int find_place(const struct perfctr_set *set, bool *is_needed)
 		return duplicate(move.from, HIGH_ENOUGH / 2);
 	move.lowest = limit.rlim_cur;
 	if (limit.rlim_cur < limit.rlim_max)
-		recorder_run_aside(move_beyond_limit, &move, CLONE_FILES);
+		run_in_helper(move_beyond_limit, &move, CLONE_FILES);
 	if (move.to >= 0 || !*is_needed)
 		return move.to;
 	/* The last sixteenth, which a program reaches only when it runs out. */
@@ -94,8 +94,7 @@ static int find_place(const struct perfctr_set *set, bool *is_needed)
 
 static struct perfctr_set *open_set(void)
 {
-	struct perfctr_set *set =
-		perfctr_event_list_open(recorder.events, NULL);
+	struct perfctr_set *set = perfctr_event_list_open(tracer.events, NULL);
 	bool is_needed;
 	int fd;
 
@@ -125,30 +124,30 @@ static void explain_absence(void)
 {
 	struct trace_losses *losses = &store->header.losses;
 
-	if (!recorder.setups[true].number && !getenv(HANDOVER_TRACE) &&
+	if (!tracer.setups[true].number && !getenv(HANDOVER_TRACE) &&
 	    errno != EMFILE && errno != ENFILE && errno != EDQUOT &&
 	    errno != EBUSY) {
-		recorder_warn("recording times alone: %s",
-			      perfctr_error_message());
-		perfctr_event_list_free(recorder.events);
-		recorder.events = NULL;
+		tracer_warn("recording times alone: %s",
+			    perfctr_error_message());
+		perfctr_event_list_free(tracer.events);
+		tracer.events = NULL;
 		return;
 	}
 	if (!*losses->counters_error)
 		snprintf(losses->counters_error, sizeof(losses->counters_error),
 			 "%s", perfctr_error_message());
-	recorder_lose(TRACE_LOSS_COUNTERS);
+	tracer_lose(TRACE_LOSS_COUNTERS);
 }
 
-void counters_open(struct recorder_thread *thread)
+void counters_open(struct tracer_thread *thread)
 {
 	static const struct perfctr_page unreadable;
-	/* No counter gets through 32 bits in this part of a second. */
-	uint64_t period = recorder.clock.hz / 256;
+	/* No counter gets through 32 bits in this fraction of a second. */
+	uint64_t period = tracer.clock.hz / 256;
 
 	thread->short_period = MIN(period, TRACE_MAX_SHORT_TICKS);
 	thread->pair = &unreadable;
-	if (!recorder.events)
+	if (!tracer.events)
 		return;
 	thread->set = open_set();
 	if (!thread->set) {
@@ -161,7 +160,7 @@ void counters_open(struct recorder_thread *thread)
 		thread->pair = thread->set->reader.page;
 }
 
-void counters_close(struct recorder_thread *thread)
+void counters_close(struct tracer_thread *thread)
 {
 	struct perfctr_set_state state;
 

@@ -2,20 +2,20 @@
 /* Everything but a plain begin or end: first uses, markers, values, spans. */
 #include <execinfo.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
-/* More than the recorder and an adapter put on the stack. */
+/* More than the tracer and an adapter put on the stack. */
 #define OWN_FRAMES 12
 
 static size_t capture_stack(const void *caller, uint32_t *sites)
 {
 	void *frames[OWN_FRAMES + TRACE_MAX_STACK];
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 	uint64_t generation;
 	size_t count = 0;
 	int depth, i = 0;
 
-	recorder_hold(&hold);
+	tracer_hold(&hold);
 	depth = backtrace(frames, OWN_FRAMES + TRACE_MAX_STACK);
 	generation = code_generation();
 	while (i < depth && frames[i] != caller)
@@ -28,23 +28,23 @@ static size_t capture_stack(const void *caller, uint32_t *sites)
 		if (site)
 			sites[count++] = site->number;
 	}
-	recorder_release(&hold);
+	tracer_release(&hold);
 	return count * sizeof(*sites);
 }
 
 static struct perfctr_site *find_function(const char *domain,
 					  const void *function)
 {
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 	struct perfctr_site *site;
 
-	recorder_hold(&hold);
+	tracer_hold(&hold);
 	site = code_find(domain ?: "", function, code_generation());
-	recorder_release(&hold);
+	tracer_release(&hold);
 	return site;
 }
 
-static void write_event(struct recorder_thread *thread,
+static void write_event(struct tracer_thread *thread,
 			const struct emission *emission, uint32_t site)
 {
 	unsigned int payload_type = emission->payload_type;
@@ -55,13 +55,13 @@ static void write_event(struct recorder_thread *thread,
 
 	if (payload_type == TRACE_TEXT) {
 		payload = emission->text ?: "";
-		size = recorder_text_length(payload, emission->text_size);
+		size = tracer_text_length(payload, emission->text_size);
 	} else if (payload_type == TRACE_OTHER_ID) {
 		payload = emission->other;
 		size = sizeof(*emission->other);
 	} else if (payload_type == TRACE_EMPTY) {
 		size = 0;
-		if (recorder.stacks && emission->caller) {
+		if (tracer.stacks && emission->caller) {
 			payload_type = TRACE_STACK;
 			payload = stack;
 			size = capture_stack(emission->caller, stack);
@@ -118,7 +118,7 @@ static void make_slow(struct open_task *task)
 	task->opening.scope |= NOT_QUICK;
 }
 
-static void begin_task(struct recorder_thread *thread, struct nesting *nesting,
+static void begin_task(struct tracer_thread *thread, struct nesting *nesting,
 		       const struct emission *emission, uint32_t site)
 {
 	struct open_task *task;
@@ -130,7 +130,7 @@ static void begin_task(struct recorder_thread *thread, struct nesting *nesting,
 		make_slow(task_at(nesting, TRACE_MAX_DEPTH - 1));
 		nesting->excess++;
 		if (site)
-			recorder_lose(TRACE_LOSS_DEPTH);
+			tracer_lose(TRACE_LOSS_DEPTH);
 		return;
 	}
 	if (site)
@@ -156,7 +156,7 @@ static uint64_t recorded_below(const struct nesting *nesting,
 	return count;
 }
 
-void emit_ending(struct recorder_thread *thread, enum trace_ending ending,
+void emit_ending(struct tracer_thread *thread, enum trace_ending ending,
 		 unsigned int depth)
 {
 	write_event(thread,
@@ -169,7 +169,7 @@ void emit_ending(struct recorder_thread *thread, enum trace_ending ending,
 }
 
 /* Another coroutine's tasks began inside it, and go on. */
-static void end_crossed(struct recorder_thread *thread, unsigned int depth)
+static void end_crossed(struct tracer_thread *thread, unsigned int depth)
 {
 	struct nesting *nesting = &thread->nesting;
 	size_t inner = nesting->depth - depth - 1;
@@ -181,7 +181,7 @@ static void end_crossed(struct recorder_thread *thread, unsigned int depth)
 	nesting->depth--;
 }
 
-static void end_task(struct recorder_thread *thread, struct nesting *nesting,
+static void end_task(struct tracer_thread *thread, struct nesting *nesting,
 		     const struct emission *emission)
 {
 	bool is_recorded;
@@ -220,8 +220,7 @@ static bool is_about_current_task(const struct emission *emission)
 				  emission->detail == TRACE_SCOPE_TASK));
 }
 
-static void emit(struct recorder_thread *thread,
-		 const struct emission *emission)
+static void emit(struct tracer_thread *thread, const struct emission *emission)
 {
 	struct nesting *nesting = emission->track ? &emission->track->nesting :
 						    &thread->nesting;
@@ -232,7 +231,7 @@ static void emit(struct recorder_thread *thread,
 		end_task(thread, nesting, emission);
 		return;
 	}
-	if (!recorder_is_muted(thread) || type == TRACE_SPAN_END)
+	if (!tracer_is_muted(thread) || type == TRACE_SPAN_END)
 		site = resolve(emission->site, emission->function);
 	if (type == TRACE_TASK_BEGIN)
 		begin_task(thread, nesting, emission, site);
@@ -241,16 +240,16 @@ static void emit(struct recorder_thread *thread,
 		write_event(thread, emission, site);
 
 	/* A span may end on another thread, so the summary needs it in order. */
-	if (!recorder.directory && thread->call_written &&
+	if (!tracer.directory && thread->call_written &&
 	    (type == TRACE_SPAN_BEGIN || type == TRACE_SPAN_END ||
 	     emission->track) &&
 	    !thread->failed)
 		call_move(thread, 2 + thread->nr_events);
 }
 
-void perfctr_recorder_emit(const struct emission *emission)
+void perfctr_tracer_emit(const struct emission *emission)
 {
-	struct recorder_thread *thread = call_begin();
+	struct tracer_thread *thread = call_begin();
 
 	if (!thread)
 		return;
@@ -262,7 +261,7 @@ void perfctr_recorder_emit(const struct emission *emission)
 }
 
 #define EMIT_NAMED(in_domain, with_name, ...)                        \
-	perfctr_recorder_emit(&(struct emission){                    \
+	perfctr_tracer_emit(&(struct emission){                      \
 		.site = &(struct perfctr_site){ .domain = in_domain, \
 						.name = with_name }, \
 		__VA_ARGS__ })
@@ -276,7 +275,7 @@ void perfctr_region_enter_named(const char *domain, const char *name)
 void perfctr_region_enter_as(const struct perfctr_site *site, const char *name,
 			     int is_scope)
 {
-	perfctr_recorder_emit(&(struct emission){
+	perfctr_tracer_emit(&(struct emission){
 		.type = TRACE_TASK_BEGIN,
 		.site = &(struct perfctr_site){ .domain = site->domain,
 						.name = name,

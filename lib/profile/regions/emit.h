@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The recorder as its adapters see it: the ITT collector, the Java binding and
+ * The tracer as its adapters see it: the ITT collector, the Java binding and
  * the allocator shim. They are built with it; this is not a public interface.
  */
 #ifndef PROFILE_REGIONS_EMIT_H
@@ -11,22 +11,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "lib/profile/trace/format.h"
-
-#define DEFAULT_EVENTS "instructions,cycles"
-#define MAX_RING_SECONDS 86400
-
-/* Compares a setting with @word, whatever its case and the spaces around it. */
-static inline bool setting_is(const char *text, const char *word)
-{
-	const char *const spaces = " \t\r\n";
-
-	text += strspn(text, spaces);
-	if (strncasecmp(text, word, strlen(word)))
-		return false;
-	text += strlen(word);
-	return !text[strspn(text, spaces)];
-}
+#include "lib/trace/format.h"
 
 /* In both words of a struct opening, it sends the task's end the long way. */
 #define NOT_QUICK (1ULL << 63)
@@ -69,7 +54,7 @@ struct track {
  * @caller: the return address into the program, where a stack starts
  * @opening: of a task's begin or end. Without a frame, a begin is where this
  *	structure is, and an end is that of the innermost task.
- * @ns: a time on the clock of perfctr_recorder_now(), or 0 for now
+ * @ns: a time on the clock of perfctr_tracer_now(), or 0 for now
  * @track: or NULL for the calling thread
  * @id: or NULL
  * @bits: a signed or unsigned number
@@ -114,40 +99,37 @@ enum heap_change {
 #pragma GCC visibility push(default)
 
 /* Reads the settings if need be. Returns whether anything is recorded. */
-bool perfctr_recorder_start(void);
+bool perfctr_tracer_start(void);
 
 /* perfctr_region_enter(), with the address from which a stack starts. */
-PERFCTR_REGION_CALL void perfctr_recorder_enter(struct perfctr_site *site,
-						const void *caller);
+PERFCTR_REGION_CALL void perfctr_tracer_enter(struct perfctr_site *site,
+					      const void *caller);
 
-PERFCTR_REGION_CALL void perfctr_recorder_emit(const struct emission *emission);
+PERFCTR_REGION_CALL void perfctr_tracer_emit(const struct emission *emission);
 
 /* Must come before the program can fork with a heap call in progress. */
-void perfctr_recorder_heap_start(void);
+void perfctr_tracer_heap_start(void);
 
-PERFCTR_REGION_CALL void perfctr_recorder_heap(enum heap_source source,
-					       enum heap_change change,
-					       const void *block, size_t size);
+PERFCTR_REGION_CALL void perfctr_tracer_heap(enum heap_source source,
+					     enum heap_change change,
+					     const void *block, size_t size);
 
 /* Returns the track with these names, which lasts for ever; or NULL. */
-struct track *perfctr_recorder_track(const char *group, const char *name);
+struct track *perfctr_tracer_track(const char *group, const char *name);
 
 /* Nanoseconds, close to CLOCK_MONOTONIC. */
-uint64_t perfctr_recorder_now(void);
+uint64_t perfctr_tracer_now(void);
 
-void perfctr_recorder_name_thread(const char *name, size_t size);
+void perfctr_tracer_name_thread(const char *name, size_t size);
 
 /* Leaves out whatever the calling thread begins from now on. */
-void perfctr_recorder_ignore_thread(void);
+void perfctr_tracer_ignore_thread(void);
 
 /* Nothing begins while paused, but what is open still ends. */
-void perfctr_recorder_pause(bool paused);
+void perfctr_tracer_pause(bool paused);
 
 /* Only while descriptor 2 is still the standard error that it was. */
-void perfctr_recorder_warn(const char *message);
-
-/* Finds how ticks relate to CLOCK_MONOTONIC. On x86 it takes 10 ms. */
-void perfctr_recorder_measure_clock(struct trace_clock *clock);
+void perfctr_tracer_warn(const char *message);
 
 #pragma GCC visibility pop
 

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 #define NR_SHARDS 64
 #define FIRST_CAPACITY 256
@@ -121,7 +121,7 @@ static struct block forget(uintptr_t key)
 	return block;
 }
 
-static void charge(struct recorder_thread *thread, enum trace_type type,
+static void charge(struct tracer_thread *thread, enum trace_type type,
 		   struct block block)
 {
 	const size_t words = words_for(sizeof(struct trace_block));
@@ -137,7 +137,7 @@ static void charge(struct recorder_thread *thread, enum trace_type type,
 	}
 }
 
-static void apply(struct recorder_thread *thread, struct block *resizing,
+static void apply(struct tracer_thread *thread, struct block *resizing,
 		  enum heap_change change, struct block block)
 {
 	switch (change) {
@@ -162,14 +162,14 @@ static void apply(struct recorder_thread *thread, struct block *resizing,
 		charge(thread, TRACE_ALLOCATE, block);
 }
 
-void perfctr_recorder_heap(enum heap_source source, enum heap_change change,
-			   const void *address, size_t size)
+void perfctr_tracer_heap(enum heap_source source, enum heap_change change,
+			 const void *address, size_t size)
 {
-	struct recorder_thread *thread = recorder_local.ready;
+	struct tracer_thread *thread = tracer_local.ready;
 	struct block block = { (uintptr_t)address, size };
 	int saved_errno;
 
-	if (recorder_local.held || local.holds_shards ||
+	if (tracer_local.held || local.holds_shards ||
 	    !perfctr_regions_enabled())
 		return;
 	if (thread && thread->nesting.depth)
@@ -177,13 +177,13 @@ void perfctr_recorder_heap(enum heap_source source, enum heap_change change,
 	else
 		thread = NULL;
 	/* After the call has begun, so that its cost is taken out. */
-	if (!__atomic_load_n(&recorder.sees_heap, __ATOMIC_RELAXED))
-		__atomic_store_n(&recorder.sees_heap, true, __ATOMIC_RELAXED);
+	if (!__atomic_load_n(&tracer.sees_heap, __ATOMIC_RELAXED))
+		__atomic_store_n(&tracer.sees_heap, true, __ATOMIC_RELAXED);
 	if (address && source == HEAP_ITT)
 		block.key = ~block.key;
 	saved_errno = errno;
 	local.holds_shards = true;
-	apply(thread && !recorder_is_muted(thread) ? thread : NULL,
+	apply(thread && !tracer_is_muted(thread) ? thread : NULL,
 	      &local.resizing[source], change, block);
 	local.holds_shards = false;
 	errno = saved_errno;
@@ -210,7 +210,7 @@ static void register_fork_handlers(void)
 	pthread_atfork(lock_shards, unlock_shards, unlock_shards);
 }
 
-void perfctr_recorder_heap_start(void)
+void perfctr_tracer_heap_start(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 /* No compiler inlines a function into itself so many times. */
 #define MOST_SCOPES_IN_A_FRAME 64
@@ -37,11 +37,11 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context,
 static struct call_chain unwind(void)
 {
 	struct call_chain chain = { 0 };
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 
-	recorder_hold(&hold);
+	tracer_hold(&hold);
 	_Unwind_Backtrace(note_frame, &chain);
-	recorder_release(&hold);
+	tracer_release(&hold);
 	return chain;
 }
 
@@ -64,12 +64,12 @@ bool jumps_may_be_in_handler(void)
 	return false;
 }
 
-void jumps_recover(struct recorder_thread *thread)
+void jumps_recover(struct tracer_thread *thread)
 {
 	const char *end = (char *)thread->window.chunk + thread->window.size;
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 
-	recorder_hold(&hold);
+	tracer_hold(&hold);
 	/* It may have finished a record and not moved on, or have half of one. */
 	while (*thread->cursor)
 		thread->cursor +=
@@ -79,21 +79,21 @@ void jumps_recover(struct recorder_thread *thread)
 	thread->idle_call = NULL;
 	/* Jump after jump must not use up the room that is kept for an end. */
 	thread->call_written = true;
-	recorder_read(thread, thread->call, TRACE_CALL);
+	tracer_read(thread, thread->call, TRACE_CALL);
 	if (thread->cursor < thread->limit ||
 	    call_move(thread, 2 * (2 + thread->nr_events))) {
-		recorder_local.ready = thread;
+		tracer_local.ready = thread;
 		call_begin();
 		emit_ending(thread, TRACE_ABANDONED, thread->nesting.depth);
 		call_end(thread);
 	}
-	recorder_release(&hold);
+	tracer_release(&hold);
 }
 
 static struct stack_bounds find_own_stack(void)
 {
 	uintptr_t high = (uintptr_t)__libc_stack_end;
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 	pthread_attr_t attributes;
 	struct rlimit limit;
 	size_t size = 0;
@@ -104,16 +104,16 @@ static struct stack_bounds find_own_stack(void)
 		return (struct stack_bounds){
 			high - MIN(limit.rlim_cur, 1UL << 30), high
 		};
-	recorder_hold(&hold);
+	tracer_hold(&hold);
 	if (!pthread_getattr_np(pthread_self(), &attributes)) {
 		pthread_attr_getstack(&attributes, &low, &size);
 		pthread_attr_destroy(&attributes);
 	}
-	recorder_release(&hold);
+	tracer_release(&hold);
 	return (struct stack_bounds){ (uintptr_t)low, (uintptr_t)low + size };
 }
 
-static bool is_on_own_stack(struct recorder_thread *thread, uintptr_t frame)
+static bool is_on_own_stack(struct tracer_thread *thread, uintptr_t frame)
 {
 	if (!thread->stack.high)
 		thread->stack = find_own_stack();
@@ -121,7 +121,7 @@ static bool is_on_own_stack(struct recorder_thread *thread, uintptr_t frame)
 }
 
 /* Is @other on the same stack as @frame, which is on the one in use? */
-static bool is_same_stack(struct recorder_thread *thread, uintptr_t frame,
+static bool is_same_stack(struct tracer_thread *thread, uintptr_t frame,
 			  uintptr_t other)
 {
 	if (frames_are_near(frame, other))
@@ -160,7 +160,7 @@ static int match_scope(const struct nesting *nesting, struct opening end)
 	return found;
 }
 
-int jumps_match_end(struct recorder_thread *thread, const struct emission *end)
+int jumps_match_end(struct tracer_thread *thread, const struct emission *end)
 {
 	const struct nesting *nesting = &thread->nesting;
 	uintptr_t frame = end->opening.frame;
@@ -178,7 +178,7 @@ int jumps_match_end(struct recorder_thread *thread, const struct emission *end)
 	return depth;
 }
 
-static void abandon_from(struct recorder_thread *thread, unsigned int depth)
+static void abandon_from(struct tracer_thread *thread, unsigned int depth)
 {
 	if (depth == thread->nesting.depth)
 		return;
@@ -186,7 +186,7 @@ static void abandon_from(struct recorder_thread *thread, unsigned int depth)
 	thread->nesting.depth = depth;
 }
 
-void jumps_drop_inner(struct recorder_thread *thread, unsigned int depth)
+void jumps_drop_inner(struct tracer_thread *thread, unsigned int depth)
 {
 	uintptr_t frame = opening_at(&thread->nesting, depth).frame;
 	unsigned int kept = thread->nesting.depth;
@@ -200,7 +200,7 @@ void jumps_drop_inner(struct recorder_thread *thread, unsigned int depth)
 	abandon_from(thread, kept);
 }
 
-void jumps_drop_repeats(struct recorder_thread *thread)
+void jumps_drop_repeats(struct tracer_thread *thread)
 {
 	struct opening last = opening_at(&thread->nesting, TRACE_MAX_DEPTH - 1);
 	unsigned int first = TRACE_MAX_DEPTH, repeats = 0;

@@ -6,7 +6,7 @@
  */
 #include <perfctr/inline.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -20,23 +20,23 @@
 
 ALWAYS_INLINE void take(void)
 {
-	recorder_local.ready = NULL;
+	tracer_local.ready = NULL;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-ALWAYS_INLINE void give_back(struct recorder_thread *thread)
+ALWAYS_INLINE void give_back(struct tracer_thread *thread)
 {
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	recorder_local.ready = thread;
+	tracer_local.ready = thread;
 }
 
-ALWAYS_INLINE uint64_t *put_reading(struct recorder_thread *thread,
+ALWAYS_INLINE uint64_t *put_reading(struct tracer_thread *thread,
 				    uint64_t *record, unsigned int type,
 				    uint32_t site)
 {
 	int status = 0;
 
-	record[1] = recorder_ticks();
+	record[1] = trace_ticks();
 	if (thread->nr_events)
 		status = perfctr_set_read(thread->set, record + 2);
 	return record_commit(record, type,
@@ -44,14 +44,14 @@ ALWAYS_INLINE uint64_t *put_reading(struct recorder_thread *thread,
 			     2 + thread->nr_events, site);
 }
 
-void recorder_read(struct recorder_thread *thread, uint64_t *record,
-		   unsigned int type)
+void tracer_read(struct tracer_thread *thread, uint64_t *record,
+		 unsigned int type)
 {
 	put_reading(thread, record, type, 0);
 }
 
-/* Once the ring is due to turn, the next region begins by a call. */
-ALWAYS_INLINE void watch_ring(struct recorder_thread *thread, uint64_t ticks)
+/* Once a ring's chunk is old enough to replace, the next region begins by a call. */
+ALWAYS_INLINE void watch_ring(struct tracer_thread *thread, uint64_t ticks)
 {
 	if (unlikely(ticks >= thread->segment_ends))
 		thread->begin_limit = NULL;
@@ -61,7 +61,7 @@ ALWAYS_INLINE void watch_ring(struct recorder_thread *thread, uint64_t ticks)
  * The usual pair of counters, with no call. A page of the file costs the kernel
  * as much as 100 of these, so the record is short whenever it can be.
  */
-ALWAYS_INLINE bool put_pair(struct recorder_thread *thread, bool is_begin,
+ALWAYS_INLINE bool put_pair(struct tracer_thread *thread, bool is_begin,
 			    uint32_t site)
 {
 	uint64_t *record = thread->cursor, counts[2], ticks;
@@ -70,7 +70,7 @@ ALWAYS_INLINE bool put_pair(struct recorder_thread *thread, bool is_begin,
 	if (unlikely(!perfctr_read_page(thread->pair, NULL, counts, 2)))
 		return false;
 	/* After the counts, so that it bounds how far they have come. */
-	ticks = recorder_ticks();
+	ticks = trace_ticks();
 	if (likely(ticks - thread->long_ticks < thread->short_period)) {
 		low->counts[0] = counts[0];
 		low->counts[1] = counts[1];
@@ -91,7 +91,7 @@ ALWAYS_INLINE bool put_pair(struct recorder_thread *thread, bool is_begin,
 	return true;
 }
 
-static void write_call(struct recorder_thread *thread)
+static void write_call(struct tracer_thread *thread)
 {
 	size_t words = 2 + thread->nr_events;
 
@@ -103,13 +103,13 @@ static void write_call(struct recorder_thread *thread)
 	thread->idle_call = NULL;
 }
 
-static size_t words_to_carry(const struct recorder_thread *thread)
+static size_t words_to_carry(const struct tracer_thread *thread)
 {
 	return 2 + thread->nr_events + thread->nesting.depth * EVENT_WORDS;
 }
 
 /* A ring's chunk repeats what is open, so that it can be read without the last. */
-static void carry_open_tasks(struct recorder_thread *thread)
+static void carry_open_tasks(struct tracer_thread *thread)
 {
 	const struct nesting *open = &thread->nesting;
 
@@ -121,46 +121,46 @@ static void carry_open_tasks(struct recorder_thread *thread)
 				EVENT_WORDS, task_at(open, i)->site);
 }
 
-bool call_move(struct recorder_thread *thread, size_t words)
+bool call_move(struct tracer_thread *thread, size_t words)
 {
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 	int error;
 
-	recorder_hold(&hold);
-	error = segment_start(thread, words + (recorder.ring_ticks ?
+	tracer_hold(&hold);
+	error = segment_start(thread, words + (tracer.ring_ticks ?
 						       words_to_carry(thread) :
 						       0));
 	if (error) {
 		thread->failed = true;
-		recorder_stop(error);
-	} else if (recorder.ring_ticks) {
+		tracer_stop(error);
+	} else if (tracer.ring_ticks) {
 		carry_open_tasks(thread);
 	}
-	recorder_release(&hold);
+	tracer_release(&hold);
 	return !error;
 }
 
 /* The state is not ready: it is yet to be made, or it has been taken. */
-NOINLINE struct recorder_thread *find_thread(bool is_end)
+NOINLINE struct tracer_thread *find_thread(bool is_end)
 {
-	struct recorder_thread *thread = recorder_local.thread;
+	struct tracer_thread *thread = tracer_local.thread;
 
-	if (recorder_local.held || (thread && thread->failed))
+	if (tracer_local.held || (thread && thread->failed))
 		return NULL;
 	if (!thread)
-		return is_end ? NULL : recorder_thread_start();
+		return is_end ? NULL : tracer_thread_start();
 	if (!jumps_may_be_in_handler()) {
 		jumps_recover(thread);
-		return recorder_local.ready;
+		return tracer_local.ready;
 	}
-	if (!is_end && !recorder_is_muted(thread))
-		recorder_lose(TRACE_LOSS_HANDLER);
+	if (!is_end && !tracer_is_muted(thread))
+		tracer_lose(TRACE_LOSS_HANDLER);
 	return NULL;
 }
 
-struct recorder_thread *call_begin(void)
+struct tracer_thread *call_begin(void)
 {
-	struct recorder_thread *thread = recorder_local.ready;
+	struct tracer_thread *thread = tracer_local.ready;
 
 	if (unlikely(!thread)) {
 		thread = find_thread(false);
@@ -168,12 +168,12 @@ struct recorder_thread *call_begin(void)
 			return NULL;
 	}
 	take();
-	recorder_read(thread, thread->call, TRACE_CALL);
+	tracer_read(thread, thread->call, TRACE_CALL);
 	thread->call_written = false;
 	return thread;
 }
 
-uint64_t *call_reserve(struct recorder_thread *thread, size_t words)
+uint64_t *call_reserve(struct tracer_thread *thread, size_t words)
 {
 	if (thread->failed)
 		return NULL;
@@ -196,7 +196,7 @@ uint64_t *call_reserve(struct recorder_thread *thread, size_t words)
  * kept as one, whose first reading moves on by what the program did in between,
  * so that a pause or a domain that is left out does not fill the disk.
  */
-static void write_idle_call(struct recorder_thread *thread)
+static void write_idle_call(struct tracer_thread *thread)
 {
 	size_t words = 2 + thread->nr_events;
 	const uint64_t *gaps = thread->setup->call_gap;
@@ -220,18 +220,18 @@ static void write_idle_call(struct recorder_thread *thread)
 	thread->cursor = last;
 }
 
-static void set_begin_limit(struct recorder_thread *thread)
+static void set_begin_limit(struct tracer_thread *thread)
 {
-	/* Pairs with perfctr_recorder_pause(): one of us sees the other's store. */
+	/* Pairs with perfctr_tracer_pause(): one of us sees the other's store. */
 	__atomic_store_n(&thread->begin_limit, thread->limit, __ATOMIC_SEQ_CST);
 	/* A stack is taken inside a call, but calibration needs plain begins. */
 	if (!thread->calibrating &&
-	    (recorder.stacks || thread->ignored ||
-	     __atomic_load_n(&recorder.paused, __ATOMIC_SEQ_CST)))
+	    (tracer.stacks || thread->ignored ||
+	     __atomic_load_n(&tracer.paused, __ATOMIC_SEQ_CST)))
 		thread->begin_limit = NULL;
 }
 
-void call_end(struct recorder_thread *thread)
+void call_end(struct tracer_thread *thread)
 {
 	if (!thread->call_written && !thread->failed)
 		write_idle_call(thread);
@@ -245,13 +245,13 @@ void call_end(struct recorder_thread *thread)
 NOINLINE void enter_by_call(struct perfctr_site *site, const void *caller,
 			    struct opening opening)
 {
-	perfctr_recorder_emit(&(struct emission){ .type = TRACE_TASK_BEGIN,
-						  .site = site,
-						  .caller = caller,
-						  .opening = opening });
+	perfctr_tracer_emit(&(struct emission){ .type = TRACE_TASK_BEGIN,
+						.site = site,
+						.caller = caller,
+						.opening = opening });
 }
 
-ALWAYS_INLINE void put_any_events(struct recorder_thread *thread,
+ALWAYS_INLINE void put_any_events(struct tracer_thread *thread,
 				  unsigned int type, uint32_t site)
 {
 	uint64_t *record = thread->cursor;
@@ -261,15 +261,14 @@ ALWAYS_INLINE void put_any_events(struct recorder_thread *thread,
 }
 
 /* The record comes first: after a jump, a reader can only close tasks. */
-ALWAYS_INLINE void finish_entering(struct recorder_thread *thread, size_t depth)
+ALWAYS_INLINE void finish_entering(struct tracer_thread *thread, size_t depth)
 {
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	thread->nesting.depth = depth + 1;
 	give_back(thread);
 }
 
-NOINLINE void enter_with_any_events(struct recorder_thread *thread,
-				    uint32_t site)
+NOINLINE void enter_with_any_events(struct tracer_thread *thread, uint32_t site)
 {
 	put_any_events(thread, TRACE_BEGIN, site);
 	finish_entering(thread, thread->nesting.depth);
@@ -281,13 +280,13 @@ ALWAYS_INLINE void enter(struct perfctr_site *site, const void *caller,
 	const struct opening opening = { FRAME,
 					 is_scope ? (uintptr_t)site : 0 };
 	uint32_t number = READ_ONCE(site->number);
-	struct recorder_thread *thread;
+	struct tracer_thread *thread;
 	struct open_task *task;
 	size_t depth;
 
 	if (unlikely(!number))
 		goto by_call;
-	thread = READ_ONCE(recorder_local.ready);
+	thread = READ_ONCE(tracer_local.ready);
 	if (unlikely(!thread))
 		goto by_call;
 	take();
@@ -322,14 +321,14 @@ void perfctr_region_enter_scope(struct perfctr_site *site)
 	enter(site, NULL, true);
 }
 
-void perfctr_recorder_enter(struct perfctr_site *site, const void *caller)
+void perfctr_tracer_enter(struct perfctr_site *site, const void *caller)
 {
 	enter(site, caller, false);
 }
 
 NOINLINE void renew_window(void)
 {
-	struct recorder_thread *thread = call_begin();
+	struct tracer_thread *thread = call_begin();
 
 	call_reserve(thread, 0);
 	call_end(thread);
@@ -337,12 +336,12 @@ NOINLINE void renew_window(void)
 
 NOINLINE void leave_by_call(struct opening opening)
 {
-	if (recorder_local.ready || find_thread(true))
-		perfctr_recorder_emit(&(struct emission){
-			.type = TRACE_TASK_END, .opening = opening });
+	if (tracer_local.ready || find_thread(true))
+		perfctr_tracer_emit(&(struct emission){ .type = TRACE_TASK_END,
+							.opening = opening });
 }
 
-ALWAYS_INLINE void finish_leaving(struct recorder_thread *thread)
+ALWAYS_INLINE void finish_leaving(struct tracer_thread *thread)
 {
 	bool full = thread->cursor >= thread->limit;
 
@@ -351,7 +350,7 @@ ALWAYS_INLINE void finish_leaving(struct recorder_thread *thread)
 		renew_window();
 }
 
-NOINLINE void leave_with_any_events(struct recorder_thread *thread)
+NOINLINE void leave_with_any_events(struct tracer_thread *thread)
 {
 	put_any_events(thread, TRACE_END, 0);
 	finish_leaving(thread);
@@ -359,7 +358,7 @@ NOINLINE void leave_with_any_events(struct recorder_thread *thread)
 
 ALWAYS_INLINE void leave(const struct perfctr_site *scope, bool is_scope)
 {
-	struct recorder_thread *thread = recorder_local.ready;
+	struct tracer_thread *thread = tracer_local.ready;
 	const struct opening *innermost;
 	size_t depth;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* What to record, from the environment; and the clock. */
+/* What to record, from the environment. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -9,56 +9,18 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/trace/settings.h"
 #include "lib/util/handover.h"
-#include "recorder.h"
+#include "tracer.h"
 
-#define NS_PER_SECOND 1000000000ULL
-
-/* Takes the closest of a few tries, in case one is interrupted. */
-static void read_both_clocks(struct trace_clock *clock)
+uint64_t perfctr_tracer_now(void)
 {
-	uint64_t best = UINT64_MAX;
+	struct timespec now;
 
-	for (int i = 0; i < 8; i++) {
-		uint64_t before = recorder_ticks(), width;
-		struct timespec now;
-
-		clock_gettime(CLOCK_MONOTONIC, &now);
-		width = recorder_ticks() - before;
-		if (width < best) {
-			best = width;
-			clock->ticks = before + width / 2;
-			clock->ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-		}
-	}
-}
-
-void perfctr_recorder_measure_clock(struct trace_clock *clock)
-{
-#ifdef __aarch64__
-	__asm__("mrs %0, cntfrq_el0" : "=r"(clock->hz));
-	read_both_clocks(clock);
-#else
-	struct timespec wait = { .tv_nsec = NS_PER_SECOND / 100 };
-	struct trace_clock first;
-
-	read_both_clocks(&first);
-	while (nanosleep(&wait, &wait) && errno == EINTR)
-		;
-	read_both_clocks(clock);
-	clock->hz = (__int128)(clock->ticks - first.ticks) * NS_PER_SECOND /
-		    (clock->ns - first.ns);
-#endif
-}
-
-uint64_t perfctr_recorder_now(void)
-{
-	struct trace_clock now;
-
-	if (perfctr_recorder_start())
-		return trace_clock_ns(&recorder.clock, recorder_ticks());
-	read_both_clocks(&now);
-	return now.ns;
+	if (perfctr_tracer_start())
+		return trace_clock_ns(&tracer.clock, trace_ticks());
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
 /* A privileged program must not write where its caller says. */
@@ -76,20 +38,20 @@ static bool is_switched_on(const char *name)
 	if (value && setting_is(value, "1"))
 		return true;
 	if (value && !setting_is(value, "0"))
-		recorder_warn("ignoring %s=%s: use 1 or 0", name, value);
+		tracer_warn("ignoring %s=%s: use 1 or 0", name, value);
 	return false;
 }
 
 static void read_clock(void)
 {
 	const char *shared = setting("PERFCTR_CLOCK");
-	struct trace_clock *clock = &recorder.clock;
+	struct trace_clock *clock = &tracer.clock;
 
 	if (!shared ||
 	    sscanf(shared, "%" SCNu64 ",%" SCNu64 ",%" SCNu64, &clock->hz,
 		   &clock->ticks, &clock->ns) != 3 ||
 	    !clock->hz)
-		perfctr_recorder_measure_clock(clock);
+		trace_measure_clock(clock);
 }
 
 static void read_ring(void)
@@ -98,15 +60,15 @@ static void read_ring(void)
 	unsigned long seconds;
 	char *end;
 
-	if (!text || !recorder.directory)
+	if (!text || !tracer.directory)
 		return;
 	seconds = strtoul(text, &end, 10);
 	if (!setting_is(end, "") || !seconds || seconds > MAX_RING_SECONDS) {
-		recorder_warn("ignoring PERFCTR_RING=%s: use 1 to %d seconds",
-			      text, MAX_RING_SECONDS);
+		tracer_warn("ignoring PERFCTR_RING=%s: use 1 to %d seconds",
+			    text, MAX_RING_SECONDS);
 		return;
 	}
-	recorder.ring_ticks = seconds * recorder.clock.hz;
+	tracer.ring_ticks = seconds * tracer.clock.hz;
 	store->header.ring_seconds = seconds;
 }
 
@@ -119,15 +81,15 @@ static void read_events(void)
 		return;
 	list = perfctr_event_list_parse(names);
 	if (!list) {
-		recorder_warn("recording times alone: PERFCTR_EVENTS: %s",
-			      perfctr_error_message());
+		tracer_warn("recording times alone: PERFCTR_EVENTS: %s",
+			    perfctr_error_message());
 	} else if (perfctr_event_list_size(list) > TRACE_MAX_EVENTS) {
-		recorder_warn(
+		tracer_warn(
 			"recording times alone: PERFCTR_EVENTS has more than %d events; name fewer",
 			TRACE_MAX_EVENTS);
 		perfctr_event_list_free(list);
 	} else {
-		recorder.events = list;
+		tracer.events = list;
 	}
 }
 
@@ -137,15 +99,15 @@ static int create_trace(const char *name)
 	int error;
 
 	if (mkdir(name, 0700) && errno != EEXIST)
-		return errno;
+		return -errno;
 	directory = realpath(name, NULL);
 	if (!directory)
-		return errno;
+		return -errno;
 	error = store_create_in(directory);
 	if (error)
 		free(directory);
 	else
-		recorder.directory = directory;
+		tracer.directory = directory;
 	return error;
 }
 
@@ -156,8 +118,8 @@ static bool get_file_from_tool(const char *name)
 
 	if (fd < 0)
 		return false;
-	recorder.directory = strdup(name);
-	if (recorder.directory)
+	tracer.directory = strdup(name);
+	if (tracer.directory)
 		store_create_from(fd);
 	close(fd);
 	return store;
@@ -186,8 +148,8 @@ bool settings_choose_store(bool is_first_call)
 	if (store)
 		store_close(false);
 	store_reopen(-1);
-	free(recorder.directory);
-	recorder.directory = NULL;
+	free(tracer.directory);
+	tracer.directory = NULL;
 	free(chosen);
 	chosen = name ? strdup(name) : NULL;
 	error = name ? create_trace(name) : summary_start();
@@ -195,13 +157,13 @@ bool settings_choose_store(bool is_first_call)
 		return !error;
 	if (name && get_file_from_tool(name))
 		return true;
-	errno = error;
+	errno = -error;
 	if (name)
-		recorder_warn(
+		tracer_warn(
 			"cannot record in %s: %m; set PERFCTR_TRACE to another directory",
 			name);
 	else
-		recorder_warn(
+		tracer_warn(
 			"cannot make a summary: %m; set PERFCTR_TRACE to a directory instead");
 	return false;
 }
@@ -210,9 +172,8 @@ void settings_read(void)
 {
 	const char *domains = setting("PERFCTR_DOMAINS");
 
-	recorder.stacks = recorder.directory &&
-			  is_switched_on("PERFCTR_STACKS");
-	recorder.domains = domains ? strdup(domains) : NULL;
+	tracer.stacks = tracer.directory && is_switched_on("PERFCTR_STACKS");
+	tracer.domains = domains ? strdup(domains) : NULL;
 	read_clock();
 	read_ring();
 	read_events();
@@ -220,7 +181,7 @@ void settings_read(void)
 
 bool settings_want_domain(const char *domain)
 {
-	const char *start = recorder.domains;
+	const char *start = tracer.domains;
 
 	if (!start)
 		return true;

@@ -7,7 +7,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 #define NR_BUCKETS 65536
 
@@ -23,14 +23,14 @@ struct site {
 static struct site *buckets[NR_BUCKETS];
 static void *domains;
 
-size_t recorder_text_length(const char *text, size_t most)
+size_t tracer_text_length(const char *text, size_t most)
 {
 	size_t length =
 		strnlen(text, most < TRACE_MAX_TEXT ? most : TRACE_MAX_TEXT);
 
 	if (length < TRACE_MAX_TEXT)
 		return length;
-	recorder_lose(TRACE_LOSS_TEXT);
+	tracer_lose(TRACE_LOSS_TEXT);
 	return TRACE_MAX_TEXT - 1;
 }
 
@@ -78,7 +78,7 @@ static struct site *new_site(const struct perfctr_site *key, uint64_t offset,
 	char *next;
 
 	for (size_t i = 0; i < count; i++) {
-		lengths[i] = recorder_text_length(strings[i], SIZE_MAX);
+		lengths[i] = tracer_text_length(strings[i], SIZE_MAX);
 		size += lengths[i] + 1;
 	}
 	site = calloc(1, sizeof(*site) + words_for(size) * sizeof(uint64_t));
@@ -113,7 +113,7 @@ static void publish(struct site **bucket, struct site *site)
 	/* Equal domains are one pointer, which adapters can compare. */
 	if (domain)
 		site->public.domain = *domain;
-	recorder_define(&site->record.head);
+	tracer_define(&site->record.head);
 	site->public.number = site->record.head.site;
 	site->public.known = &site->public;
 	site->wanted = settings_want_domain(site->public.domain);
@@ -126,23 +126,23 @@ static struct perfctr_site *find(const struct perfctr_site *key,
 {
 	struct site **bucket = bucket_of(key, offset);
 	struct site *site = search(bucket, key, offset), *fresh;
-	struct recorder_hold hold;
+	struct tracer_hold hold;
 
 	if (site)
 		return &site->public;
-	recorder_hold(&hold);
+	tracer_hold(&hold);
 	/* Not under our lock: the allocator may be the program's, with its own. */
 	fresh = new_site(key, offset, function);
-	pthread_mutex_lock(&recorder.lock);
+	pthread_mutex_lock(&tracer.lock);
 	site = search(bucket, key, offset);
 	if (!site && fresh)
 		publish(bucket, site = fresh);
-	pthread_mutex_unlock(&recorder.lock);
+	pthread_mutex_unlock(&tracer.lock);
 	if (site != fresh)
 		free(fresh);
 	if (!site)
-		recorder_stop(ENOMEM);
-	recorder_release(&hold);
+		tracer_stop(-ENOMEM);
+	tracer_release(&hold);
 	return site ? &site->public : NULL;
 }
 
@@ -168,10 +168,10 @@ bool site_is_wanted(const struct perfctr_site *known)
 	return ((const struct site *)known)->wanted;
 }
 
-struct track *perfctr_recorder_track(const char *group, const char *name)
+struct track *perfctr_tracer_track(const char *group, const char *name)
 {
 	const struct perfctr_site key = { .domain = group, .name = name };
-	struct recorder_thread *thread = call_begin();
+	struct tracer_thread *thread = call_begin();
 	struct track *track = NULL;
 	struct site *site;
 
@@ -179,18 +179,18 @@ struct track *perfctr_recorder_track(const char *group, const char *name)
 		return NULL;
 	site = (struct site *)site_find(&key);
 	if (site) {
-		struct recorder_hold hold;
+		struct tracer_hold hold;
 
-		recorder_hold(&hold);
-		pthread_mutex_lock(&recorder.lock);
+		tracer_hold(&hold);
+		pthread_mutex_lock(&tracer.lock);
 		if (!site->track) {
 			site->track = calloc(1, sizeof(*site->track));
 			if (site->track)
 				site->track->site = &site->public;
 		}
 		track = site->track;
-		pthread_mutex_unlock(&recorder.lock);
-		recorder_release(&hold);
+		pthread_mutex_unlock(&tracer.lock);
+		tracer_release(&hold);
 	}
 	call_end(thread);
 	return track;

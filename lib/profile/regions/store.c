@@ -18,7 +18,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 /*
  * Only a path can lengthen the file, so it ends in a hole, which takes no room.
@@ -26,7 +26,7 @@
  */
 #define SHORT_HOLE (16ULL << 20)
 #define LONG_HOLE (16ULL << 30)
-#define FRONTIER_STEP (4 * LARGEST_CHUNK)
+#define FAR_PAGE_STEP (4 * LARGEST_CHUNK)
 
 struct store *store;
 
@@ -35,8 +35,8 @@ static struct stat identity;
 static pid_t creator;
 static uint64_t hole;
 /* A page near the end, so that no copy has to span the whole file. */
-static char *frontier;
-static uint64_t frontier_offset;
+static char *far_page;
+static uint64_t far_offset;
 
 static bool is_privileged(void)
 {
@@ -84,14 +84,14 @@ int store_make_room(uint64_t end)
 		store->size = size;
 	if (end <= store->size)
 		return 0;
-	return size < end ? EFBIG : errno;
+	return size < end ? -EFBIG : -errno;
 }
 
 static char *copy_mapping(uint64_t start, size_t size)
 {
-	bool is_beyond = frontier && start >= frontier_offset;
-	size_t skip = start - (is_beyond ? frontier_offset : 0);
-	char *copy = mremap(is_beyond ? frontier : (char *)store, 0,
+	bool is_beyond = far_page && start >= far_offset;
+	size_t skip = start - (is_beyond ? far_offset : 0);
+	char *copy = mremap(is_beyond ? far_page : (char *)store, 0,
 			    skip + size, MREMAP_MAYMOVE);
 
 	if (copy == MAP_FAILED)
@@ -101,12 +101,12 @@ static char *copy_mapping(uint64_t start, size_t size)
 	return copy + skip;
 }
 
-static void drop_frontier(void)
+static void drop_far_page(void)
 {
-	if (frontier)
-		munmap(frontier, 1);
-	frontier = NULL;
-	frontier_offset = 0;
+	if (far_page)
+		munmap(far_page, 1);
+	far_page = NULL;
+	far_offset = 0;
 }
 
 void *store_map(uint64_t offset, size_t size)
@@ -115,11 +115,11 @@ void *store_map(uint64_t offset, size_t size)
 	uint64_t start = offset - within;
 	char *pages;
 
-	if (start > frontier_offset + FRONTIER_STEP) {
+	if (start > far_offset + FAR_PAGE_STEP) {
 		pages = copy_mapping(start, 1);
-		drop_frontier();
-		frontier = pages;
-		frontier_offset = pages ? start : 0;
+		drop_far_page();
+		far_page = pages;
+		far_offset = pages ? start : 0;
 	}
 	pages = copy_mapping(start, within + size);
 	return pages ? pages + within : NULL;
@@ -163,10 +163,10 @@ int store_reopen(int fd)
 		header = mmap(NULL, TRACE_HEADER_SIZE, PROT_READ | PROT_WRITE,
 			      MAP_SHARED, fd, 0);
 	if (header == MAP_FAILED)
-		return errno;
+		return -errno;
 	if (store)
 		munmap(store, TRACE_HEADER_SIZE);
-	drop_frontier();
+	drop_far_page();
 	store = header;
 	return 0;
 }
@@ -178,14 +178,14 @@ static int start_file(int fd)
 	int error;
 
 	if (size < TRACE_HEADER_SIZE)
-		return EFBIG;
+		return -EFBIG;
 	/* This lasts as long as any mapping, and tells others that we are here. */
 	flock(fd, LOCK_SH);
-	error = posix_fallocate(fd, 0, TRACE_HEADER_SIZE);
+	error = -posix_fallocate(fd, 0, TRACE_HEADER_SIZE);
 	if (error)
 		return error;
 	if (ftruncate(fd, size) || fstat(fd, &identity))
-		return errno;
+		return -errno;
 	error = store_reopen(fd);
 	if (error)
 		return error;
@@ -222,7 +222,7 @@ int store_create_in(const char *directory)
 	int fd = trace_create_file(directory, getpid(), path), error;
 
 	if (fd < 0)
-		return -fd;
+		return fd;
 	hole = is_privileged() ? LONG_HOLE : SHORT_HOLE;
 	error = start_file(fd);
 	close(fd);

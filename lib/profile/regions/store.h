@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * The store: the one file in which a process and the children that it forks
- * record. Calls that can fail return 0 or an errno. Once threads record,
- * those that map or take anything need the recorder's lock.
+ * record. Calls that can fail return 0 or a negative errno. Once threads record,
+ * those that map or take anything need the tracer's lock.
  */
 #ifndef PROFILE_REGIONS_STORE_H
 #define PROFILE_REGIONS_STORE_H
 
 #include <stddef.h>
 
-#include "lib/profile/trace/format.h"
+#include "lib/trace/format.h"
 
 #define SMALLEST_CHUNK 1024
 #define NR_CHUNK_SIZES 11
@@ -20,7 +20,7 @@ struct store {
 	struct trace_file_header header;
 	uint32_t nr_forks; /* less the children that have called exit() */
 
-	/* Guards the header's end, and the rest. Taken after the recorder's. */
+	/* Guards the header's end, and the rest. Taken after the tracer's. */
 	pthread_mutex_t lock;
 	uint64_t size;
 	uint32_t nr_sites, nr_setups;
@@ -33,7 +33,7 @@ struct store {
 	struct {
 		pthread_mutex_t alive;
 		uint64_t latest; /* retired and not yet taken; the rest follow */
-		uint32_t nr_retired, nr_folded; /* futexes */
+		uint32_t nr_retired, nr_summed; /* futexes */
 	} summary;
 };
 

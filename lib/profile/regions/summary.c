@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "tracer.h"
 
 #define MOST_CHUNKS_BEHIND 16
 
@@ -40,19 +40,19 @@ static bool has_died(void)
 
 int summary_wait(uint32_t place)
 {
-	uint32_t *folded = &store->summary.nr_folded, seen;
+	uint32_t *summed = &store->summary.nr_summed, seen;
 
 	summary_wake(&store->summary.nr_retired);
 	while ((int32_t)(place - (seen = __atomic_load_n(
-					  folded, __ATOMIC_ACQUIRE))) > 0) {
+					  summed, __ATOMIC_ACQUIRE))) > 0) {
 		if (has_died())
-			return ESRCH;
-		summary_sleep(folded, seen);
+			return -ESRCH;
+		summary_sleep(summed, seen);
 	}
 	return 0;
 }
 
-int summary_keep_pace(uint32_t place)
+int summary_throttle(uint32_t place)
 {
 	return place % (MOST_CHUNKS_BEHIND / 2) ?
 		       0 :
@@ -65,7 +65,7 @@ static int spawn(void *fd)
 	pid_t pid = fork();
 
 	if (!pid) {
-		fold_run(*(int *)fd);
+		summary_process_main(*(int *)fd);
 		_exit(0);
 	}
 	return pid < 0 ? errno : 0;
@@ -77,18 +77,18 @@ int summary_start(void)
 	char path[64];
 
 	if (!warn_has_stderr())
-		return EBADF;
+		return -EBADF;
 	fd = memfd_create("perfctr-summary", MFD_CLOEXEC);
 	if (fd < 0)
-		return errno;
+		return -errno;
 	error = store_create_from(fd);
 	/* Opened again, so that it can wait for the first one's lock to go. */
 	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", fd);
 	if (!error && (second = open(path, O_RDWR | O_CLOEXEC)) < 0)
-		error = errno;
+		error = -errno;
 	close(fd);
 	if (!error) {
-		error = recorder_run_aside(spawn, &second, 0);
+		error = run_in_helper(spawn, &second, 0);
 		close(second);
 	}
 	if (error)

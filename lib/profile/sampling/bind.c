@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Binding: listing a file's build ids in its header, and keeping the builds. */
+/* Lists a file's build ids in its header, and copies those builds to ~/.debug. */
 #include <errno.h>
 #include <fcntl.h>
 #include <perfctr/set.h>
@@ -13,18 +13,18 @@
 
 #define NAME_ALIGN 64
 
-struct binding {
-	FILE *list;
+struct build_list {
+	FILE *out;
 	int error; /* the first, with its message */
 	char message[512];
 };
 
-static void note_failure(struct binding *binding)
+static void note_failure(struct build_list *builds)
 {
-	if (binding->error)
+	if (builds->error)
 		return;
-	binding->error = errno;
-	snprintf(binding->message, sizeof(binding->message), "%s",
+	builds->error = errno;
+	snprintf(builds->message, sizeof(builds->message), "%s",
 		 perfctr_error_message());
 }
 
@@ -39,7 +39,7 @@ static void list_module(FILE *list, const struct perfctr_module *module)
 		.size = sizeof(header) + sizeof(id) + padded,
 	};
 
-	id.size = perfctr_build_id_from_hex(id.bytes, module->build_id);
+	id.size = build_id_from_hex(id.bytes, module->build_id);
 	fwrite(&header, sizeof(header), 1, list);
 	fwrite(&id, sizeof(id), 1, list);
 	fputs(module->path, list);
@@ -47,23 +47,26 @@ static void list_module(FILE *list, const struct perfctr_module *module)
 }
 
 static void bind_module(struct perfctr_recording *recording,
-			struct history_module *module, struct binding *binding)
+			struct history_module *module,
+			struct build_list *builds)
 {
 	const char *path = module->public.path;
 	char *build_id = module->public.build_id;
+	int error;
 
 	if (!module->has_samples || module == recording->history.kernel)
 		return;
-	if (perfctr_reader_check_module(recording, module)) {
-		if (errno != ENODATA)
-			note_failure(binding);
+	error = reader_check_module(recording, module);
+	if (error) {
+		if (error != -ENODATA)
+			note_failure(builds);
 		return;
 	}
 	if ((!*build_id && perfctr_symbols_build_id(path, build_id)) ||
 	    perfctr_symbols_keep(path, build_id))
-		note_failure(binding);
+		note_failure(builds);
 	if (*build_id && strlen(path) < PATH_MAX)
-		list_module(binding->list, &module->public);
+		list_module(builds->out, &module->public);
 }
 
 static int bind_recording(struct perfctr_recording *recording, int fd)
@@ -71,43 +74,45 @@ static int bind_recording(struct perfctr_recording *recording, int fd)
 	struct perf_feature *list = &recording->features[FEATURE_BUILD_ID];
 	struct pair_table *modules = &recording->history.modules;
 	const struct perfctr_sample *sample;
-	struct binding binding = {};
+	struct build_list builds = {};
 	int ret;
 
 	if (recording->info.state > PERFCTR_RECORDING_UNFINISHED ||
 	    !recording->header.data.size)
-		return perfctr_error_set(
+		return error_explain(
 			EBADMSG,
-			"cannot bind %s: it is truncated or damaged; record again",
+			"cannot keep the programs of %s: it is truncated or damaged; record again",
 			recording->path);
 	/* This finds the modules that have samples. */
 	while ((ret = perfctr_recording_next(recording, &sample)))
 		if (ret < 0)
-			return -1;
+			return -errno;
 
 	free(list->data);
 	list->data = NULL;
-	binding.list = open_memstream(&list->data, &list->size);
-	if (!binding.list)
-		return perfctr_reader_no_memory(recording);
+	builds.out = open_memstream(&list->data, &list->size);
+	if (!builds.out)
+		return reader_no_memory(recording);
 	for (size_t i = 0; i < modules->room; i++)
 		if (modules->slots[i].value)
 			bind_module(recording, modules->slots[i].value,
-				    &binding);
-	if (fclose(binding.list) ||
-	    perfctr_features_write(fd, &recording->header, recording->features))
-		return perfctr_error_set(errno, "cannot bind %s: %m",
-					 recording->path);
-	if (binding.error)
-		return perfctr_error_set(binding.error, "%s", binding.message);
+				    &builds);
+	if (fclose(builds.out))
+		return reader_no_memory(recording);
+	ret = features_write(fd, &recording->header, recording->features);
+	if (ret)
+		return error_explain(-ret, "cannot keep the programs of %s: %m",
+				     recording->path);
+	if (builds.error)
+		return error_explain(builds.error, "%s", builds.message);
 	return 0;
 }
 
-int perfctr_recording_bind_fd(int fd, const char *name)
+int recording_bind_fd(int fd, const char *name)
 {
 	struct perfctr_recording *recording =
-		perfctr_reader_open(fcntl(fd, F_DUPFD_CLOEXEC, 0), name);
-	int ret = recording ? bind_recording(recording, fd) : -1;
+		reader_open(fcntl(fd, F_DUPFD_CLOEXEC, 0), name);
+	int ret = recording ? bind_recording(recording, fd) : -errno;
 
 	perfctr_recording_close(recording);
 	return ret;
@@ -119,15 +124,16 @@ int perfctr_recording_bind(const char *path)
 	int ret;
 
 	if (fd < 0)
-		return perfctr_error_set(errno, "cannot bind %s: %m", path);
+		return perfctr_error_set(
+			errno, "cannot keep the programs of %s: %m", path);
 	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 		close(fd);
 		return perfctr_error_set(
 			EBUSY,
-			"cannot bind %s: it is being recorded; stop sampling first",
+			"cannot keep the programs of %s: it is being recorded; stop sampling first",
 			path);
 	}
-	ret = perfctr_recording_bind_fd(fd, path);
+	ret = recording_bind_fd(fd, path);
 	close(fd);
-	return ret;
+	return ret ? -1 : 0;
 }

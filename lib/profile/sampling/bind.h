@@ -2,7 +2,7 @@
 #ifndef PERFCTR_SAMPLING_BIND_H
 #define PERFCTR_SAMPLING_BIND_H
 
-/* perfctr_recording_bind() for a file that is open, and called @name. */
-int perfctr_recording_bind_fd(int fd, const char *name);
+/* perfctr_recording_bind() for a file that is open. Returns 0 or -errno. */
+int recording_bind_fd(int fd, const char *name);
 
 #endif

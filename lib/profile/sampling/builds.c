@@ -27,7 +27,7 @@ static int64_t clock_ns(clockid_t clock)
 	return to_ns(now);
 }
 
-void perfctr_builds_next_round(struct builds *builds)
+void builds_next_round(struct builds *builds)
 {
 	int64_t now = clock_ns(CLOCK_REALTIME);
 
@@ -43,7 +43,7 @@ static void read_id(struct build *build, const char *path)
 	/* Reading may fail for a moment, so the next round tries again. */
 	if (perfctr_symbols_build_id(path, hex))
 		build->changed_ns = 0;
-	build->size = perfctr_build_id_from_hex(build->id, hex);
+	build->size = build_id_from_hex(build->id, hex);
 }
 
 static void check_file(struct build *build, const char *path, uint64_t inode)
@@ -67,13 +67,9 @@ static struct build *find_build(struct builds *builds,
 	struct build *build =
 		pair_table_get(&builds->files, device, mmap2->inode);
 
-	if (build)
-		return build;
-	build = calloc(1, sizeof(*build));
-	if (pair_table_put(&builds->files, device, mmap2->inode, build))
-		return build;
-	free(build);
-	return NULL;
+	return build ?:
+		       pair_table_add(&builds->files, device, mmap2->inode,
+				      sizeof(*build));
 }
 
 /* Then the build that is there now is not the one that was loaded. */
@@ -89,8 +85,7 @@ static bool was_written_since(const struct builds *builds,
 	       build->written_ns <= clock_ns(CLOCK_REALTIME);
 }
 
-void perfctr_builds_identify(struct builds *builds,
-			     struct perf_event_header *record)
+void builds_identify(struct builds *builds, struct perf_event_header *record)
 {
 	struct record_mmap2 *mmap2 = (void *)(record + 1);
 	const char *path = (const char *)(mmap2 + 1);
@@ -121,7 +116,7 @@ void perfctr_builds_identify(struct builds *builds,
 	memcpy(mmap2->build_id, build->id, sizeof(build->id));
 }
 
-void perfctr_builds_free(struct builds *builds)
+void builds_free(struct builds *builds)
 {
 	pair_table_free(&builds->files, free);
 }

@@ -3,7 +3,7 @@
 #ifndef PERFCTR_SAMPLING_BUILDS_H
 #define PERFCTR_SAMPLING_BUILDS_H
 
-#include "pair_table.h"
+#include "lib/util/pair_table.h"
 #include "perf_file.h"
 
 struct builds {
@@ -14,10 +14,9 @@ struct builds {
 };
 
 /* In each round, a file is checked once for having been overwritten. */
-void perfctr_builds_next_round(struct builds *builds);
+void builds_next_round(struct builds *builds);
 /* Gives an MMAP2 record of the ring's layout its build id, if it has one. */
-void perfctr_builds_identify(struct builds *builds,
-			     struct perf_event_header *record);
-void perfctr_builds_free(struct builds *builds);
+void builds_identify(struct builds *builds, struct perf_event_header *record);
+void builds_free(struct builds *builds);
 
 #endif

@@ -6,22 +6,24 @@
 #include "../symbols/object.h"
 #include "history.h"
 
-int perfctr_history_init(struct history *history)
+int history_init(struct history *history)
 {
-	history->kernel = perfctr_history_module(history, KERNEL_NAME, "", 0);
-	history->unknown = perfctr_history_module(history, "[unknown]", "", 0);
-	history->unasked = perfctr_history_module(history, "[kernel]", "", 0);
-	return history->kernel && history->unknown && history->unasked ? 0 : -1;
+	history->kernel = history_module(history, KERNEL_NAME, "", 0);
+	history->unknown = history_module(history, "[unknown]", "", 0);
+	history->no_user_code = history_module(history, "[kernel]", "", 0);
+	return history->kernel && history->unknown && history->no_user_code ?
+		       0 :
+		       -ENOMEM;
 }
 
-void perfctr_history_free(struct history *history)
+void history_free(struct history *history)
 {
 	free(history->processes.changes);
 	free(history->threads.changes);
 	tdestroy(history->strings, free);
 	pair_table_free(&history->modules, free);
 	pair_table_free(&history->places, free);
-	perfctr_layouts_free(&history->layouts);
+	layouts_free(&history->layouts);
 }
 
 static int compare_strings(const void *a, const void *b)
@@ -29,7 +31,7 @@ static int compare_strings(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-const char *perfctr_history_string(struct history *history, const char *string)
+const char *history_string(struct history *history, const char *string)
 {
 	char *copy = strdup(string);
 	char **known =
@@ -40,35 +42,31 @@ const char *perfctr_history_string(struct history *history, const char *string)
 	return known ? *known : NULL;
 }
 
-struct history_module *perfctr_history_module(struct history *history,
-					      const char *path,
-					      const char *build_id,
-					      uint64_t inode)
+struct history_module *history_module(struct history *history, const char *path,
+				      const char *build_id, uint64_t inode)
 {
 	struct history_module *module;
 	uint64_t build;
 
-	path = perfctr_history_string(history, path);
-	build_id = perfctr_history_string(history, build_id);
+	path = history_string(history, path);
+	build_id = history_string(history, build_id);
 	if (!path || !build_id)
 		return NULL;
 	build = *build_id ? (uintptr_t)build_id : inode;
 	module = pair_table_get(&history->modules, (uintptr_t)path, build);
 	if (module)
 		return module;
-	module = calloc(1, sizeof(*module));
-	if (!pair_table_put(&history->modules, (uintptr_t)path, build,
-			    module)) {
-		free(module);
+	module = pair_table_add(&history->modules, (uintptr_t)path, build,
+				sizeof(*module));
+	if (!module)
 		return NULL;
-	}
 	module->public.path = path;
 	strcpy(module->public.build_id, build_id);
 	module->inode = inode;
 	return module;
 }
 
-int perfctr_history_add(struct change_log *log, struct change change)
+int history_add(struct change_log *log, struct change change)
 {
 	if (log->count == log->room) {
 		size_t room = 2 * log->room + 64;
@@ -76,7 +74,7 @@ int perfctr_history_add(struct change_log *log, struct change change)
 			reallocarray(log->changes, room, sizeof(change));
 
 		if (!changes)
-			return -1;
+			return -ENOMEM;
 		log->changes = changes;
 		log->room = room;
 	}
@@ -115,8 +113,8 @@ static const struct change *last_before(const struct change_log *log,
 						       NULL;
 }
 
-const struct change *perfctr_history_at(const struct change_log *log,
-					uint32_t id, uint64_t time)
+const struct change *history_at(const struct change_log *log, uint32_t id,
+				uint64_t time)
 {
 	return last_before(log, id, time, SIZE_MAX);
 }
@@ -147,10 +145,10 @@ static void carry_layout(struct history *history, struct change *change)
 				 before->layout :
 				 LAYOUT_EMPTY;
 	if (change->kind == CHANGE_MAP)
-		change->layout = perfctr_layouts_map(
-			&history->layouts, change->layout, change->start,
-			end_of(change),
-			change - history->processes.changes + 1);
+		change->layout =
+			layouts_map(&history->layouts, change->layout,
+				    change->start, end_of(change),
+				    change - history->processes.changes + 1);
 }
 
 static void carry_name(struct history *history, struct change *change)
@@ -181,7 +179,7 @@ static int replay(struct history *history, struct change_log *log,
 		return 0;
 	by_time = calloc(log->count, sizeof(*by_time));
 	if (!by_time)
-		return -1;
+		return -ENOMEM;
 	qsort(log->changes, log->count, sizeof(struct change), compare_changes);
 	for (size_t i = 0; i < log->count; i++)
 		by_time[i] = &log->changes[i];
@@ -192,17 +190,17 @@ static int replay(struct history *history, struct change_log *log,
 	return 0;
 }
 
-int perfctr_history_seal(struct history *history)
+int history_seal(struct history *history)
 {
 	struct change_log *processes = &history->processes;
 	uint64_t *bounds;
 	size_t count = 0;
 
 	if (processes->count >= LAYOUT_MAX_MAPPING)
-		return -1;
+		return -ENOMEM;
 	bounds = calloc(2 * processes->count + 1, sizeof(*bounds));
 	if (!bounds)
-		return -1;
+		return -ENOMEM;
 	for (size_t i = 0; i < processes->count; i++) {
 		const struct change *change = &processes->changes[i];
 
@@ -211,36 +209,33 @@ int perfctr_history_seal(struct history *history)
 			bounds[count++] = end_of(change);
 		}
 	}
-	perfctr_layouts_init(&history->layouts, bounds, count);
+	layouts_init(&history->layouts, bounds, count);
 	if (replay(history, processes, carry_layout) || history->layouts.failed)
-		return -1;
+		return -ENOMEM;
 	return replay(history, &history->threads, carry_name);
 }
 
-const char *perfctr_history_thread_name(const struct history *history,
-					uint32_t tid, uint64_t time)
+const char *history_thread_name(const struct history *history, uint32_t tid,
+				uint64_t time)
 {
-	const struct change *change =
-		perfctr_history_at(&history->threads, tid, time);
+	const struct change *change = history_at(&history->threads, tid, time);
 
 	return change ? change->name : NULL;
 }
 
-struct perfctr_place *perfctr_history_place(struct history *history,
-					    struct history_module *module,
-					    uint64_t offset)
+struct perfctr_place *history_place(struct history *history,
+				    struct history_module *module,
+				    uint64_t offset)
 {
 	struct perfctr_place *place =
 		pair_table_get(&history->places, (uintptr_t)module, offset);
 
 	if (place)
 		return place;
-	place = calloc(1, sizeof(*place));
-	if (!pair_table_put(&history->places, (uintptr_t)module, offset,
-			    place)) {
-		free(place);
+	place = pair_table_add(&history->places, (uintptr_t)module, offset,
+			       sizeof(*place));
+	if (!place)
 		return NULL;
-	}
 	place->module = &module->public;
 	place->offset = offset;
 	module->has_samples = true;
@@ -250,21 +245,19 @@ struct perfctr_place *perfctr_history_place(struct history *history,
 static struct perfctr_place *find_place(struct history *history, int32_t layout,
 					uint64_t address)
 {
-	int32_t number =
-		perfctr_layouts_find(&history->layouts, layout, address);
+	int32_t number = layouts_find(&history->layouts, layout, address);
 	const struct change *mapping;
 
 	if (!number)
-		return perfctr_history_place(history, history->unknown, 0);
+		return history_place(history, history->unknown, 0);
 	mapping = &history->processes.changes[number - 1];
-	return perfctr_history_place(history, mapping->module,
-				     address - mapping->start +
-					     mapping->offset);
+	return history_place(history, mapping->module,
+			     address - mapping->start + mapping->offset);
 }
 
-struct perfctr_place *perfctr_history_resolve(struct history *history,
-					      const struct change *process,
-					      uint64_t address)
+struct perfctr_place *history_resolve(struct history *history,
+				      const struct change *process,
+				      uint64_t address)
 {
 	int32_t layout = process ? process->layout : LAYOUT_EMPTY;
 	struct recent_address *recent =

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 #include "layouts.h"
-#include "pair_table.h"
+#include "lib/util/pair_table.h"
 
 #define RECENT_BITS 14
 
@@ -65,30 +65,28 @@ struct history {
 	} recent[1 << RECENT_BITS];
 	struct history_module *kernel, *unknown;
 	/* For time in the kernel that no user code can be charged with. */
-	struct history_module *unasked;
+	struct history_module *no_user_code;
 };
 
-int perfctr_history_init(struct history *history);
-void perfctr_history_free(struct history *history);
-const char *perfctr_history_string(struct history *history, const char *string);
-struct history_module *perfctr_history_module(struct history *history,
-					      const char *path,
-					      const char *build_id,
-					      uint64_t inode);
-int perfctr_history_add(struct change_log *log, struct change change);
-int perfctr_history_seal(struct history *history);
+int history_init(struct history *history);
+void history_free(struct history *history);
+const char *history_string(struct history *history, const char *string);
+struct history_module *history_module(struct history *history, const char *path,
+				      const char *build_id, uint64_t inode);
+int history_add(struct change_log *log, struct change change);
+int history_seal(struct history *history);
 
 /* The last change to @id up to @time, or NULL. */
-const struct change *perfctr_history_at(const struct change_log *log,
-					uint32_t id, uint64_t time);
-const char *perfctr_history_thread_name(const struct history *history,
-					uint32_t tid, uint64_t time);
-struct perfctr_place *perfctr_history_place(struct history *history,
-					    struct history_module *module,
-					    uint64_t offset);
-/* @process is from perfctr_history_at(). */
-struct perfctr_place *perfctr_history_resolve(struct history *history,
-					      const struct change *process,
-					      uint64_t address);
+const struct change *history_at(const struct change_log *log, uint32_t id,
+				uint64_t time);
+const char *history_thread_name(const struct history *history, uint32_t tid,
+				uint64_t time);
+struct perfctr_place *history_place(struct history *history,
+				    struct history_module *module,
+				    uint64_t offset);
+/* @process is from history_at(). */
+struct perfctr_place *history_resolve(struct history *history,
+				      const struct change *process,
+				      uint64_t address);
 
 #endif

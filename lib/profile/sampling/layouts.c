@@ -15,8 +15,7 @@ static int compare_bounds(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-void perfctr_layouts_init(struct layouts *layouts, uint64_t *bounds,
-			  size_t count)
+void layouts_init(struct layouts *layouts, uint64_t *bounds, size_t count)
 {
 	*layouts = (struct layouts){ .bounds = bounds, .nr_nodes = 1 };
 	qsort(bounds, count, sizeof(*bounds), compare_bounds);
@@ -25,7 +24,7 @@ void perfctr_layouts_init(struct layouts *layouts, uint64_t *bounds,
 			bounds[layouts->nr_bounds++] = bounds[i];
 }
 
-void perfctr_layouts_free(struct layouts *layouts)
+void layouts_free(struct layouts *layouts)
 {
 	free(layouts->bounds);
 	free(layouts->nodes);
@@ -90,8 +89,8 @@ static int32_t cover(struct layouts *layouts, int32_t layout, size_t first,
 	return add_node(layouts, lower, upper);
 }
 
-int32_t perfctr_layouts_map(struct layouts *layouts, int32_t layout,
-			    uint64_t start, uint64_t end, int32_t mapping)
+int32_t layouts_map(struct layouts *layouts, int32_t layout, uint64_t start,
+		    uint64_t end, int32_t mapping)
 {
 	const struct stretches mapped = { stretch_of(layouts, start),
 					  stretch_of(layouts, end) };
@@ -100,8 +99,8 @@ int32_t perfctr_layouts_map(struct layouts *layouts, int32_t layout,
 		     mapping);
 }
 
-int32_t perfctr_layouts_find(const struct layouts *layouts, int32_t layout,
-			     uint64_t address)
+int32_t layouts_find(const struct layouts *layouts, int32_t layout,
+		     uint64_t address)
 {
 	size_t stretch = stretch_of(layouts, address);
 	size_t first = 0, end = layouts->nr_bounds + 1;

@@ -25,16 +25,15 @@ struct layouts {
 };
 
 /* Takes over @bounds, from malloc(): every mapping's start and end. */
-void perfctr_layouts_init(struct layouts *layouts, uint64_t *bounds,
-			  size_t count);
-void perfctr_layouts_free(struct layouts *layouts);
+void layouts_init(struct layouts *layouts, uint64_t *bounds, size_t count);
+void layouts_free(struct layouts *layouts);
 
 /* Returns @layout with a mapping on top of it. Mappings are numbered from 1. */
-int32_t perfctr_layouts_map(struct layouts *layouts, int32_t layout,
-			    uint64_t start, uint64_t end, int32_t mapping);
+int32_t layouts_map(struct layouts *layouts, int32_t layout, uint64_t start,
+		    uint64_t end, int32_t mapping);
 
 /* Returns the mapping at @address, or 0. */
-int32_t perfctr_layouts_find(const struct layouts *layouts, int32_t layout,
-			     uint64_t address);
+int32_t layouts_find(const struct layouts *layouts, int32_t layout,
+		     uint64_t address);
 
 #endif

@@ -17,7 +17,7 @@ static uint32_t *own_page;
 
 struct perfctr_pause_flags perfctr_pause_flags = { &nowhere, &nowhere };
 
-/* With @set_fd -1, a page that steers nothing. */
+/* With @set_fd -1, a page that nothing reads. */
 static uint32_t *map_page(void *address, int set_fd)
 {
 	size_t size = getpagesize();
@@ -29,18 +29,16 @@ static uint32_t *map_page(void *address, int set_fd)
 	return page == MAP_FAILED ? NULL : page;
 }
 
-int perfctr_pause_connect(int set_fd)
+int pause_connect(int set_fd)
 {
-	if (!own_page) {
-		errno = ENOMEM;
-		return -1;
-	}
-	return map_page(own_page, set_fd) ? 0 : -1;
+	if (!own_page)
+		return -ENOMEM;
+	return map_page(own_page, set_fd) ? 0 : -errno;
 }
 
-void perfctr_pause_disconnect(void)
+void pause_disconnect(void)
 {
-	perfctr_pause_connect(-1);
+	pause_connect(-1);
 }
 
 /* Early, so that a program's own constructors may pause, if it is static too. */

@@ -2,8 +2,8 @@
 #ifndef PERFCTR_SAMPLING_PAUSE_H
 #define PERFCTR_SAMPLING_PAUSE_H
 
-/* Makes pause and resume steer this set. Returns 0, or -1 with errno alone. */
-int perfctr_pause_connect(int set_fd);
-void perfctr_pause_disconnect(void);
+/* Makes pause and resume act on this set. Returns 0 or a negative errno. */
+int pause_connect(int set_fd);
+void pause_disconnect(void);
 
 #endif

@@ -13,6 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/util/error.h"
+
 #define PERF_FILE_MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
 #define PERF_BUILD_ID_BYTES 20
 
@@ -58,7 +60,7 @@ struct perf_file_header {
 	uint64_t features[NR_FEATURES / 64];
 };
 
-/* The fixed parts of records, after their header. A name follows some. */
+/* The fixed fields of records, after their header. A name follows some. */
 
 struct record_mmap {
 	uint32_t pid, tid;
@@ -122,24 +124,23 @@ struct perf_feature {
 	size_t size;
 };
 
-/* These return 0, or -1 with errno alone. ENODATA is the end of the file. */
-int perfctr_file_read(int fd, void *data, size_t size, uint64_t offset);
-int perfctr_file_write(int fd, const void *data, size_t size, uint64_t offset);
-int perfctr_features_read(int fd, const struct perf_file_header *header,
-			  struct perf_feature features[NR_FEATURES]);
-int perfctr_features_write(int fd, struct perf_file_header *header,
-			   const struct perf_feature features[NR_FEATURES]);
+/* These return 0 or a negative errno, and set no message. -ENODATA is the end of the file. */
+int file_read(int fd, void *data, size_t size, uint64_t offset);
+int file_write(int fd, const void *data, size_t size, uint64_t offset);
+int features_read(int fd, const struct perf_file_header *header,
+		  struct perf_feature features[NR_FEATURES]);
+int features_write(int fd, struct perf_file_header *header,
+		   const struct perf_feature features[NR_FEATURES]);
 
-bool perfctr_file_starts_with(const char *path, const char *start);
-void perfctr_features_free(struct perf_feature features[NR_FEATURES]);
+bool file_starts_with(const char *path, const char *start);
+void features_free(struct perf_feature features[NR_FEATURES]);
 
 /* Returns how many bytes it made. */
-uint8_t perfctr_build_id_from_hex(uint8_t bytes[PERF_BUILD_ID_BYTES],
-				  const char *hex);
-void perfctr_build_id_to_hex(char hex[PERFCTR_BUILD_ID_SIZE],
-			     const uint8_t *bytes, size_t size);
+uint8_t build_id_from_hex(uint8_t bytes[PERF_BUILD_ID_BYTES], const char *hex);
+void build_id_to_hex(char hex[PERFCTR_BUILD_ID_SIZE], const uint8_t *bytes,
+		     size_t size);
 
 /* Where a symbol of the running kernel is; 0 if that is hidden. */
-uint64_t perfctr_kernel_address(const char *symbol);
+uint64_t kernel_symbol_address(const char *symbol);
 
 #endif

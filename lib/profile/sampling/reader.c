@@ -9,10 +9,19 @@
 #include "../symbols/object.h"
 #include "reader.h"
 
-int perfctr_reader_no_memory(const struct perfctr_recording *recording)
+int reader_no_memory(const struct perfctr_recording *recording)
 {
-	return perfctr_error_set(ENOMEM, "no memory to read %s",
-				 recording->path);
+	return error_explain(ENOMEM, "no memory to read %s", recording->path);
+}
+
+int reader_read(const struct perfctr_recording *recording, void *data,
+		size_t size, uint64_t offset)
+{
+	int error = file_read(recording->fd, data, size, offset);
+
+	return error ? error_explain(-error, "cannot read %s: %m",
+				     recording->path) :
+		       0;
 }
 
 static void rewind_records(struct perfctr_recording *recording)
@@ -30,25 +39,23 @@ static int refill(struct perfctr_recording *recording)
 		return 0;
 	recording->used = 0;
 	recording->filled = MIN(left, sizeof(recording->buffer));
-	if (perfctr_file_read(recording->fd, recording->buffer,
-			      recording->filled, recording->offset))
-		return perfctr_error_set(errno, "cannot read %s: %m",
-					 recording->path);
-	return 0;
+	return reader_read(recording, recording->buffer, recording->filled,
+			   recording->offset);
 }
 
-/* Returns 1, 0 if no whole record is left, or -1. */
+/* Returns 1, 0 if no whole record is left, or a negative errno. */
 static int next_record(struct perfctr_recording *recording,
 		       struct perf_event_header *header, struct cursor *body)
 {
 	struct cursor rest = {};
+	int error = refill(recording);
 
-	if (refill(recording))
-		return -1;
+	if (error)
+		return error;
 	rest.next = recording->buffer + recording->used;
 	rest.end = recording->buffer + recording->filled;
 	*header = cursor_get(&rest, struct perf_event_header);
-	*body = cursor_part(&rest, header->size - sizeof(*header));
+	*body = cursor_slice(&rest, header->size - sizeof(*header));
 	if (rest.overrun)
 		return 0;
 	recording->used += header->size;
@@ -70,41 +77,46 @@ static int load_history(struct perfctr_recording *recording)
 		ret = next_record(recording, &header, &body);
 		if (ret <= 0)
 			break;
-		ret = perfctr_reader_note_record(recording, &header, body);
+		ret = reader_note_record(recording, &header, body);
 	} while (!ret);
-	if (ret < 0)
-		return -1;
+	if (ret && ret != -EBADMSG)
+		return ret;
 	/* A file that ends early may well end inside a record. */
 	if (ret || info->data_end - good_end > UINT16_MAX ||
 	    (good_end != info->data_end &&
 	     info->state == PERFCTR_RECORDING_COMPLETE))
 		info->state = PERFCTR_RECORDING_DAMAGED;
 	info->data_end = good_end;
-	if (perfctr_history_seal(&recording->history) ||
-	    perfctr_reader_apply_build_ids(recording))
-		return perfctr_reader_no_memory(recording);
+	if (history_seal(&recording->history) ||
+	    reader_apply_build_ids(recording))
+		return reader_no_memory(recording);
 	rewind_records(recording);
 	return 0;
 }
 
 static int load(struct perfctr_recording *recording, const char *path)
 {
+	int error;
+
 	recording->path = path;
 	if (recording->fd < 0 || fstat(recording->fd, &recording->stat))
-		return perfctr_error_set(errno, "cannot read %s: %m", path);
+		return error_explain(errno, "cannot read %s: %m", path);
 	if (!S_ISREG(recording->stat.st_mode))
-		return perfctr_error_set(
+		return error_explain(
 			EINVAL,
 			"%s is not a regular file; name one that perfctr record wrote",
 			path);
-	path = perfctr_history_string(&recording->history, path);
-	if (!path || perfctr_history_init(&recording->history))
-		return perfctr_reader_no_memory(recording);
+	path = history_string(&recording->history, path);
+	if (!path || history_init(&recording->history))
+		return reader_no_memory(recording);
 	recording->path = path;
-	return perfctr_reader_load_header(recording) ?: load_history(recording);
+	error = reader_load_header(recording);
+	if (error)
+		return error;
+	return load_history(recording);
 }
 
-struct perfctr_recording *perfctr_reader_open(int fd, const char *path)
+struct perfctr_recording *reader_open(int fd, const char *path)
 {
 	int error = errno;
 	struct perfctr_recording *recording = calloc(1, sizeof(*recording));
@@ -127,8 +139,7 @@ struct perfctr_recording *perfctr_reader_open(int fd, const char *path)
 
 struct perfctr_recording *perfctr_recording_open(const char *path)
 {
-	return perfctr_reader_open(
-		open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
+	return reader_open(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
 }
 
 void perfctr_recording_close(struct perfctr_recording *recording)
@@ -137,10 +148,10 @@ void perfctr_recording_close(struct perfctr_recording *recording)
 		return;
 	if (recording->fd >= 0)
 		close(recording->fd);
-	perfctr_features_free(recording->features);
+	features_free(recording->features);
 	pair_table_free(&recording->event_ids, NULL);
 	pair_table_free(&recording->caller_rules, free);
-	perfctr_history_free(&recording->history);
+	history_free(&recording->history);
 	free(recording->events);
 	free(recording);
 }
@@ -171,14 +182,14 @@ int perfctr_recording_next(struct perfctr_recording *recording,
 		ret = next_record(recording, &header, &body);
 	while (ret > 0 && header.type != PERF_RECORD_SAMPLE);
 	if (ret <= 0)
-		return ret;
-	ret = perfctr_reader_load_sample(recording, &header, body);
-	if (ret > 0)
+		return ret ? -1 : 0;
+	ret = reader_load_sample(recording, &header, body);
+	if (ret == -EBADMSG)
 		return perfctr_error_set(EBADMSG,
 					 "%s changed while it was being read",
 					 recording->path);
 	*sample = &recording->sample;
-	return ret ?: 1;
+	return ret ? -1 : 1;
 }
 
 /* Its addresses differ from boot to boot. */
@@ -195,7 +206,7 @@ static bool is_running_kernel(const struct perfctr_recording *recording)
 	cursor_skip(&release, sizeof(uint32_t));
 	if (!release.overrun && strcmp(cursor_string(&release), system.release))
 		return false;
-	address = perfctr_kernel_address(recording->kernel_symbol);
+	address = kernel_symbol_address(recording->kernel_symbol);
 	/* If the addresses are hidden, loading the symbols says so. */
 	return !address || address == recording->kernel_address;
 }
@@ -215,15 +226,15 @@ static bool seems_replaced(const struct perfctr_recording *recording,
 		st.st_mtim.tv_nsec > recorded->tv_nsec);
 }
 
-int perfctr_reader_check_module(const struct perfctr_recording *recording,
-				const struct history_module *module)
+int reader_check_module(const struct perfctr_recording *recording,
+			const struct history_module *module)
 {
 	const char *path = module->public.path;
 
 	if (module == recording->history.kernel) {
 		if (is_running_kernel(recording))
 			return 0;
-		return perfctr_error_set(
+		return error_explain(
 			ESTALE,
 			"the kernel in %s is not the running one; report on the machine that recorded it, before a reboot",
 			recording->path);
@@ -231,9 +242,9 @@ int perfctr_reader_check_module(const struct perfctr_recording *recording,
 	if (*module->public.build_id)
 		return 0;
 	if (path[0] != '/' || path[1] == '/' || !strncmp(path, "/memfd:", 7))
-		return perfctr_error_set(ENODATA, "%s is not a file", path);
+		return error_explain(ENODATA, "%s is not a file", path);
 	if (seems_replaced(recording, module))
-		return perfctr_error_set(
+		return error_explain(
 			ESTALE,
 			"%s has changed since it was recorded; link it with -Wl,--build-id, and record again",
 			path);
@@ -244,8 +255,8 @@ struct perfctr_symbols *
 perfctr_recording_symbols(const struct perfctr_recording *recording,
 			  const struct perfctr_module *module)
 {
-	if (perfctr_reader_check_module(recording,
-					(const struct history_module *)module))
+	if (reader_check_module(recording,
+				(const struct history_module *)module))
 		return NULL;
 	return perfctr_symbols_open(module->path, module->build_id);
 }

@@ -13,6 +13,7 @@
 #include "perf_file.h"
 
 #define READER_BUFFER_SIZE (256 << 10)
+#define WORD sizeof(uint64_t)
 
 struct reader_event {
 	struct perfctr_recording_event public;
@@ -75,7 +76,7 @@ static inline void cursor_take(struct cursor *cursor, void *out, size_t size)
 	})
 
 /* The next @size bytes, as a cursor of their own. */
-static inline struct cursor cursor_part(struct cursor *cursor, uint64_t size)
+static inline struct cursor cursor_slice(struct cursor *cursor, uint64_t size)
 {
 	const char *start = cursor_skip(cursor, size);
 
@@ -101,27 +102,43 @@ static inline struct cursor cursor_on(const struct perf_feature *feature)
 	return (struct cursor){ data, data + feature->size, false };
 }
 
+/* Each PERF_SAMPLE_* field that is of use here takes a word. */
+static inline size_t size_of_fields(uint64_t fields)
+{
+	size_t size = 0;
+
+	for (; fields; fields &= fields - 1)
+		size += WORD;
+	return size;
+}
+
 /* Takes over @fd. If that is -1, it fails with errno. */
-struct perfctr_recording *perfctr_reader_open(int fd, const char *path);
+struct perfctr_recording *reader_open(int fd, const char *path);
 
-int perfctr_reader_no_memory(const struct perfctr_recording *recording);
+/* file_read(), with a message. */
+int reader_read(const struct perfctr_recording *recording, void *data,
+		size_t size, uint64_t offset);
+int reader_no_memory(const struct perfctr_recording *recording);
 /* Fails like perfctr_recording_symbols() for a module that has no symbols. */
-int perfctr_reader_check_module(const struct perfctr_recording *recording,
-				const struct history_module *module);
+int reader_check_module(const struct perfctr_recording *recording,
+			const struct history_module *module);
 
+/* These and the rest return 0 or a negative errno, with a message. */
 /* Reads the header, the events and the features. */
-int perfctr_reader_load_header(struct perfctr_recording *recording);
-void perfctr_reader_load_accounts(struct perfctr_recording *recording);
+int reader_load_header(struct perfctr_recording *recording);
+void reader_load_accounts(struct perfctr_recording *recording);
 /* Gives the modules that lack one the build id that the features list. */
-int perfctr_reader_apply_build_ids(struct perfctr_recording *recording);
+int reader_apply_build_ids(struct perfctr_recording *recording);
 
-/* Returns 0, 1 if the record makes no sense, or -1. */
-int perfctr_reader_note_record(struct perfctr_recording *recording,
-			       const struct perf_event_header *header,
-			       struct cursor body);
-/* Fills in the recording's sample. Returns as above. */
-int perfctr_reader_load_sample(struct perfctr_recording *recording,
-			       const struct perf_event_header *header,
-			       struct cursor body);
+/* These three give -EBADMSG, with no message, if the record makes no sense. */
+int reader_note_record(struct perfctr_recording *recording,
+		       const struct perf_event_header *header,
+		       struct cursor body);
+int reader_count_sample(struct perfctr_recording *recording,
+			struct cursor body);
+/* Fills in the recording's sample. */
+int reader_load_sample(struct perfctr_recording *recording,
+		       const struct perf_event_header *header,
+		       struct cursor body);
 
 #endif

@@ -8,15 +8,15 @@
 static void take_padded(struct cursor *cursor, void *out, size_t size,
 			size_t stored)
 {
-	struct cursor part = cursor_part(cursor, stored);
+	struct cursor slice = cursor_slice(cursor, stored);
 
-	cursor_take(&part, out, MIN(size, stored));
+	cursor_take(&slice, out, MIN(size, stored));
 }
 
 /* Each gap is its share of what the gaps before it have left. */
-static void settle(struct perfctr_recording_event *event,
-		   const struct accounts_header *header,
-		   const struct accounts_event *account)
+static void share_out_time(struct perfctr_recording_event *event,
+			   const struct accounts_header *header,
+			   const struct accounts_event *account)
 {
 	double both = (double)header->user_ns + header->kernel_ns;
 	double lost = account->samples ?
@@ -48,7 +48,7 @@ static void settle(struct perfctr_recording_event *event,
 	event->lost_ns += left * (lost / all);
 }
 
-void perfctr_reader_load_accounts(struct perfctr_recording *recording)
+void reader_load_accounts(struct perfctr_recording *recording)
 {
 	struct cursor all = cursor_on(&recording->features[FEATURE_ACCOUNTS]);
 	struct cursor start = all;
@@ -64,7 +64,7 @@ void perfctr_reader_load_accounts(struct perfctr_recording *recording)
 		struct accounts_event account = {};
 
 		take_padded(&all, &account, sizeof(account), header.event_size);
-		settle(&recording->events[i].public, &header, &account);
+		share_out_time(&recording->events[i].public, &header, &account);
 	}
 	recording->info.left_out = cursor_string(&all);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The parts of a file that come before and after its records. */
+/* What comes before and after the records of a file. */
 #include <byteswap.h>
 #include <errno.h>
 #include <perfctr/set.h>
@@ -13,21 +13,20 @@
 
 static int bad_header(const struct perfctr_recording *recording)
 {
-	return perfctr_error_set(
+	return error_explain(
 		EBADMSG,
 		"%s is damaged: its header makes no sense; record again",
 		recording->path);
 }
 
-static int read_part(const struct perfctr_recording *recording, void *data,
-		     size_t size, uint64_t offset)
+static int read_header(const struct perfctr_recording *recording, void *data,
+		       size_t size, uint64_t offset)
 {
-	if (!perfctr_file_read(recording->fd, data, size, offset))
-		return 0;
-	if (errno != ENODATA)
-		return perfctr_error_set(errno, "cannot read %s: %m",
-					 recording->path);
-	return perfctr_error_set(
+	int error = reader_read(recording, data, size, offset);
+
+	if (error != -ENODATA)
+		return error;
+	return error_explain(
 		EBADMSG,
 		"%s is truncated: it ends inside its header; copy it again, or record again",
 		recording->path);
@@ -38,19 +37,21 @@ static int check_magic(struct perfctr_recording *recording)
 	const uint64_t magic = PERF_FILE_MAGIC;
 	size_t size = MIN((uint64_t)recording->stat.st_size, sizeof(magic));
 	uint64_t found = 0;
+	int error;
 
 	if (!size)
-		return perfctr_error_set(EBADMSG, "%s is empty; record again",
-					 recording->path);
-	if (read_part(recording, &found, size, 0))
-		return -1;
+		return error_explain(EBADMSG, "%s is empty; record again",
+				     recording->path);
+	error = read_header(recording, &found, size, 0);
+	if (error)
+		return error;
 	if (found == bswap_64(magic))
-		return perfctr_error_set(
+		return error_explain(
 			ENOTSUP,
 			"%s was recorded in the other byte order; read it with perf report",
 			recording->path);
 	if (memcmp(&found, &magic, size))
-		return perfctr_error_set(
+		return error_explain(
 			EBADMSG,
 			"%s is not a perf.data file; name one that perfctr record wrote",
 			recording->path);
@@ -60,8 +61,8 @@ static int check_magic(struct perfctr_recording *recording)
 static int name_event(struct perfctr_recording *recording,
 		      struct reader_event *event, const char *name)
 {
-	event->public.name = perfctr_history_string(&recording->history, name);
-	return event->public.name ? 0 : perfctr_reader_no_memory(recording);
+	event->public.name = history_string(&recording->history, name);
+	return event->public.name ? 0 : reader_no_memory(recording);
 }
 
 static int load_event(struct perfctr_recording *recording,
@@ -70,24 +71,29 @@ static int load_event(struct perfctr_recording *recording,
 	struct perf_section ids;
 	size_t attr_size = recording->header.attr_size - sizeof(ids);
 	char name[48];
+	int error;
 
-	if (read_part(recording, &event->attr,
-		      MIN(attr_size, sizeof(event->attr)), offset) ||
-	    read_part(recording, &ids, sizeof(ids), offset + attr_size))
-		return -1;
+	error = read_header(recording, &event->attr,
+			    MIN(attr_size, sizeof(event->attr)), offset);
+	if (error)
+		return error;
+	error = read_header(recording, &ids, sizeof(ids), offset + attr_size);
+	if (error)
+		return error;
 	if (event->attr.sample_type & PERF_SAMPLE_READ)
-		return perfctr_error_set(
+		return error_explain(
 			ENOTSUP,
 			"%s has counter values in its samples; read it with perf report",
 			recording->path);
 	for (uint64_t i = 0, id; i < ids.size / sizeof(id); i++) {
-		if (read_part(recording, &id, sizeof(id),
-			      ids.offset + i * sizeof(id)))
-			return -1;
+		error = read_header(recording, &id, sizeof(id),
+				    ids.offset + i * sizeof(id));
+		if (error)
+			return error;
 		if (pair_table_get(&recording->event_ids, id, 0))
 			return bad_header(recording);
 		if (!pair_table_put(&recording->event_ids, id, 0, event))
-			return perfctr_reader_no_memory(recording);
+			return reader_no_memory(recording);
 	}
 	event->public.user_mode = !event->attr.exclude_user;
 	event->public.kernel_mode = !event->attr.exclude_kernel ||
@@ -109,18 +115,22 @@ static int load_events(struct perfctr_recording *recording)
 	if (!count)
 		return bad_header(recording);
 	if (count > MAX_EVENTS)
-		return perfctr_error_set(
+		return error_explain(
 			E2BIG,
 			"%s claims more than %d events; if it is not damaged, read it with perf report",
 			recording->path, MAX_EVENTS);
 	recording->events = calloc(count, sizeof(*recording->events));
 	if (!recording->events)
-		return perfctr_reader_no_memory(recording);
+		return reader_no_memory(recording);
 	recording->info.nr_events = count;
-	for (uint64_t i = 0; i < count; i++)
-		if (load_event(recording, &recording->events[i],
-			       header->attrs.offset + i * header->attr_size))
-			return -1;
+	for (uint64_t i = 0; i < count; i++) {
+		int error = load_event(recording, &recording->events[i],
+				       header->attrs.offset +
+					       i * header->attr_size);
+
+		if (error)
+			return error;
+	}
 	return 0;
 }
 
@@ -137,11 +147,11 @@ static int load_event_names(struct perfctr_recording *recording)
 
 		cursor_skip(&all, attr_size);
 		nr_ids = cursor_get(&all, uint32_t);
-		text = cursor_part(&all, cursor_get(&all, uint32_t));
+		text = cursor_slice(&all, cursor_get(&all, uint32_t));
 		cursor_skip(&all, nr_ids * sizeof(uint64_t));
 		name = cursor_string(&text);
 		if (*name && name_event(recording, &recording->events[i], name))
-			return -1;
+			return -ENOMEM;
 	}
 	return 0;
 }
@@ -152,6 +162,7 @@ static int load_features(struct perfctr_recording *recording)
 	const struct perf_section *data = &recording->header.data;
 	struct perfctr_recording_info *info = &recording->info;
 	uint64_t file_size = recording->stat.st_size;
+	int error;
 
 	info->data_end = MAX(file_size, data->offset);
 	if (!data->size) { /* as perf leaves it until the end */
@@ -163,41 +174,49 @@ static int load_features(struct perfctr_recording *recording)
 		return 0;
 	}
 	info->data_end = data->offset + data->size;
-	if (perfctr_features_read(recording->fd, &recording->header,
-				  recording->features)) {
-		if (errno != ENODATA)
-			return perfctr_error_set(errno, "cannot read %s: %m",
-						 recording->path);
+	error = features_read(recording->fd, &recording->header,
+			      recording->features);
+	if (error == -ENODATA)
 		info->state = PERFCTR_RECORDING_TRUNCATED;
-	} else if (!recording->features[FEATURE_EVENT_DESC].data) {
+	else if (error)
+		return error_explain(-error, "cannot read %s: %m",
+				     recording->path);
+	else if (!recording->features[FEATURE_EVENT_DESC].data)
 		info->state = PERFCTR_RECORDING_UNFINISHED;
-	}
 	return load_event_names(recording);
 }
 
-int perfctr_reader_load_header(struct perfctr_recording *recording)
+int reader_load_header(struct perfctr_recording *recording)
 {
 	struct perf_file_header *header = &recording->header;
+	int error = check_magic(recording);
 
-	if (check_magic(recording) ||
-	    read_part(recording, header, PIPE_HEADER_SIZE, 0))
-		return -1;
+	if (error)
+		return error;
+	error = read_header(recording, header, PIPE_HEADER_SIZE, 0);
+	if (error)
+		return error;
 	if (header->size == PIPE_HEADER_SIZE)
-		return perfctr_error_set(
+		return error_explain(
 			ENOTSUP,
 			"%s is in perf's format for pipes; convert it with perf inject -i FILE -o NEW",
 			recording->path);
 	if (header->size != sizeof(*header))
 		return bad_header(recording);
-	if (read_part(recording, header, sizeof(*header), 0))
-		return -1;
+	error = read_header(recording, header, sizeof(*header), 0);
+	if (error)
+		return error;
 	/* A recorder may have added to the file before it wrote this header. */
 	if (fstat(recording->fd, &recording->stat))
-		return perfctr_error_set(errno, "cannot read %s: %m",
-					 recording->path);
-	if (load_events(recording) || load_features(recording))
-		return -1;
-	perfctr_reader_load_accounts(recording);
+		return error_explain(errno, "cannot read %s: %m",
+				     recording->path);
+	error = load_events(recording);
+	if (error)
+		return error;
+	error = load_features(recording);
+	if (error)
+		return error;
+	reader_load_accounts(recording);
 	return 0;
 }
 
@@ -212,28 +231,28 @@ static int list_build_ids(struct perfctr_recording *recording,
 		struct perf_event_header header =
 			cursor_get(&all, struct perf_event_header);
 		struct cursor entry =
-			cursor_part(&all, header.size - sizeof(header));
+			cursor_slice(&all, header.size - sizeof(header));
 		struct record_build_id id =
 			cursor_get(&entry, struct record_build_id);
-		uintptr_t path = (uintptr_t)perfctr_history_string(
+		uintptr_t path = (uintptr_t)history_string(
 			&recording->history, cursor_string(&entry));
 
 		if (!path)
-			return -1;
-		perfctr_build_id_to_hex(hex, id.bytes,
-					header.misc & BUILD_ID_HAS_SIZE ?
-						id.size :
-						PERF_BUILD_ID_BYTES);
+			return -ENOMEM;
+		build_id_to_hex(hex, id.bytes,
+				header.misc & BUILD_ID_HAS_SIZE ?
+					id.size :
+					PERF_BUILD_ID_BYTES);
 		if (!pair_table_get(by_path, path, 0) &&
 		    !pair_table_put(by_path, path, 0,
-				    (void *)perfctr_history_string(
-					    &recording->history, hex)))
-			return -1;
+				    (void *)history_string(&recording->history,
+							   hex)))
+			return -ENOMEM;
 	}
 	return 0;
 }
 
-int perfctr_reader_apply_build_ids(struct perfctr_recording *recording)
+int reader_apply_build_ids(struct perfctr_recording *recording)
 {
 	const struct pair_table *modules = &recording->history.modules;
 	struct pair_table by_path = {};

@@ -38,7 +38,7 @@ static void take_sample(struct perfctr_recorder *recorder,
 	}
 	account->sampled += sample->period;
 	account->samples++;
-	perfctr_writer_copy(&recorder->writer, &sample->header);
+	writer_copy(&recorder->writer, &sample->header);
 }
 
 static void take_record(struct perfctr_recorder *recorder,
@@ -51,10 +51,9 @@ static void take_record(struct perfctr_recorder *recorder,
 	else if (is_full(recorder) || record->type == PERFCTR_RECORD_PADDING)
 		return;
 	else if (record->type == PERF_RECORD_MMAP2)
-		perfctr_builds_identify(&writer->builds,
-					perfctr_writer_copy(writer, record));
+		builds_identify(&writer->builds, writer_copy(writer, record));
 	else
-		perfctr_writer_copy(writer, record);
+		writer_copy(writer, record);
 }
 
 /* Takes the records up to the end of the ring. Returns true if it got there. */
@@ -86,10 +85,10 @@ static void add_throttling(struct writer *writer, uint64_t times,
 	const uint64_t record[] = { id->time, id->id, id->id };
 
 	for (; times; times--) {
-		perfctr_writer_add(writer, PERF_RECORD_THROTTLE, 0, record,
-				   sizeof(record), NULL, id);
-		perfctr_writer_add(writer, PERF_RECORD_UNTHROTTLE, 0, record,
-				   sizeof(record), NULL, id);
+		writer_add(writer, PERF_RECORD_THROTTLE, 0, record,
+			   sizeof(record), NULL, id);
+		writer_add(writer, PERF_RECORD_UNTHROTTLE, 0, record,
+			   sizeof(record), NULL, id);
 	}
 }
 
@@ -102,36 +101,35 @@ static void add_losses(struct perfctr_recorder *recorder,
 			       state->records_lost - before->records_lost };
 
 	if (records[1])
-		perfctr_writer_add(&recorder->writer, PERF_RECORD_LOST, 0,
-				   records, sizeof(records), NULL, &id);
+		writer_add(&recorder->writer, PERF_RECORD_LOST, 0, records,
+			   sizeof(records), NULL, &id);
 	for (unsigned int i = 0; i < state->nr_events; i++, id.id++) {
 		const struct perfctr_count *now = &state->counts[i];
 		uint64_t lost = now->missed - before->counts[i].missed;
 
 		if (lost)
-			perfctr_writer_add(&recorder->writer,
-					   PERF_RECORD_LOST_SAMPLES, 0, &lost,
-					   sizeof(lost), NULL, &id);
+			writer_add(&recorder->writer, PERF_RECORD_LOST_SAMPLES,
+				   0, &lost, sizeof(lost), NULL, &id);
 		add_throttling(&recorder->writer,
 			       now->throttled - before->counts[i].throttled,
 			       &id);
 	}
 }
 
-void perfctr_recorder_read_usage(struct perfctr_recorder *recorder)
+void recorder_read_usage(struct perfctr_recorder *recorder)
 {
 	if (recorder->flags & PERFCTR_SAMPLING_WHOLE_CPUS)
-		perfctr_usage_of_cpus(&recorder->usage, recorder->cpus);
+		usage_of_cpus(&recorder->usage, recorder->cpus);
 	else
-		perfctr_usage_of_process(&recorder->usage, recorder->pid);
+		usage_of_process(&recorder->usage, recorder->pid);
 }
 
-int perfctr_recorder_drain(struct perfctr_recorder *recorder)
+int recorder_drain(struct perfctr_recorder *recorder)
 {
 	struct perfctr_set_state state;
 	int ret;
 
-	perfctr_builds_next_round(&recorder->writer.builds);
+	builds_next_round(&recorder->writer.builds);
 	if (take_run(recorder))
 		take_run(recorder);
 	if (!perfctr_set_state(recorder->set, 0, &state)) {
@@ -140,10 +138,16 @@ int perfctr_recorder_drain(struct perfctr_recorder *recorder)
 	}
 	/* Another process may be gone by the time that we close. */
 	if (recorder->pid)
-		perfctr_recorder_read_usage(recorder);
-	ret = perfctr_writer_publish(&recorder->writer) ?:
-		      perfctr_writer_flush(&recorder->writer);
+		recorder_read_usage(recorder);
+	ret = writer_publish(&recorder->writer);
+	if (!ret)
+		ret = writer_flush(&recorder->writer);
 	if (ret || is_full(recorder))
 		__atomic_store_n(&recorder->ring->stopped, 1, __ATOMIC_RELAXED);
 	return ret;
+}
+
+int perfctr_recorder_drain(struct perfctr_recorder *recorder)
+{
+	return recorder_drain(recorder) ? -1 : 0;
 }

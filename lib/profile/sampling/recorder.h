@@ -48,25 +48,20 @@ struct perfctr_recorder {
 	struct usage noted;
 };
 
-extern const struct output_kind perfctr_totals_kind;
+extern const struct output_kind totals_kind;
 
-/* perfctr_recorder_open(), but paused until perfctr_recorder_begin(). */
+/* perfctr_recorder_open(), but paused until recorder_begin(). */
 struct perfctr_recorder *
-perfctr_recorder_prepare(const struct perfctr_sampling_options *options);
-void perfctr_recorder_begin(struct perfctr_recorder *recorder);
+recorder_prepare(const struct perfctr_sampling_options *options);
+void recorder_begin(struct perfctr_recorder *recorder);
+
+/* perfctr_recorder_drain(), which returns 0 or a negative errno. */
+int recorder_drain(struct perfctr_recorder *recorder);
 
 /* Ends the sampling, so that the rest is not taken for a pause. */
-void perfctr_recorder_halt(struct perfctr_recorder *recorder);
-void perfctr_recorder_read_usage(struct perfctr_recorder *recorder);
+void recorder_halt(struct perfctr_recorder *recorder);
+void recorder_read_usage(struct perfctr_recorder *recorder);
 /* Keeps errno. */
-void perfctr_recorder_free(struct perfctr_recorder *recorder);
-
-/*
- * For the tool, which knows better: the CPU time of the whole run, and the names
- * of the processes that outlive it or were not followed.
- */
-__attribute__((visibility("default"))) void
-perfctr_sampling_note_run(struct perfctr_recorder *recorder,
-			  const struct rusage *usage, const char *left_out);
+void recorder_free(struct perfctr_recorder *recorder);
 
 #endif

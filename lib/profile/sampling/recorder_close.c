@@ -11,10 +11,10 @@
 
 static bool is_totals(const char *path)
 {
-	return perfctr_file_starts_with(path, TOTALS_START);
+	return file_starts_with(path, TOTALS_START);
 }
 
-const struct output_kind perfctr_totals_kind = {
+const struct output_kind totals_kind = {
 	.name = "a file of totals",
 	.matches = is_totals,
 };
@@ -22,6 +22,7 @@ const struct output_kind perfctr_totals_kind = {
 static int write_totals(struct perfctr_recorder *recorder)
 {
 	FILE *out = recorder->totals.stream;
+	int error;
 
 	fputs(TOTALS_START
 	      "1: event, count (pauses included), status, lost samples\n",
@@ -33,15 +34,16 @@ static int write_totals(struct perfctr_recorder *recorder)
 			recorder->writer.events[i].name, count->value,
 			perfctr_status_name(count->status), count->missed);
 	}
-	if (output_close(&recorder->totals))
-		return perfctr_error_set(errno, "%s", recorder->totals.message);
+	error = output_close(&recorder->totals);
+	if (error)
+		return error_explain(-error, "%s", recorder->totals.message);
 	return 0;
 }
 
-void perfctr_sampling_note_run(struct perfctr_recorder *recorder,
+void perfctr_recorder_note_run(struct perfctr_recorder *recorder,
 			       const struct rusage *usage, const char *left_out)
 {
-	recorder->noted = perfctr_usage_from(usage);
+	recorder->noted = usage_from(usage);
 	snprintf(recorder->left_out, sizeof(recorder->left_out), "%s",
 		 left_out);
 }
@@ -80,8 +82,8 @@ account_for_time(struct perfctr_recorder *recorder)
 	return header;
 }
 
-static void heed_the_tool(const struct perfctr_recorder *recorder,
-			  struct accounts_header *header)
+static void apply_noted_run(const struct perfctr_recorder *recorder,
+			    struct accounts_header *header)
 {
 	uint64_t noted = recorder->noted.user_ns + recorder->noted.kernel_ns;
 	uint64_t followed = growth(recorder->first.counts->time_enabled,
@@ -102,8 +104,8 @@ static int write_accounts(struct perfctr_recorder *recorder,
 	FILE *out = open_memstream(&feature->data, &feature->size);
 
 	if (!out)
-		return -1;
-	heed_the_tool(recorder, &header);
+		return -ENOMEM;
+	apply_noted_run(recorder, &header);
 	fwrite(&header, sizeof(header), 1, out);
 	for (unsigned int i = 0; i < header.nr_events; i++) {
 		const struct perfctr_count *first = &recorder->first.counts[i];
@@ -122,31 +124,35 @@ static int write_accounts(struct perfctr_recorder *recorder,
 		fwrite(&event, sizeof(event), 1, out);
 	}
 	fwrite(recorder->left_out, 1, strlen(recorder->left_out) + 1, out);
-	return fclose(out);
+	return fclose(out) ? -ENOMEM : 0;
 }
 
-static int finish(struct perfctr_recorder *recorder, unsigned int flags)
+/* The file is whole even if its programs could not be copied: see @bind_error. */
+static int finish(struct perfctr_recorder *recorder, unsigned int flags,
+		  int *bind_error)
 {
 	struct writer *writer = &recorder->writer;
 	struct perf_feature accounts = {};
-	int ret;
+	int error = recorder_drain(recorder);
 
-	if (perfctr_recorder_drain(recorder))
-		return -1;
-	perfctr_recorder_read_usage(recorder);
+	if (error)
+		return error;
+	recorder_read_usage(recorder);
 	if (write_accounts(recorder, &accounts)) {
 		free(accounts.data);
-		return perfctr_error_set(ENOMEM, "no memory to finish %s",
-					 writer->output.name);
+		return error_explain(ENOMEM, "no memory to finish %s",
+				     writer->output.name);
 	}
-	if (perfctr_writer_finish(writer, accounts))
-		return -1;
-	ret = flags & PERFCTR_SAMPLING_BIND && writer->regular &&
-	      perfctr_recording_bind_fd(writer->fd, writer->output.name);
-	if (perfctr_writer_deliver(writer) ||
-	    (recorder->totals.stream && write_totals(recorder)))
-		return -1;
-	return ret;
+	error = writer_finish(writer, accounts);
+	if (error)
+		return error;
+	if (flags & PERFCTR_SAMPLING_BIND && writer->regular)
+		*bind_error =
+			recording_bind_fd(writer->fd, writer->output.name);
+	error = writer_deliver(writer);
+	if (error || !recorder->totals.stream)
+		return error;
+	return write_totals(recorder);
 }
 
 static void summarize(const struct perfctr_recorder *recorder,
@@ -169,7 +175,7 @@ static void summarize(const struct perfctr_recorder *recorder,
 	memcpy(out, &summary, MIN(out->size, sizeof(summary)));
 }
 
-void perfctr_recorder_halt(struct perfctr_recorder *recorder)
+void recorder_halt(struct perfctr_recorder *recorder)
 {
 	if (recorder->halted)
 		return;
@@ -186,15 +192,15 @@ int perfctr_recorder_close(struct perfctr_recorder *recorder,
 			   unsigned int flags,
 			   struct perfctr_sampling_summary *summary)
 {
-	int ret = 0;
+	int error = 0, bind_error = 0;
 
 	if (!recorder)
 		return 0;
-	perfctr_recorder_halt(recorder);
+	recorder_halt(recorder);
 	if (recorder->writer.output.published)
-		ret = finish(recorder, flags);
+		error = finish(recorder, flags, &bind_error);
 	if (summary)
 		summarize(recorder, summary);
-	perfctr_recorder_free(recorder);
-	return ret;
+	recorder_free(recorder);
+	return error ? -1 : !!bind_error;
 }

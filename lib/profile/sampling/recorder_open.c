@@ -26,7 +26,7 @@ static int copy_options(struct perfctr_sampling_options *options,
 	bool newer;
 
 	if (given->size < FIRST_OPTIONS_SIZE)
-		return perfctr_error_set(
+		return error_explain(
 			EINVAL,
 			"bad options: their size is %zu; set it to sizeof(struct perfctr_sampling_options)",
 			given->size);
@@ -34,12 +34,12 @@ static int copy_options(struct perfctr_sampling_options *options,
 	for (size_t i = sizeof(*options); i < given->size && !newer; i++)
 		newer = ((const char *)given)[i];
 	if (newer)
-		return perfctr_error_set(
+		return error_explain(
 			E2BIG,
 			"bad options: they use a field or flag that this library lacks; zero the whole structure first, or upgrade the library");
 	memcpy(options, given, MIN(given->size, sizeof(*options)));
 	if (options->file && !*options->file)
-		return perfctr_error_set(
+		return error_explain(
 			EINVAL,
 			"cannot sample: the file's name is empty; give one such as perf.data");
 	return 0;
@@ -51,12 +51,12 @@ static int choose_cpus(struct perfctr_recorder *recorder, const char *list)
 	int first = -1;
 
 	if (perfctr_cpu_list_parse(list ?: "", recorder->cpus))
-		return -1;
+		return -errno;
 	for (int i = PERFCTR_CPU_WORDS - 1; i >= 0; i--)
 		if (recorder->cpus[i])
 			first = 32 * i + __builtin_ctz(recorder->cpus[i]);
 	if (first >= nr_cpus)
-		return perfctr_error_set(
+		return error_explain(
 			EINVAL,
 			"cannot sample on CPUs %s: this machine has none of them; choose from 0-%ld",
 			list, nr_cpus - 1);
@@ -120,8 +120,8 @@ static bool covers_kernel(const struct perfctr_set_event *event)
 static struct perf_event_attr describe(const struct perfctr_set_event *event,
 				       const struct perfctr_set_options *set)
 {
-	bool other_domain = event->flags &
-			    (PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR);
+	bool other_mode = event->flags &
+			  (PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR);
 	struct perf_event_attr attr = {
 		.type = event->type,
 		.config = event->config,
@@ -130,7 +130,7 @@ static struct perf_event_attr describe(const struct perfctr_set_event *event,
 		.sample_period = event->period,
 		.freq = !!(event->flags & PERFCTR_EVENT_FREQUENCY),
 		.sample_type = PERFCTR_RING_SAMPLE_TYPE,
-		.exclude_user = other_domain &&
+		.exclude_user = other_mode &&
 				!(event->flags & PERFCTR_EVENT_USER),
 		.exclude_kernel = !(event->flags & PERFCTR_EVENT_KERNEL),
 		.exclude_hv = !(event->flags & PERFCTR_EVENT_HYPERVISOR),
@@ -172,7 +172,7 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 	perfctr_event_list_free(recorder->events);
 	recorder->events = perfctr_event_list_parse(list);
 	if (!recorder->events)
-		return -1;
+		return -errno;
 	names = perfctr_event_list_names(recorder->events);
 	writer->nr_events = perfctr_event_list_size(recorder->events);
 	recorder->shows_kernel = false;
@@ -198,7 +198,7 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 	}
 	recorder->set =
 		perfctr_set_open_events(events, names, writer->nr_events, &set);
-	return recorder->set ? 0 : -1;
+	return recorder->set ? 0 : -errno;
 }
 
 static bool is_refused_for_its_event(void)
@@ -232,16 +232,15 @@ static int open_set(struct perfctr_recorder *recorder,
 		return open_events(recorder, "cycles", options);
 	if (whole_cpus)
 		*end++ = "cycles:uk";
-	if (perfctr_kernel_address(KERNEL_START))
+	if (kernel_symbol_address(KERNEL_START))
 		*end++ = "cpu-clock:uk";
 	*end++ = "cpu-clock";
-	for (const char **choice = choices; choice < end; choice++) {
-		if (!open_events(recorder, *choice, options))
-			return 0;
-		if (!is_refused_for_its_event())
-			break;
+	for (const char **choice = choices;; choice++) {
+		int error = open_events(recorder, *choice, options);
+
+		if (!error || choice + 1 == end || !is_refused_for_its_event())
+			return error;
 	}
-	return -1;
 }
 
 static int map_ring(struct perfctr_recorder *recorder, size_t kb)
@@ -252,7 +251,7 @@ static int map_ring(struct perfctr_recorder *recorder, size_t kb)
 			  PERFCTR_PGOFF_RING * page);
 
 	if (ring == MAP_FAILED)
-		return perfctr_error_set(
+		return error_explain(
 			errno,
 			"cannot map a ring of %zu KiB: %m; try a smaller one",
 			kb);
@@ -268,13 +267,15 @@ static int open_totals(struct perfctr_recorder *recorder)
 {
 	const struct output *file = &recorder->writer.output;
 	char name[PATH_MAX + sizeof(".txt")];
+	int error;
 
 	if (!(recorder->flags & PERFCTR_SAMPLING_TOTALS) ||
 	    output_is_device(file))
 		return 0;
 	sprintf(name, "%s.txt", file->name);
-	if (output_open(&recorder->totals, name, &perfctr_totals_kind, NULL))
-		return perfctr_error_set(errno, "%s", recorder->totals.message);
+	error = output_open(&recorder->totals, name, &totals_kind, NULL);
+	if (error)
+		return error_explain(-error, "%s", recorder->totals.message);
 	return 0;
 }
 
@@ -285,15 +286,15 @@ static void take_snapshot(struct perfctr_recorder *recorder,
 	struct writer *writer = &recorder->writer;
 
 	if (recorder->shows_kernel)
-		perfctr_snapshot_kernel(writer);
+		snapshot_kernel(writer);
 	if (options->flags & PERFCTR_SAMPLING_WHOLE_CPUS)
-		perfctr_snapshot_all_processes(writer);
+		snapshot_all_processes(writer);
 	else if (!(options->flags & PERFCTR_SAMPLING_FROM_EXEC))
-		perfctr_snapshot_process(writer, options->pid ?: getpid());
+		snapshot_process(writer, options->pid ?: getpid());
 }
 
 struct perfctr_recorder *
-perfctr_recorder_prepare(const struct perfctr_sampling_options *given)
+recorder_prepare(const struct perfctr_sampling_options *given)
 {
 	struct perfctr_sampling_options options = {};
 	struct perfctr_recorder *recorder;
@@ -315,21 +316,20 @@ perfctr_recorder_prepare(const struct perfctr_sampling_options *given)
 	if (choose_cpus(recorder, options.cpus) ||
 	    open_set(recorder, &options) ||
 	    map_ring(recorder, options.ring_kb) ||
-	    perfctr_writer_open(&recorder->writer,
-				options.file ?: "perf.data") ||
+	    writer_open(&recorder->writer, options.file ?: "perf.data") ||
 	    open_totals(recorder)) {
-		perfctr_recorder_free(recorder);
+		recorder_free(recorder);
 		return NULL;
 	}
 	recorder->ring->steered = options.pid ||
 				  options.flags & PERFCTR_SAMPLING_WHOLE_CPUS;
 	take_snapshot(recorder, &options);
-	perfctr_recorder_read_usage(recorder);
+	recorder_read_usage(recorder);
 	recorder->first_usage = recorder->usage;
 	return recorder;
 }
 
-void perfctr_recorder_begin(struct perfctr_recorder *recorder)
+void recorder_begin(struct perfctr_recorder *recorder)
 {
 	perfctr_set_state(recorder->set, 0, &recorder->first);
 	memcpy(recorder->paused_events, recorder->ring->paused_events,
@@ -341,21 +341,21 @@ void perfctr_recorder_begin(struct perfctr_recorder *recorder)
 struct perfctr_recorder *
 perfctr_recorder_open(const struct perfctr_sampling_options *options)
 {
-	struct perfctr_recorder *recorder = perfctr_recorder_prepare(options);
+	struct perfctr_recorder *recorder = recorder_prepare(options);
 
 	if (recorder)
-		perfctr_recorder_begin(recorder);
+		recorder_begin(recorder);
 	return recorder;
 }
 
-void perfctr_recorder_free(struct perfctr_recorder *recorder)
+void recorder_free(struct perfctr_recorder *recorder)
 {
 	int error = errno;
 
 	if (recorder->ring)
 		munmap(recorder->ring, getpagesize() + recorder->data_size);
 	perfctr_set_close(recorder->set);
-	perfctr_writer_close(&recorder->writer);
+	writer_close(&recorder->writer);
 	output_discard(&recorder->totals);
 	perfctr_event_list_free(recorder->events);
 	free(recorder);

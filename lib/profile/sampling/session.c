@@ -2,12 +2,13 @@
 /*
  * A program that samples itself: one recorder, and three threads.
  *
- * The keeper and the drainer share a table of descriptors that is not the
- * program's, which may then close, reuse or run out of its own. The keeper only
- * waits for the stop, since nothing outside that table can end a poll in it.
+ * The owner and the drainer share a table of descriptors that is not the
+ * program's, which may then close, reuse or run out of its own. The owner waits
+ * for the stop and finishes the file, since nothing outside that table can end a
+ * poll in it.
  *
  * A process ends with its last thread, which these two would prevent. So the
- * closer stays in the program's table, and exits once it is alone with them.
+ * watcher stays in the program's table, and exits once it is alone with them.
  */
 #include <errno.h>
 #include <poll.h>
@@ -25,12 +26,12 @@
 #include "recorder.h"
 
 enum role {
-	KEEPER,
+	OWNER,
 	DRAINER,
-	CLOSER
+	WATCHER
 };
 
-#define CLOSER_INTERVAL_NS 100000000
+#define WATCHER_INTERVAL_NS 100000000
 #define NR_DESCRIPTORS 6
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,7 +46,7 @@ static struct {
 	int descriptors[NR_DESCRIPTORS]; /* -1 where there is none */
 	bool has_own_table;
 
-	/* To and from the keeper. */
+	/* To and from the owner. */
 	unsigned int flags;
 	struct perfctr_sampling_summary *summary;
 	int result, error;
@@ -113,7 +114,7 @@ static bool leave_programs_table(void)
 	return true;
 }
 
-static void *keep(void *unused)
+static void *own_recorder(void *unused)
 {
 	pthread_t *drainer = &session.threads[DRAINER];
 	int error;
@@ -122,8 +123,8 @@ static void *keep(void *unused)
 	error = pthread_create(drainer, NULL, drain_until_stopped, NULL);
 	session.error = error;
 	if (error)
-		sem_post(&session.ready); /* in the drainer's stead */
-	take_role(KEEPER);
+		sem_post(&session.ready); /* for the drainer */
+	take_role(OWNER);
 
 	wait_for(&session.stop);
 	eventfd_write(session.stop_fd, 1);
@@ -151,14 +152,14 @@ static bool program_has_ended(void)
 		       directory_links + main_thread + NR_OWN_THREADS;
 }
 
-static void *close_when_alone(void *unused)
+static void *exit_when_alone(void *unused)
 {
 	struct timespec deadline;
 
-	take_role(CLOSER);
+	take_role(WATCHER);
 	do {
 		clock_gettime(CLOCK_MONOTONIC, &deadline);
-		deadline.tv_nsec += CLOSER_INTERVAL_NS;
+		deadline.tv_nsec += WATCHER_INTERVAL_NS;
 		deadline.tv_sec += deadline.tv_nsec / 1000000000;
 		deadline.tv_nsec %= 1000000000;
 		if (!sem_clockwait(&session.leave, CLOCK_MONOTONIC, &deadline))
@@ -172,18 +173,19 @@ static void *close_when_alone(void *unused)
 static int start_thread(enum role role, void *(*function)(void *))
 {
 	sigset_t all;
+	int error;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &session.programs_mask);
-	errno = pthread_create(&session.threads[role], NULL, function, NULL);
+	error = pthread_create(&session.threads[role], NULL, function, NULL);
 	pthread_sigmask(SIG_SETMASK, &session.programs_mask, NULL);
-	if (errno)
-		return -1;
+	if (error)
+		return -error;
 	wait_for(&session.ready);
 	return 0;
 }
 
-/* The closer may itself be stopping the session, from exit(). */
+/* The watcher may itself be stopping the session, from exit(). */
 static void end_thread(enum role role, sem_t *request)
 {
 	sem_post(request);
@@ -191,6 +193,7 @@ static void end_thread(enum role role, sem_t *request)
 		pthread_join(session.threads[role], NULL);
 }
 
+/* Returns as perfctr_sampling_stop() does. */
 static int stop_locked(unsigned int flags,
 		       struct perfctr_sampling_summary *summary)
 {
@@ -198,12 +201,12 @@ static int stop_locked(unsigned int flags,
 		return perfctr_error_set(
 			ESRCH,
 			"cannot stop sampling: this process has not started it");
-	perfctr_recorder_halt(session.recorder);
-	perfctr_pause_disconnect();
+	recorder_halt(session.recorder);
+	pause_disconnect();
 	session.flags = flags;
 	session.summary = summary;
-	end_thread(CLOSER, &session.leave);
-	end_thread(KEEPER, &session.stop);
+	end_thread(WATCHER, &session.leave);
+	end_thread(OWNER, &session.stop);
 	session.running = false;
 	if (session.result)
 		perfctr_error_set(session.error, "%s", session.message);
@@ -212,22 +215,29 @@ static int stop_locked(unsigned int flags,
 
 static int start_threads(void)
 {
+	int error;
+
 	sem_init(&session.ready, 0, 0);
 	sem_init(&session.stop, 0, 0);
 	sem_init(&session.leave, 0, 0);
 	session.stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (session.stop_fd < 0)
-		return -1;
+		return -errno;
 	list_descriptors();
-	if (!start_thread(CLOSER, close_when_alone)) {
-		if (!start_thread(KEEPER, keep)) {
-			wait_for(&session.ready); /* the drainer too */
-			return 0;
-		}
-		end_thread(CLOSER, &session.leave);
-	}
+	error = start_thread(WATCHER, exit_when_alone);
+	if (error)
+		goto close_stop_fd;
+	error = start_thread(OWNER, own_recorder);
+	if (error)
+		goto end_watcher;
+	wait_for(&session.ready); /* the drainer too */
+	return 0;
+
+end_watcher:
+	end_thread(WATCHER, &session.leave);
+close_stop_fd:
 	close(session.stop_fd);
-	return -1;
+	return error;
 }
 
 static int start_locked(const struct perfctr_sampling_options *options)
@@ -236,25 +246,28 @@ static int start_locked(const struct perfctr_sampling_options *options)
 	int error;
 
 	if (session.running)
-		return perfctr_error_set(
+		return error_explain(
 			EALREADY,
 			"cannot start sampling: it has been started already; stop it first");
-	recorder = session.recorder = perfctr_recorder_prepare(options);
+	recorder = session.recorder = recorder_prepare(options);
 	if (!recorder)
-		return -1;
-	if (perfctr_recorder_drain(recorder))
+		return -errno;
+	error = recorder_drain(recorder);
+	if (error)
 		goto free;
 	if (recorder->writer.output.diverted)
 		warn_as("perfctr", "%s", recorder->writer.output.message);
 	recorder->has_own_threads = true;
-	if (perfctr_pause_connect(perfctr_recorder_fd(recorder)) ||
-	    start_threads()) {
-		perfctr_error_set(errno, "cannot start sampling: %m");
-		perfctr_pause_disconnect();
+	error = pause_connect(perfctr_recorder_fd(recorder));
+	if (!error)
+		error = start_threads();
+	if (error) {
+		pause_disconnect();
+		error = error_explain(-error, "cannot start sampling: %m");
 		goto free;
 	}
 	session.running = true;
-	perfctr_recorder_begin(recorder);
+	recorder_begin(recorder);
 	for (int i = 0; session.has_own_table && i < NR_DESCRIPTORS; i++)
 		if (session.descriptors[i] >= 0)
 			close(session.descriptors[i]);
@@ -262,12 +275,11 @@ static int start_locked(const struct perfctr_sampling_options *options)
 	if (!error)
 		return 0;
 	stop_locked(0, NULL);
-	return perfctr_error_set(error, "cannot start sampling: %s",
-				 strerror(error));
+	return error_explain(error, "cannot start sampling: %m");
 
 free:
-	perfctr_recorder_free(recorder);
-	return -1;
+	recorder_free(recorder);
+	return error;
 }
 
 static void take_lock(void)
@@ -288,7 +300,7 @@ static void forget_in_child(void)
 {
 	if (session.running &&
 	    session.recorder->flags & PERFCTR_SAMPLING_NO_CHILDREN)
-		perfctr_pause_disconnect();
+		pause_disconnect();
 	session.running = false;
 	drop_lock();
 }
@@ -307,7 +319,7 @@ int perfctr_sampling_start(const struct perfctr_sampling_options *options)
 	take_lock();
 	ret = start_locked(options);
 	drop_lock();
-	return ret;
+	return ret ? -1 : 0;
 }
 
 int perfctr_sampling_stop(unsigned int flags,

@@ -18,8 +18,8 @@ static void add_name(struct writer *writer, int pid, int tid, const char *name)
 	const struct ring_sample_id id = { .pid = pid, .tid = tid, .id = 1 };
 	const struct record_comm record = { pid, tid };
 
-	perfctr_writer_add(writer, PERF_RECORD_COMM, 0, &record, sizeof(record),
-			   name, &id);
+	writer_add(writer, PERF_RECORD_COMM, 0, &record, sizeof(record), name,
+		   &id);
 }
 
 static FILE *open_in_thread(int pid, int tid, const char *name)
@@ -66,9 +66,8 @@ static void add_mapping(struct writer *writer, int pid, char *line)
 	record.prot = (mode[0] == 'r' ? PROT_READ : 0) |
 		      (mode[1] == 'w' ? PROT_WRITE : 0) | PROT_EXEC;
 	record.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
-	perfctr_builds_identify(
-		&writer->builds,
-		perfctr_writer_add(writer, PERF_RECORD_MMAP2,
+	builds_identify(&writer->builds,
+			writer_add(writer, PERF_RECORD_MMAP2,
 				   PERF_RECORD_MISC_USER, &record,
 				   sizeof(record),
 				   line[name] ? line + name : "//anon", &id));
@@ -105,7 +104,7 @@ static int next_id(DIR *directory)
 	return 0;
 }
 
-void perfctr_snapshot_process(struct writer *writer, int pid)
+void snapshot_process(struct writer *writer, int pid)
 {
 	bool mapped = false;
 	char path[32];
@@ -119,19 +118,19 @@ void perfctr_snapshot_process(struct writer *writer, int pid)
 	}
 }
 
-void perfctr_snapshot_all_processes(struct writer *writer)
+void snapshot_all_processes(struct writer *writer)
 {
 	DIR *processes = opendir("/proc");
 
 	add_name(writer, 0, 0, "swapper");
 	for (int pid; (pid = next_id(processes));)
-		perfctr_snapshot_process(writer, pid);
+		snapshot_process(writer, pid);
 }
 
-void perfctr_snapshot_kernel(struct writer *writer)
+void snapshot_kernel(struct writer *writer)
 {
 	const struct ring_sample_id id = { .pid = -1, .id = 1 };
-	uint64_t start = perfctr_kernel_address(KERNEL_START);
+	uint64_t start = kernel_symbol_address(KERNEL_START);
 	const struct record_mmap record = {
 		.pid = -1,
 		.start = start,
@@ -139,7 +138,6 @@ void perfctr_snapshot_kernel(struct writer *writer)
 		.offset = start,
 	};
 
-	perfctr_writer_add(writer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL,
-			   &record, sizeof(record), KERNEL_NAME KERNEL_START,
-			   &id);
+	writer_add(writer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &record,
+		   sizeof(record), KERNEL_NAME KERNEL_START, &id);
 }

@@ -17,7 +17,7 @@ static uint64_t ticks_ns(uint64_t ticks)
 	return ticks * (1000000000 / sysconf(_SC_CLK_TCK));
 }
 
-struct usage perfctr_usage_from(const struct rusage *own)
+struct usage usage_from(const struct rusage *own)
 {
 	return (struct usage){ .user_ns = time_ns(own->ru_utime),
 			       .kernel_ns = time_ns(own->ru_stime) };
@@ -29,12 +29,12 @@ static void usage_of_caller(struct usage *usage)
 
 	getrusage(RUSAGE_SELF, &self);
 	getrusage(RUSAGE_CHILDREN, &children);
-	*usage = perfctr_usage_from(&self);
+	*usage = usage_from(&self);
 	usage->children_user_ns = time_ns(children.ru_utime);
 	usage->children_kernel_ns = time_ns(children.ru_stime);
 }
 
-void perfctr_usage_of_process(struct usage *usage, int pid)
+void usage_of_process(struct usage *usage, int pid)
 {
 	char text[1024], *name_end;
 	uint64_t ticks[4];
@@ -61,7 +61,7 @@ void perfctr_usage_of_process(struct usage *usage, int pid)
 					 ticks_ns(ticks[3]) };
 }
 
-void perfctr_usage_of_cpus(struct usage *usage, const uint32_t *cpus)
+void usage_of_cpus(struct usage *usage, const uint32_t *cpus)
 {
 	uint64_t user, nice, system, idle, waiting, irq, softirq;
 	FILE *file = fopen("/proc/stat", "re");

@@ -12,10 +12,10 @@ struct usage {
 	uint64_t children_user_ns, children_kernel_ns;
 };
 
-struct usage perfctr_usage_from(const struct rusage *own);
+struct usage usage_from(const struct rusage *own);
 
 /* These leave @usage as it is if they cannot tell. @pid 0 is the caller. */
-void perfctr_usage_of_process(struct usage *usage, int pid);
-void perfctr_usage_of_cpus(struct usage *usage, const uint32_t *cpus);
+void usage_of_process(struct usage *usage, int pid);
+void usage_of_cpus(struct usage *usage, const uint32_t *cpus);
 
 #endif

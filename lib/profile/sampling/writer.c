@@ -14,22 +14,21 @@
 /* All that is used, and old enough for every reader. */
 #define ATTR_SIZE PERF_ATTR_SIZE_VER5
 
-static int latch(struct writer *writer, int result)
+static int latch(struct writer *writer, int error)
 {
-	if (result && !writer->error)
-		writer->error = errno;
+	if (!writer->error)
+		writer->error = error;
 	if (!writer->error)
 		return 0;
-	errno = writer->error;
 	if (writer->output.published)
-		return perfctr_error_set(
-			errno,
+		return error_explain(
+			-writer->error,
 			"cannot write %s: %m; it keeps the first %llu samples",
 			writer->output.name,
 			(unsigned long long)writer->samples);
-	return perfctr_error_set(errno,
-				 "cannot write %s: %m; name another file",
-				 writer->output.name);
+	return error_explain(-writer->error,
+			     "cannot write %s: %m; name another file",
+			     writer->output.name);
 }
 
 /* A write may have stopped inside a record. */
@@ -56,15 +55,13 @@ static void write_buffer(struct writer *writer)
 	struct perf_file_header *header = &writer->header;
 
 	if (writer->error ||
-	    latch(writer,
-		  perfctr_file_write(writer->fd, writer->buffer, writer->filled,
+	    latch(writer, file_write(writer->fd, writer->buffer, writer->filled,
 				     header->data.offset + header->data.size)))
 		keep_whole_records(writer);
 	else
 		header->data.size += writer->filled;
 	writer->filled = 0;
-	latch(writer,
-	      perfctr_file_write(writer->fd, header, sizeof(*header), 0));
+	latch(writer, file_write(writer->fd, header, sizeof(*header), 0));
 }
 
 static void *reserve(struct writer *writer, size_t size)
@@ -75,8 +72,7 @@ static void *reserve(struct writer *writer, size_t size)
 	return writer->buffer + writer->filled - size;
 }
 
-void *perfctr_writer_copy(struct writer *writer,
-			  const struct perf_event_header *record)
+void *writer_copy(struct writer *writer, const struct perf_event_header *record)
 {
 	void *copy = reserve(writer, record->size);
 
@@ -84,9 +80,9 @@ void *perfctr_writer_copy(struct writer *writer,
 	return memcpy(copy, record, record->size);
 }
 
-void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
-			 const void *fixed, size_t fixed_size, const char *name,
-			 const struct ring_sample_id *id)
+void *writer_add(struct writer *writer, uint32_t type, uint16_t misc,
+		 const void *fixed, size_t fixed_size, const char *name,
+		 const struct ring_sample_id *id)
 {
 	size_t length = name ? strnlen(name, PATH_MAX) : 0;
 	size_t name_size = name ? roundup(length + 1, sizeof(uint64_t)) : 0;
@@ -105,18 +101,17 @@ void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 	return record;
 }
 
-int perfctr_writer_flush(struct writer *writer)
+int writer_flush(struct writer *writer)
 {
 	if (writer->filled) {
 		/* Without these, perf would queue the whole file to sort it. */
-		perfctr_writer_add(writer, RECORD_FINISHED_ROUND, 0, "", 0,
-				   NULL, NULL);
+		writer_add(writer, RECORD_FINISHED_ROUND, 0, "", 0, NULL, NULL);
 		write_buffer(writer);
 	}
 	return latch(writer, 0);
 }
 
-static int write_events(struct writer *writer)
+static void write_events(struct writer *writer)
 {
 	struct perf_file_header *header = &writer->header;
 	struct perf_section ids = { sizeof(*header), sizeof(uint64_t) };
@@ -133,24 +128,22 @@ static int write_events(struct writer *writer)
 		struct writer_event *event = &writer->events[i];
 
 		event->attr.size = ATTR_SIZE;
-		if (perfctr_file_write(writer->fd, &name.id, ids.size,
-				       ids.offset) ||
-		    perfctr_file_write(writer->fd, &event->attr, ATTR_SIZE,
-				       offset) ||
-		    perfctr_file_write(writer->fd, &ids, sizeof(ids),
-				       offset + ATTR_SIZE))
-			return -1;
+		latch(writer,
+		      file_write(writer->fd, &name.id, ids.size, ids.offset));
+		latch(writer,
+		      file_write(writer->fd, &event->attr, ATTR_SIZE, offset));
+		latch(writer, file_write(writer->fd, &ids, sizeof(ids),
+					 offset + ATTR_SIZE));
 		ids.offset += ids.size;
 		/* The features name it too, but only in a finished file. */
-		perfctr_writer_add(writer, RECORD_EVENT_UPDATE, 0, &name,
-				   sizeof(name), event->name, NULL);
+		writer_add(writer, RECORD_EVENT_UPDATE, 0, &name, sizeof(name),
+			   event->name, NULL);
 	}
-	return 0;
 }
 
 static bool is_recording(const char *path)
 {
-	return perfctr_file_starts_with(path, "PERFILE2");
+	return file_starts_with(path, "PERFILE2");
 }
 
 static const struct output_kind recording_kind = {
@@ -161,31 +154,33 @@ static const struct output_kind recording_kind = {
 	.seeks = true,
 };
 
-static int output_failed(struct writer *writer)
+static int latch_output(struct writer *writer, int error)
 {
-	writer->error = errno;
-	return perfctr_error_set(errno, "%s", writer->output.message);
+	if (!error)
+		return 0;
+	writer->error = error;
+	return error_explain(-error, "%s", writer->output.message);
 }
 
-int perfctr_writer_open(struct writer *writer, const char *path)
+int writer_open(struct writer *writer, const char *path)
 {
+	int error = output_open(&writer->output, path, &recording_kind, NULL);
 	struct stat st;
 
-	if (output_open(&writer->output, path, &recording_kind, NULL))
-		return output_failed(writer);
+	if (error)
+		return latch_output(writer, error);
 	writer->fd = fileno(writer->output.stream);
 	writer->regular = !fstat(writer->fd, &st) && S_ISREG(st.st_mode);
-	perfctr_builds_next_round(&writer->builds);
-	return latch(writer, write_events(writer)) ?:
-						     perfctr_writer_flush(writer);
+	builds_next_round(&writer->builds);
+	write_events(writer);
+	return writer_flush(writer);
 }
 
-int perfctr_writer_publish(struct writer *writer)
+int writer_publish(struct writer *writer)
 {
-	if (!writer->error && !writer->output.published &&
-	    output_publish(&writer->output))
-		return output_failed(writer);
-	return latch(writer, 0);
+	if (writer->error || writer->output.published)
+		return latch(writer, 0);
+	return latch_output(writer, output_publish(&writer->output));
 }
 
 static void put_u32(FILE *out, uint32_t value)
@@ -222,7 +217,7 @@ static int make_feature(const struct writer *writer, enum perf_feature_id id,
 	struct utsname system;
 
 	if (!out)
-		return -1;
+		return -ENOMEM;
 	uname(&system);
 	switch (id) {
 	case FEATURE_HOSTNAME:
@@ -244,39 +239,41 @@ static int make_feature(const struct writer *writer, enum perf_feature_id id,
 	default: /* its presence says it all */
 		break;
 	}
-	return fclose(out);
+	return fclose(out) ? -ENOMEM : 0;
 }
 
-int perfctr_writer_finish(struct writer *writer, struct perf_feature accounts)
+int writer_finish(struct writer *writer, struct perf_feature accounts)
 {
 	struct perf_feature features[NR_FEATURES] = {
 		[FEATURE_ACCOUNTS] = accounts,
 	};
-	bool failed;
 
-	failed = perfctr_writer_flush(writer) ||
-		 make_feature(writer, FEATURE_HOSTNAME, features) ||
-		 make_feature(writer, FEATURE_OSRELEASE, features) ||
-		 make_feature(writer, FEATURE_ARCH, features) ||
-		 make_feature(writer, FEATURE_NRCPUS, features) ||
-		 make_feature(writer, FEATURE_EVENT_DESC, features) ||
-		 (writer->events->attr.branch_sample_type &&
-		  make_feature(writer, FEATURE_BRANCH_STACK, features)) ||
-		 perfctr_features_write(writer->fd, &writer->header, features);
-	perfctr_features_free(features);
-	return latch(writer, failed);
+	writer_flush(writer);
+	latch(writer, make_feature(writer, FEATURE_HOSTNAME, features));
+	latch(writer, make_feature(writer, FEATURE_OSRELEASE, features));
+	latch(writer, make_feature(writer, FEATURE_ARCH, features));
+	latch(writer, make_feature(writer, FEATURE_NRCPUS, features));
+	latch(writer, make_feature(writer, FEATURE_EVENT_DESC, features));
+	if (writer->events->attr.branch_sample_type)
+		latch(writer,
+		      make_feature(writer, FEATURE_BRANCH_STACK, features));
+	if (!writer->error)
+		latch(writer,
+		      features_write(writer->fd, &writer->header, features));
+	features_free(features);
+	return latch(writer, 0);
 }
 
-int perfctr_writer_deliver(struct writer *writer)
+int writer_deliver(struct writer *writer)
 {
-	return output_close(&writer->output) ? output_failed(writer) : 0;
+	return latch_output(writer, output_close(&writer->output));
 }
 
-void perfctr_writer_close(struct writer *writer)
+void writer_close(struct writer *writer)
 {
 	/* After a failure, a pipe still gets what could be written. */
 	if (writer->output.published && writer->output.stream)
 		output_close(&writer->output);
 	output_discard(&writer->output);
-	perfctr_builds_free(&writer->builds);
+	builds_free(&writer->builds);
 }

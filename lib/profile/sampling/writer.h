@@ -4,7 +4,7 @@
  * follows the records, and only ever covers whole ones.
  *
  * The first failure is latched, later records are dropped, and each call that
- * returns an int reports it.
+ * returns an int gives it as a negative errno, with a message.
  */
 #ifndef PERFCTR_SAMPLING_WRITER_H
 #define PERFCTR_SAMPLING_WRITER_H
@@ -33,28 +33,28 @@ struct writer {
 };
 
 /* @writer is zero but for its events, whose ids are their positions from 1. */
-int perfctr_writer_open(struct writer *writer, const char *path);
-int perfctr_writer_publish(struct writer *writer);
+int writer_open(struct writer *writer, const char *path);
+int writer_publish(struct writer *writer);
 
 /* Returns the copy of @record, which may be changed until the next call. */
-void *perfctr_writer_copy(struct writer *writer,
-			  const struct perf_event_header *record);
+void *writer_copy(struct writer *writer,
+		  const struct perf_event_header *record);
 
-/* Likewise, for a record of these parts. @name and @id may be NULL. */
-void *perfctr_writer_add(struct writer *writer, uint32_t type, uint16_t misc,
-			 const void *fixed, size_t fixed_size, const char *name,
-			 const struct ring_sample_id *id);
+/* Likewise, for a record of these fields. @name and @id may be NULL. */
+void *writer_add(struct writer *writer, uint32_t type, uint16_t misc,
+		 const void *fixed, size_t fixed_size, const char *name,
+		 const struct ring_sample_id *id);
 
-int perfctr_writer_flush(struct writer *writer);
+int writer_flush(struct writer *writer);
 /* Adds the features. It takes over @accounts. */
-int perfctr_writer_finish(struct writer *writer, struct perf_feature accounts);
+int writer_finish(struct writer *writer, struct perf_feature accounts);
 /* Lets go of the file, and sends it on if the output is a pipe. */
-int perfctr_writer_deliver(struct writer *writer);
-void perfctr_writer_close(struct writer *writer);
+int writer_deliver(struct writer *writer);
+void writer_close(struct writer *writer);
 
 /* These add, from /proc, what existed before sampling began. */
-void perfctr_snapshot_process(struct writer *writer, int pid);
-void perfctr_snapshot_all_processes(struct writer *writer);
-void perfctr_snapshot_kernel(struct writer *writer);
+void snapshot_process(struct writer *writer, int pid);
+void snapshot_all_processes(struct writer *writer);
+void snapshot_kernel(struct writer *writer);
 
 #endif

@@ -78,16 +78,18 @@ static const char script[] =
 	"onresize = () => zoom(focus);\n"
 	"zoom(whole);\n";
 
-static bool is_visible(const struct event_tree *tree, const struct node *node)
+static bool is_visible(const struct event_tree *tree,
+		       const struct call_node *node)
 {
-	return percent_of(tree, node->total) >= MIN_PERCENT;
+	return percent_of(tree, events_in(node)) >= MIN_PERCENT;
 }
 
-static int count_rows(const struct event_tree *tree, const struct node *parent)
+static int count_rows(const struct event_tree *tree,
+		      const struct call_node *parent)
 {
 	int most = 0;
 
-	for (struct node *node = parent->children; node; node = node->sibling) {
+	call_node_for_each_child(node, parent) {
 		int rows = is_visible(tree, node) ? count_rows(tree, node) : 0;
 
 		most = rows > most ? rows : most;
@@ -96,78 +98,81 @@ static int count_rows(const struct event_tree *tree, const struct node *parent)
 }
 
 /* Warm, and the same for a name in every graph; threads are grey. */
-static void print_colour(const struct label *label)
+static void print_colour(FILE *out, const struct label *label)
 {
 	uint32_t hash = 0;
 
 	if (!label || !label->module) {
-		fputs("#cfd6dd", stdout);
+		fputs("#cfd6dd", out);
 		return;
 	}
 	for (const char *c = label->name; *c; c++)
 		hash = (hash + (unsigned char)*c) * 2654435761U;
-	printf("#%02x%02x%02x", 240 + (hash >> 28), 130 + (hash >> 16) % 100,
-	       70 + (hash >> 8) % 40);
+	fprintf(out, "#%02x%02x%02x", 240 + (hash >> 28),
+		130 + (hash >> 16) % 100, 70 + (hash >> 8) % 40);
 }
 
-static void print_frame(const struct event_tree *tree, const struct node *node,
-			uint64_t x, int y)
+static void print_frame(FILE *out, const struct event_tree *tree,
+			const struct call_node *node, uint64_t x, int y)
 {
-	const struct label *label = node->label;
-	char *name = label ? label_frame_name(label) : allocated(strdup("all"));
+	struct label *label = node->parent ? node->label : NULL;
+	const char *name = label ? label_frame_name(label) : "all";
 
-	printf("<svg x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" data-x=\"%" PRIu64
-	       "\" data-width=\"%" PRIu64 "\"><title>",
-	       percent_of(tree, x), y, percent_of(tree, node->total),
-	       ROW_HEIGHT, x, node->total);
-	printf("%.2f%% ", percent_of(tree, node->total));
-	quote_xml(stdout, name);
+	fprintf(out,
+		"<svg x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" data-x=\"%" PRIu64
+		"\" data-width=\"%" PRIu64 "\"><title>",
+		percent_of(tree, x), y, percent_of(tree, events_in(node)),
+		ROW_HEIGHT, x, events_in(node));
+	fprintf(out, "%.2f%% ", percent_of(tree, events_in(node)));
+	quote_xml(out, name);
 	if (label && label->module) {
-		fputs(" in ", stdout);
-		quote_xml(stdout, basename(label->module->path));
+		fputs(" in ", out);
+		quote_xml(out, basename(label->module->path));
 	}
-	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", stdout);
-	print_colour(label);
-	fputs("\"/><text x=\"4\" y=\"13\">", stdout);
-	quote_xml(stdout, name);
-	puts("</text></svg>");
-	free(name);
+	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", out);
+	print_colour(out, label);
+	fputs("\"/><text x=\"4\" y=\"13\">", out);
+	quote_xml(out, name);
+	fputs("</text></svg>\n", out);
 
-	for (struct node *child = node->children; child;
-	     child = child->sibling) {
+	call_node_for_each_child(child, node) {
 		if (is_visible(tree, child))
-			print_frame(tree, child, x, y - ROW_HEIGHT);
-		x += child->total;
+			print_frame(out, tree, child, x, y - ROW_HEIGHT);
+		x += events_in(child);
 	}
 }
 
-void print_flame_graph(const struct view *view)
+void print_flame_graph(const struct view *view, FILE *out)
 {
 	struct event_tree *tree = view->first;
 	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
-	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(tree, &tree->root);
+	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(tree, tree->root);
 
-	hotspots_sort(&tree->root);
-	printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-	       "<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"100%%\" height=\"%d\">\n"
-	       "<style>\n%s</style>\n"
-	       "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
-	       "<text id=\"heading\" x=\"1%%\" y=\"24\">",
-	       bottom + BOTTOM_MARGIN, style);
-	quote_xml(stdout, tree->event->name);
-	printf(": %" PRIu64 " samples</text>\n"
-	       "<text id=\"coverage\" x=\"1%%\" y=\"43\">",
-	       tree->samples);
-	quote_xml(stdout, coverage_describe(&coverage).text);
-	printf("</text>\n"
-	       "<text id=\"hint\" x=\"1%%\" y=\"61\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
-	       "<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
-	       "<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
-	       bottom + ROW_HEIGHT);
-	if (tree->root.total) {
-		puts("<svg id=\"frames\" x=\"1%\" width=\"98%\">");
-		print_frame(tree, &tree->root, 0, bottom - ROW_HEIGHT);
-		printf("</svg>\n<script><![CDATA[\n%s]]></script>\n", script);
+	hotspots_sort(tree->root);
+	fprintf(out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"100%%\" height=\"%d\">\n"
+		"<style>\n%s</style>\n"
+		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+		"<text id=\"heading\" x=\"1%%\" y=\"24\">",
+		bottom + BOTTOM_MARGIN, style);
+	quote_xml(out, tree->event->name);
+	fprintf(out,
+		": %" PRIu64 " samples</text>\n"
+		"<text id=\"coverage\" x=\"1%%\" y=\"43\">",
+		samples_of(tree));
+	quote_xml(out, coverage_describe(&coverage).text);
+	fprintf(out,
+		"</text>\n"
+		"<text id=\"hint\" x=\"1%%\" y=\"61\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
+		"<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
+		"<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
+		bottom + ROW_HEIGHT);
+	if (events_in(tree->root)) {
+		fputs("<svg id=\"frames\" x=\"1%\" width=\"98%\">\n", out);
+		print_frame(out, tree, tree->root, 0, bottom - ROW_HEIGHT);
+		fprintf(out, "</svg>\n<script><![CDATA[\n%s]]></script>\n",
+			script);
 	}
-	puts("</svg>");
+	fputs("</svg>\n", out);
 }

@@ -6,20 +6,6 @@
 #include "hotspots.h"
 #include "lib/util/quote.h"
 
-struct frame {
-	const struct frame *caller;
-	char *name;
-};
-
-static void print_stack(const struct frame *frame)
-{
-	if (frame->caller) {
-		print_stack(frame->caller);
-		putchar(';');
-	}
-	quote_terminal(stdout, frame->name);
-}
-
 /* The format has no way to quote its separator. */
 static char *without_separators(char *name, char instead)
 {
@@ -28,34 +14,29 @@ static char *without_separators(char *name, char instead)
 	return name;
 }
 
-static void print_children(const struct node *parent,
-			   const struct frame *caller)
+static const char *name_of(void *label)
 {
-	for (struct node *node = parent->children; node; node = node->sibling) {
-		struct frame frame = { caller, label_frame_name(node->label) };
-
-		without_separators(frame.name, ':');
-		if (node->samples) {
-			print_stack(&frame);
-			printf(" %" PRIu64 "\n", node->self);
-		}
-		print_children(node, &frame);
-		free(frame.name);
-	}
+	return without_separators(label_frame_name(label), ':');
 }
 
-void print_folded(const struct view *view)
+void print_folded(const struct view *view, FILE *out)
 {
 	struct coverage coverage =
 		hotspots_coverage(view->hotspots, view->first);
 	struct coverage_text words = coverage_describe(&coverage);
+	struct call_node *root = view->first->root;
 
-	hotspots_sort(&view->first->root);
-	print_children(&view->first->root, NULL);
+	hotspots_sort(root);
+	call_node_for_each_below(node, root) {
+		if (!node->amounts[SAMPLES].self)
+			continue;
+		call_node_write_path(out, node, ';', name_of);
+		fprintf(out, " %" PRIu64 "\n", node->amounts[EVENTS].self);
+	}
 	if (!coverage.cpu_ns)
 		return;
 	/* Nor has it comments, but a stack of no weight disturbs no reader. */
-	putchar('[');
-	quote_terminal(stdout, without_separators(words.text, ','));
-	puts("] 0");
+	fputc('[', out);
+	quote_terminal(out, without_separators(words.text, ','));
+	fputs("] 0\n", out);
 }

@@ -9,7 +9,7 @@
 #include <perfctr/recording.h>
 #include <stdbool.h>
 
-#include "lib/profile/sampling/pair_table.h"
+#include "lib/util/call_tree.h"
 #include "lib/util/coverage.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -28,6 +28,7 @@ struct label {
 	const char *file; /* NULL but for a known line */
 	unsigned int line;
 	int pid, tid; /* 0 if threads of one name are merged */
+	char *frame_name; /* once label_frame_name() has made it */
 
 	/* For one event at a time: see hotspots_rank(). */
 	uint64_t samples, self, total;
@@ -35,17 +36,16 @@ struct label {
 	bool ranked;
 };
 
-/* Weights are events: the sum of the samples' periods. */
-struct node {
-	struct label *label; /* NULL for a root */
-	struct node *children, *sibling;
-	uint64_t samples, self, total;
+/* The amounts of a node. Events are the sum of the samples' periods. */
+enum {
+	EVENTS,
+	SAMPLES,
+	NR_AMOUNTS
 };
 
 struct event_tree {
 	const struct perfctr_recording_event *event;
-	uint64_t samples;
-	struct node root; /* whose children are threads */
+	struct call_node *root; /* whose children are threads */
 };
 
 struct hotspots {
@@ -58,7 +58,7 @@ struct hotspots {
 	void *labels; /* for tsearch() */
 	size_t nr_labels;
 	struct pair_table threads; /* their labels */
-	struct pair_table nodes; /* by parent and label */
+	struct call_tree calls;
 	struct pair_table stacks; /* by thread and hash */
 	struct pair_table symbols; /* by module, to close them */
 };
@@ -73,22 +73,33 @@ struct label **hotspots_rank(const struct hotspots *hotspots,
 struct coverage hotspots_coverage(const struct hotspots *hotspots,
 				  const struct event_tree *tree);
 /* Orders every node's children by name, so that output is repeatable. */
-void hotspots_sort(struct node *parent);
+void hotspots_sort(struct call_node *root);
 
 struct label *label_of_place(struct hotspots *hotspots,
 			     struct perfctr_place *place);
 struct label *label_of_thread(struct hotspots *hotspots,
 			      const struct perfctr_sample *sample);
 int label_compare(const void *left, const void *right);
-/* What to call it as a frame of a stack, for free(). */
-char *label_frame_name(const struct label *label);
+/* What to call it as a frame of a stack. */
+char *label_frame_name(struct label *label);
 
 /* Returns @pointer, or exits if it is NULL. */
 void *allocated(void *pointer);
 
-static inline double percent_of(const struct event_tree *tree, uint64_t weight)
+static inline uint64_t samples_of(const struct event_tree *tree)
 {
-	return tree->root.total ? 100.0 * weight / tree->root.total : 0;
+	return tree->root->amounts[SAMPLES].total;
+}
+
+static inline uint64_t events_in(const struct call_node *node)
+{
+	return node->amounts[EVENTS].total;
+}
+
+static inline double percent_of(const struct event_tree *tree, uint64_t events)
+{
+	return events_in(tree->root) ? 100.0 * events / events_in(tree->root) :
+				       0;
 }
 
 /* Which of the trees to print, and at most how many rows of each. */
@@ -100,11 +111,10 @@ struct view {
 
 extern const char *const grouping_names[];
 
-void print_text(const struct view *view);
-void print_csv(const struct view *view);
-void print_json(const struct view *view);
+struct result *hotspots_result(const struct view *view,
+			       enum result_format format);
 /* These two show the first tree only. */
-void print_folded(const struct view *view);
-void print_flame_graph(const struct view *view);
+void print_folded(const struct view *view, FILE *out);
+void print_flame_graph(const struct view *view, FILE *out);
 
 #endif

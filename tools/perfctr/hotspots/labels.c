@@ -110,21 +110,23 @@ struct label *label_of_thread(struct hotspots *hotspots,
 					(uintptr_t)wanted.name, label));
 }
 
-char *label_frame_name(const struct label *label)
+char *label_frame_name(struct label *label)
 {
 	const char *module = label->module ? basename(label->module->path) : "";
-	char *name;
+	char **name = &label->frame_name;
 	int ret;
 
+	if (*name)
+		return *name;
 	if (label->tid)
-		ret = asprintf(&name, "%s %d/%d", label->name, label->pid,
+		ret = asprintf(name, "%s %d/%d", label->name, label->pid,
 			       label->tid);
 	else if (label->file)
-		ret = asprintf(&name, "%s %s:%u", label->name,
+		ret = asprintf(name, "%s %s:%u", label->name,
 			       basename(label->file), label->line);
 	else if (*module && !strcmp(label->name, UNKNOWN_NAME))
-		ret = asprintf(&name, *module == '[' ? "%s" : "[%s]", module);
+		ret = asprintf(name, *module == '[' ? "%s" : "[%s]", module);
 	else
-		ret = asprintf(&name, "%s", label->name);
-	return allocated(ret < 0 ? NULL : name);
+		ret = asprintf(name, "%s", label->name);
+	return allocated(ret < 0 ? NULL : *name);
 }

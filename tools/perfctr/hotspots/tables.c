@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "listing.h"
 #include "subcommand.h"
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",
@@ -125,8 +124,8 @@ static void fill_event(struct result_row *row, const struct view *view,
 	const struct perfctr_recording_event *event = tree->event;
 
 	result_string(row, "event", event->name);
-	result_number(row, "samples", tree->samples);
-	result_number(row, "count", tree->root.total);
+	result_number(row, "samples", samples_of(tree));
+	result_number(row, "count", events_in(tree->root));
 	result_number(row, "lost", event->lost);
 	result_number(row, "throttled", event->throttled);
 	result_string(row, "status",
@@ -135,17 +134,19 @@ static void fill_event(struct result_row *row, const struct view *view,
 	if (tree != view->first)
 		result_line(row, "%s", "");
 	result_line(row, "%s: %" PRIu64 " sample%s, for %" PRIu64 " events%s%s",
-		    event->name, tree->samples, tree->samples == 1 ? "" : "s",
-		    tree->root.total, event->status ? ", " : "",
+		    event->name, samples_of(tree),
+		    samples_of(tree) == 1 ? "" : "s", events_in(tree->root),
+		    event->status ? ", " : "",
 		    event->status ? perfctr_status_name(event->status) : "");
 	result_line(row, "%s", coverage_describe(&coverage).text);
 	add_rows(row, view, tree);
-	if (format == RESULT_CSV && !tree->samples)
+	if (format == RESULT_CSV && !samples_of(tree))
 		warn_user("%s has no samples. %s", event->name,
 			  coverage_describe(&coverage).text);
 }
 
-static void print_result(const struct view *view, enum result_format format)
+struct result *hotspots_result(const struct view *view,
+			       enum result_format format)
 {
 	static const char *const states[] = {
 		[PERFCTR_RECORDING_COMPLETE] = "complete",
@@ -170,21 +171,5 @@ static void print_result(const struct view *view, enum result_format format)
 	events = result_table(top, "events");
 	for (struct event_tree *tree = view->first; tree < view->end; tree++)
 		fill_event(result_row(events), view, tree, format);
-	if (listing_show(result, format, 0))
-		exit(EXIT_FAILURE);
-}
-
-void print_text(const struct view *view)
-{
-	print_result(view, RESULT_TEXT);
-}
-
-void print_csv(const struct view *view)
-{
-	print_result(view, RESULT_CSV);
-}
-
-void print_json(const struct view *view)
-{
-	print_result(view, RESULT_JSON);
+	return result;
 }

@@ -16,26 +16,15 @@ void *allocated(void *pointer)
 	return pointer;
 }
 
-static struct node *child_of(struct hotspots *hotspots, struct node *parent,
-			     struct label *label)
+static struct call_node *child_of(struct hotspots *hotspots,
+				  struct call_node *parent, void *label)
 {
-	struct node *node = pair_table_get(&hotspots->nodes, (uintptr_t)parent,
-					   (uintptr_t)label);
-
-	if (node)
-		return node;
-	node = allocated(pair_table_put(&hotspots->nodes, (uintptr_t)parent,
-					(uintptr_t)label,
-					calloc(1, sizeof(*node))));
-	node->label = label;
-	node->sibling = parent->children;
-	parent->children = node;
-	return node;
+	return allocated(call_tree_child(&hotspots->calls, parent, label));
 }
 
 /* A short cut to a node: walking down would miss the cache at every frame. */
 struct stack {
-	struct node *end;
+	struct call_node *end;
 	unsigned int depth;
 	struct label *labels[];
 };
@@ -67,7 +56,8 @@ static bool is_stack_of(const struct stack *stack,
 	return same;
 }
 
-static struct stack *new_stack(struct hotspots *hotspots, struct node *node,
+static struct stack *new_stack(struct hotspots *hotspots,
+			       struct call_node *node,
 			       const struct perfctr_sample *sample)
 {
 	struct stack *stack = allocated(malloc(
@@ -89,8 +79,8 @@ static void add_sample(struct hotspots *hotspots,
 		       const struct perfctr_sample *sample)
 {
 	struct event_tree *tree = &hotspots->trees[sample->event];
-	struct node *thread = child_of(hotspots, &tree->root,
-				       label_of_thread(hotspots, sample));
+	struct call_node *thread = child_of(hotspots, tree->root,
+					    label_of_thread(hotspots, sample));
 	uint64_t hash = hash_frames(hotspots, sample);
 	struct stack *stack;
 
@@ -102,18 +92,9 @@ static void add_sample(struct hotspots *hotspots,
 		stack = allocated(pair_table_put(
 			&hotspots->stacks, (uintptr_t)thread, hash,
 			new_stack(hotspots, thread, sample)));
-	tree->samples++;
-	stack->end->self += sample->period;
-	stack->end->samples++;
-}
-
-/* Afterwards, so that a sample touches no node but its last. */
-static uint64_t sum_totals(struct node *parent)
-{
-	parent->total = parent->self;
-	for (struct node *node = parent->children; node; node = node->sibling)
-		parent->total += sum_totals(node);
-	return parent->total;
+	/* Totals come afterwards, so that a sample touches no node but its last. */
+	stack->end->amounts[EVENTS].self += sample->period;
+	stack->end->amounts[SAMPLES].self++;
 }
 
 int hotspots_load(struct hotspots *hotspots)
@@ -128,9 +109,14 @@ int hotspots_load(struct hotspots *hotspots)
 	hotspots->nr_trees = info->nr_events;
 	hotspots->trees =
 		allocated(calloc(info->nr_events, sizeof(*hotspots->trees)));
-	for (unsigned int i = 0; i < info->nr_events; i++)
-		hotspots->trees[i].event =
-			perfctr_recording_event(recording, i);
+	hotspots->calls.node_size = sizeof(struct call_node);
+	hotspots->calls.nr_amounts = NR_AMOUNTS;
+	for (unsigned int i = 0; i < info->nr_events; i++) {
+		struct event_tree *tree = &hotspots->trees[i];
+
+		tree->event = perfctr_recording_event(recording, i);
+		tree->root = child_of(hotspots, NULL, tree);
+	}
 	progress_start("Reading samples", info->samples);
 	while ((ret = perfctr_recording_next(recording, &sample)) > 0) {
 		add_sample(hotspots, sample);
@@ -139,7 +125,7 @@ int hotspots_load(struct hotspots *hotspots)
 	}
 	progress_clear();
 	for (unsigned int i = 0; i < info->nr_events; i++)
-		sum_totals(&hotspots->trees[i].root);
+		call_tree_sum_totals(&hotspots->calls, hotspots->trees[i].root);
 	return ret ? fail_library() : 0;
 }
 
@@ -148,13 +134,19 @@ static void close_symbols(void *symbols)
 	perfctr_symbols_close(symbols);
 }
 
+static void free_label(void *label)
+{
+	free(((struct label *)label)->frame_name);
+	free(label);
+}
+
 void hotspots_free(struct hotspots *hotspots)
 {
 	pair_table_free(&hotspots->symbols, close_symbols);
 	pair_table_free(&hotspots->stacks, free);
-	pair_table_free(&hotspots->nodes, free);
+	call_tree_free(&hotspots->calls, NULL);
 	pair_table_free(&hotspots->threads, NULL);
-	tdestroy(hotspots->labels, free);
+	tdestroy(hotspots->labels, free_label);
 	free(hotspots->trees);
 }
 
@@ -179,36 +171,29 @@ static void enter(struct ranking *ranking, struct label *label)
 	label->ranked = true;
 }
 
-static void rank_frames(struct ranking *ranking, const struct node *parent)
+static void rank_frames(struct ranking *ranking, const struct call_node *parent)
 {
-	for (struct node *node = parent->children; node; node = node->sibling) {
+	call_node_for_each_child(node, parent) {
 		struct label *label = node->label;
 
 		enter(ranking, label);
-		label->samples += node->samples;
-		label->self += node->self;
+		label->samples += node->amounts[SAMPLES].self;
+		label->self += node->amounts[EVENTS].self;
 		/* A recursive function counts once in a stack. */
 		if (!label->on_stack++)
-			label->total += node->total;
+			label->total += events_in(node);
 		rank_frames(ranking, node);
 		label->on_stack--;
 	}
 }
 
-static uint64_t samples_below(const struct node *parent)
+static void rank_thread(struct ranking *ranking, const struct call_node *thread)
 {
-	uint64_t samples = parent->samples;
+	struct label *label = thread->label;
 
-	for (struct node *node = parent->children; node; node = node->sibling)
-		samples += samples_below(node);
-	return samples;
-}
-
-static void rank_thread(struct ranking *ranking, const struct node *thread)
-{
-	enter(ranking, thread->label);
-	thread->label->samples = samples_below(thread);
-	thread->label->self = thread->label->total = thread->total;
+	enter(ranking, label);
+	label->samples = thread->amounts[SAMPLES].total;
+	label->self = label->total = events_in(thread);
 }
 
 static int hotter_first(const void *left, const void *right)
@@ -232,8 +217,7 @@ struct label **hotspots_rank(const struct hotspots *hotspots,
 	};
 
 	twalk(hotspots->labels, clear_label);
-	for (struct node *node = tree->root.children; node;
-	     node = node->sibling)
+	call_node_for_each_child(node, tree->root)
 		if (hotspots->grouping == BY_THREAD)
 			rank_thread(&ranking, node);
 		else
@@ -243,28 +227,13 @@ struct label **hotspots_rank(const struct hotspots *hotspots,
 	return ranking.labels;
 }
 
-static int compare_nodes(const void *left, const void *right)
+static int compare_nodes(const struct call_node *a, const struct call_node *b)
 {
-	return label_compare((*(struct node *const *)left)->label,
-			     (*(struct node *const *)right)->label);
+	return label_compare(a->label, b->label);
 }
 
-void hotspots_sort(struct node *parent)
+void hotspots_sort(struct call_node *root)
 {
-	struct node **children;
-	size_t count = 0, i = 0;
-
-	for (struct node *node = parent->children; node; node = node->sibling) {
-		hotspots_sort(node);
-		count++;
-	}
-	if (count < 2)
-		return;
-	children = allocated(calloc(count, sizeof(*children)));
-	for (struct node *node = parent->children; node; node = node->sibling)
-		children[i++] = node;
-	qsort(children, count, sizeof(*children), compare_nodes);
-	for (parent->children = NULL; i--; parent->children = children[i])
-		children[i]->sibling = parent->children;
-	free(children);
+	if (call_tree_sort(root, compare_nodes))
+		allocated(NULL);
 }
