@@ -232,7 +232,7 @@ static int finish(struct export *export)
 	}
 	fputs("\n],\"otherData\":", export->out);
 	if (print_account(export))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	fputs("}\n", export->out);
 	return 0;
 }

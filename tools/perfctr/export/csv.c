@@ -114,7 +114,7 @@ static int print_item(struct export *export, const struct trace_item *item)
 			 item->tail.name->text);
 		quote(out, relation);
 	} else if (item->nr_arguments && print_arguments(out, item)) {
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	}
 	fputc(',', out);
 	fputs(ending, out);

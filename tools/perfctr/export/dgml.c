@@ -66,7 +66,7 @@ static int finish(struct export *export)
 	quote_xml(out, coverage_describe(&export->trace->coverage).text);
 	fputs("\">\n<Nodes>\n", out);
 	if (graph_print_names(export, &nodes))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	for (const struct trace_track *track = export->trace->tracks; track;
 	     track = track->next) {
 		fprintf(out, "<Node Id=\"t%u\" Label=\"", track->index);
@@ -75,7 +75,7 @@ static int finish(struct export *export)
 	}
 	fputs("</Nodes>\n<Links>\n", out);
 	if (graph_print_names(export, &links))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	graph_print_edges(out, print_edge);
 	fputs("</Links>\n</DirectedGraph>\n", out);
 	return 0;

@@ -69,7 +69,7 @@ static int finish(struct export *export)
 	quote_dot(out, coverage_describe(&export->trace->coverage).text);
 	fputs("\";\n", out);
 	if (graph_print_names(export, &printer))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	for (const struct trace_track *track = export->trace->tracks; track;
 	     track = track->next) {
 		fprintf(out, "\tt%u [shape=ellipse, label=\"", track->index);

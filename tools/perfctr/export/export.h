@@ -19,7 +19,7 @@ struct export
 };
 
 /*
- * Each returns 0, or says why not and returns 1; errors of @out are left for
+ * Each returns 0, or says why not and gives a negative errno; errors of @out are left for
  * the caller to find. @start and @finish may be NULL. @needs_coverage costs a first pass.
  */
 struct export_format {

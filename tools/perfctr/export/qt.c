@@ -125,7 +125,7 @@ static int append(FILE *out, FILE *file, const char *then)
 	fputs(then, out);
 	/* While errno still says why. */
 	if (ferror(out))
-		return EXIT_FAILURE;
+		return -ECANCELED;
 	return ferror(file) || fclose(file) ? temporary_failed() : 0;
 }
 
@@ -142,9 +142,10 @@ static int finish(struct export *export)
 	quote_xml(out, coverage_describe(&trace->coverage).text);
 	fprintf(out, "\">\n<eventData totalTime=\"%" PRIu64 "\">\n",
 		trace->last_ns - trace->first_ns);
-	return append(out, events, "</eventData>\n<profilerDataModel>\n") ||
-	       append(out, ranges, "</profilerDataModel>\n<noteData>\n") ||
-	       append(out, notes, "</noteData>\n</trace>\n");
+	if (append(out, events, "</eventData>\n<profilerDataModel>\n") ||
+	    append(out, ranges, "</profilerDataModel>\n<noteData>\n"))
+		return -ECANCELED;
+	return append(out, notes, "</noteData>\n</trace>\n");
 }
 
 const struct export_format qt_format = { .start = start,

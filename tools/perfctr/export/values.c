@@ -4,17 +4,10 @@
 
 #include <stdlib.h>
 
-static void *or_exit(void *memory)
-{
-	if (!memory)
-		exit(fail("out of memory"));
-	return memory;
-}
-
 void *name_data(struct trace_name *name, size_t size)
 {
 	if (!name->data)
-		name->data = or_exit(calloc(1, size));
+		name->data = allocated(calloc(1, size));
 	return name->data;
 }
 
@@ -58,8 +51,8 @@ char *printable(const char *text)
 {
 	char *result = NULL;
 	size_t size;
-	FILE *memory = or_exit(open_memstream(&result, &size));
+	FILE *memory = allocated(open_memstream(&result, &size));
 
 	quote_terminal(memory, text);
-	return or_exit(fclose(memory) ? NULL : result);
+	return allocated(fclose(memory) ? NULL : result);
 }

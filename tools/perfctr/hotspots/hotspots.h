@@ -83,9 +83,6 @@ int label_compare(const void *left, const void *right);
 /* What to call it as a frame of a stack. */
 char *label_frame_name(struct label *label);
 
-/* Returns @pointer, or exits if it is NULL. */
-void *allocated(void *pointer);
-
 static inline uint64_t samples_of(const struct event_tree *tree)
 {
 	return tree->root->amounts[SAMPLES].total;

@@ -5,8 +5,8 @@
 #include <perfctr/set.h>
 #include <string.h>
 
+#include "cli/message.h"
 #include "hotspots.h"
-#include "subcommand.h"
 
 const char *const grouping_names[] = { "function", "line", "module", "thread",
 				       NULL };

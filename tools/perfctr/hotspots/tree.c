@@ -2,19 +2,12 @@
 /* From samples to call trees, and from a tree to a ranking. */
 #include <search.h>
 
+#include "cli/message.h"
+#include "cli/progress.h"
 #include "hotspots.h"
-#include "progress.h"
-#include "subcommand.h"
 
 #define PROGRESS_STEP 4096
 #define HASH_PRIME 0x100000001b3
-
-void *allocated(void *pointer)
-{
-	if (!pointer)
-		exit(fail("out of memory"));
-	return pointer;
-}
 
 static struct call_node *child_of(struct hotspots *hotspots,
 				  struct call_node *parent, void *label)

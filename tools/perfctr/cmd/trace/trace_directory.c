@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "trace_directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ftw.h>
+#include <string.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+
+#define WALK_DESCRIPTORS 4
+
+static bool is_process_directory(const char *name)
+{
+	return !fnmatch("+([0-9]).+([0-9])", name, FNM_EXTMATCH);
+}
+
+static bool is_run(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char magic[8];
+	bool result;
+
+	if (fd < 0)
+		return false;
+	result = read(fd, magic, sizeof(magic)) == sizeof(magic) &&
+		 !memcmp(magic, TRACE_RUN_MAGIC, sizeof(magic));
+	close(fd);
+	return result;
+}
+
+static int is_foreign(const char *path, const struct stat *status, int type,
+		      struct FTW *walk)
+{
+	const char *name = path + walk->base;
+
+	(void)status;
+	switch (walk->level) {
+	case 0:
+		return type != FTW_D;
+	case 1:
+		if (type == FTW_F)
+			return strcmp(name, "run") || !is_run(path);
+		return type != FTW_D || !is_process_directory(name);
+	default:
+		return type != FTW_F ||
+		       fnmatch("@(process|thread-+([0-9]).+([0-9]))", name,
+			       FNM_EXTMATCH);
+	}
+}
+
+static bool is_trace(const char *path)
+{
+	return !nftw(path, is_foreign, WALK_DESCRIPTORS, FTW_PHYS);
+}
+
+/* Returns whether the file is worth keeping. */
+static bool tidy_file(int fd, void *data)
+{
+	struct trace_survey *survey = data;
+	struct trace_file_header header;
+	struct stat status;
+	bool is_done;
+
+	/* Until it has a header, its process may not have locked it. */
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    header.preamble.version != TRACE_VERSION)
+		return true;
+	is_done = !flock(fd, LOCK_EX | LOCK_NB);
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    fstat(fd, &status))
+		return true;
+	if (is_done && !header.nr_processes && !header.losses.stopped)
+		return false;
+	/* Trimming dates it, since stores through a mapping may not. */
+	if (is_done && (uint64_t)status.st_size > header.end) {
+		if (ftruncate(fd, header.end))
+			warn_user("cannot trim a file of the trace: %m");
+	} else if (is_done && header.ring_seconds &&
+		   time(NULL) - status.st_mtime > (time_t)header.ring_seconds) {
+		survey->nr_expired++;
+		return false;
+	}
+	survey->nr_processes += header.nr_processes;
+	survey->bytes += header.end;
+	trace_losses_add(&survey->losses, &header.losses);
+	return true;
+}
+
+/* Gives each process's file to @keep, and removes those that it turns down. */
+static void for_each_file(const char *path, bool (*keep)(int fd, void *data),
+			  void *data)
+{
+	DIR *directory = opendir(path);
+	char name[NAME_MAX + 16];
+	struct dirent *entry;
+	int fd;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
+		if (!is_process_directory(entry->d_name))
+			continue;
+		snprintf(name, sizeof(name), "%s/process", entry->d_name);
+		fd = openat(dirfd(directory), name,
+			    O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+		if (fd < 0)
+			continue;
+		if (!keep(fd, data)) {
+			unlinkat(dirfd(directory), name, 0);
+			unlinkat(dirfd(directory), entry->d_name, AT_REMOVEDIR);
+		}
+		close(fd);
+	}
+	closedir(directory);
+}
+
+struct trace_survey trace_directory_tidy(const char *path)
+{
+	struct trace_survey survey = { 0 };
+
+	for_each_file(path, tidy_file, &survey);
+	return survey;
+}
+
+static bool note_if_locked(int fd, void *is_locked)
+{
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		*(bool *)is_locked = true;
+	return true;
+}
+
+static bool is_being_recorded(const char *path)
+{
+	bool is_locked = false;
+
+	for_each_file(path, note_if_locked, &is_locked);
+	return is_locked;
+}
+
+const struct output_kind trace_output = {
+	.name = "a trace",
+	.matches = is_trace,
+	.is_in_use = is_being_recorded,
+	.private = true,
+	.keeps_old = true,
+	.directory = true,
+};
+
+/* Returns 0 if it has none, or is gone. */
+static pid_t parent_of(pid_t pid)
+{
+	char line[256];
+	FILE *status;
+	int parent = 0;
+
+	snprintf(line, sizeof(line), "/proc/%d/status", pid);
+	status = fopen(line, "re");
+	if (!status)
+		return 0;
+	while (fgets(line, sizeof(line), status) &&
+	       sscanf(line, "PPid: %d", &parent) != 1)
+		;
+	fclose(status);
+	return parent;
+}
+
+int trace_directory_give_file(const struct ucred *peer, void *directory)
+{
+	char path[PATH_MAX];
+
+	/* Orphans come to us, so every process of the command leads here. */
+	for (pid_t pid = peer->pid; pid != getpid(); pid = parent_of(pid))
+		if (!pid)
+			return -EPERM;
+	return trace_create_file(directory, peer->pid, path);
+}
+
+static const struct output_kind run_output = {
+	.name = "a file of a trace",
+	.matches = is_run,
+	.private = true,
+};
+
+int trace_directory_write_run(const char *path, const struct trace_run *run)
+{
+	static struct output output;
+	char name[PATH_MAX + 8];
+
+	snprintf(name, sizeof(name), "%s/run", path);
+	if (output_open(&output, name, &run_output, NULL))
+		return fail("%s", output.message);
+	fwrite(run, sizeof(*run), 1, output.stream);
+	return output_close(&output) ? fail("%s", output.message) : 0;
+}

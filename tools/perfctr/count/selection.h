@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The events and metrics that the user asked for, or the defaults. */
+#ifndef TOOL_SELECTION_H
+#define TOOL_SELECTION_H
+
+#include <perfctr/metrics.h>
+#include <stdbool.h>
+
+#include "lib/util/number.h"
+
+#define SELECTION_MAX_METRICS 64
+#define SELECTION_MAX_ITEMS \
+	(PERFCTR_SET_MAX_EVENTS + NR_RUN_TIMES + SELECTION_MAX_METRICS)
+
+/* What perf calls tool events: they are measured without a counter. */
+enum run_time {
+	TIME_DURATION,
+	TIME_USER,
+	TIME_SYSTEM,
+	NR_RUN_TIMES
+};
+
+/* Start from zero, and set @allows_times if the subcommand measures them. */
+struct selection {
+	bool allows_times;
+	struct perfctr_event_list *events;
+	enum run_time times[NR_RUN_TIMES];
+	unsigned int nr_times;
+	struct perfctr_metric *metrics[SELECTION_MAX_METRICS];
+	unsigned int nr_metrics;
+	bool has_default_metrics;
+	bool lacks_pmu; /* so the default events are software ones */
+};
+
+/* The values of -e and -M, or NULL. */
+int selection_parse(struct selection *selection, const char *events,
+		    const char *metrics);
+
+/* The length of the first metric in a list. */
+size_t selection_metric_length(const char *list);
+
+/* If nothing was asked for, takes those of @names that can be counted here. */
+int selection_default(struct selection *selection, const char *const *names);
+
+/* Adds those of @names, which end with NULL, that can be counted here. */
+int selection_add_available(struct selection *selection,
+			    const char *const *names);
+
+/*
+ * Adds the events that the metrics need. If no metric was asked for, takes the
+ * built-in ones that the events allow.
+ */
+int selection_complete(struct selection *selection);
+
+unsigned int selection_nr_events(const struct selection *selection);
+
+/* The items are the events, then the times, then the metrics. */
+unsigned int selection_first_metric(const struct selection *selection);
+/* Returns NR_RUN_TIMES for an event or a metric. */
+enum run_time selection_time(const struct selection *selection,
+			     unsigned int item);
+unsigned int selection_size(const struct selection *selection);
+const char *selection_name(const struct selection *selection,
+			   unsigned int item);
+const char *selection_unit(const struct selection *selection,
+			   unsigned int item);
+/* A value and its unit as people read them. @decimals is for a plain count. */
+struct number_text selection_show(const struct selection *selection,
+				  unsigned int item, long double value,
+				  int decimals);
+const char *selection_shown_unit(const struct selection *selection,
+				 unsigned int item);
+/* The width of the longest name. */
+int selection_width(const struct selection *selection);
+
+void selection_free(struct selection *selection);
+
+/* What would give each event a counter of its own. */
+const char *events_advise_on_counters(const struct perfctr_event_list *events);
+
+/* fail_library() after a refused set, with the remedy in the tool's terms. */
+int events_fail_open(const struct perfctr_event_list *events,
+		     bool is_exact_option);
+
+#endif
