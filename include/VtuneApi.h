@@ -122,7 +122,7 @@ void VTNameThread(const char *name);
 
 /*
  * Take no samples, in any thread, until the process resumes, execs or ends. These
- * also steer an enclosing "perfctr record", and are harmless when nothing is
+ * also act on an enclosing "perfctr record", and are harmless when nothing is
  * being sampled.
  */
 VTAPI_DIRECT void VTPause(void);

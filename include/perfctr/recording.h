@@ -185,7 +185,7 @@ perfctr_recording_symbols(const struct perfctr_recording *recording,
  * Lists the build id of every module with samples in the file's header, and
  * keeps a copy of each: see perfctr_symbols_keep().
  *
- * Return: 0; or -1, after binding all that it could.
+ * Return: 0; or -1, after keeping all that it could.
  */
 int perfctr_recording_bind(const char *path);
 

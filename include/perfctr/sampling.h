@@ -86,13 +86,13 @@ struct perfctr_sampling_summary {
  *
  * Threads of the library, which are left out of the samples, write the file, and
  * take none of the program's descriptors. exit(), or the end of the program's
- * last thread, stops the sampling and binds the file.
+ * last thread, stops the sampling as with PERFCTR_SAMPLING_BIND.
  *
  * Return: 0, or -1; EALREADY if it has been started already.
  */
 int perfctr_sampling_start(const struct perfctr_sampling_options *options);
 
-/* For perfctr_sampling_stop(): call perfctr_recording_bind() on the file. */
+/* For perfctr_sampling_stop(): keep the programs, as perfctr_recording_bind() does. */
 #define PERFCTR_SAMPLING_BIND 0x100
 
 /**
@@ -100,7 +100,7 @@ int perfctr_sampling_start(const struct perfctr_sampling_options *options);
  * @flags: 0 or PERFCTR_SAMPLING_BIND
  * @summary: gets the outcome, even after a failure to write; or NULL
  *
- * Return: 0; 1, with a message, if the file is whole but binding failed; or -1.
+ * Return: 0; 1, with a message, if the file is whole but a copy failed; or -1.
  * ESRCH means that nothing was being sampled. After any other error the file
  * holds what could be written.
  */
@@ -133,7 +133,7 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
  * perfctr_sampling_pause() - take no samples, in any thread, until resumed
  *
  * It holds for the process, and for those of its descendants that neither pause
- * nor resume themselves, until it execs or ends. It also pauses an enclosing
+ * nor resume themselves, until it execs or ends. It also acts on an enclosing
  * "perfctr record", and is harmless when nothing is being sampled. Pauses do not
  * nest. Async-signal-safe.
  */
