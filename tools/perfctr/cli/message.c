@@ -69,3 +69,10 @@ void tell_user(const char *format, ...)
 {
 	SAY("", format);
 }
+
+void *allocated(void *pointer)
+{
+	if (!pointer)
+		fatal("out of memory");
+	return pointer;
+}

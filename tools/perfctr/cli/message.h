@@ -28,4 +28,7 @@ _Noreturn void fatal(const char *format, ...) MESSAGE_PRINTF;
 void warn_user(const char *format, ...) MESSAGE_PRINTF;
 void tell_user(const char *format, ...) MESSAGE_PRINTF;
 
+/* Returns @pointer, or exits if it is NULL. */
+void *allocated(void *pointer);
+
 #endif

@@ -7,13 +7,14 @@
 
 #include "cli/listing.h"
 #include "cli/subcommand.h"
-#include "formats/format.h"
+#include "export/export.h"
 
 static const char *const format_names[] = { "chrome", "btf", "dgml", "dot",
 					    "qt",     "csv", NULL };
-static const struct format *const formats[] = { &chrome_format, &btf_format,
-						&dgml_format,	&dot_format,
-						&qt_format,	&csv_format };
+static const struct export_format *const formats[] = {
+	&chrome_format, &btf_format, &dgml_format,
+	&dot_format,	&qt_format,  &csv_format
+};
 
 /* The reason for the first failed write, which later calls would overwrite. */
 static int write_error;
@@ -43,17 +44,14 @@ static int convert(struct export *export)
 }
 
 /* Quietly, since the second pass meets the same faults. */
-static struct coverage foresee(const char *input)
+static void find_coverage(struct export *export, const char *input)
 {
-	struct trace *trace =
-		perfctr_trace_open(input, &(struct trace_options){ 0 });
-	struct coverage coverage = { 0 };
+	struct trace *trace = trace_open(input, &(struct trace_options){ 0 });
 
-	if (trace && !perfctr_trace_read(trace))
-		coverage = trace->coverage;
-	coverage.left_out = NULL;
-	perfctr_trace_free(trace);
-	return coverage;
+	if (trace && !trace_read(trace))
+		export->coverage = trace->coverage;
+	export->coverage.left_out = export->trace->coverage.left_out;
+	trace_close(trace);
 }
 
 static int write_file(struct export *export, const struct options *options,
@@ -66,8 +64,8 @@ static int write_file(struct export *export, const struct options *options,
 	if (error)
 		return error;
 	export->out = listing.stream;
-	if (export->format->foresees)
-		export->foreseen = foresee(input);
+	if (export->format->needs_coverage)
+		find_coverage(export, input);
 	error = convert(export);
 	if (has_failed(export->out))
 		error = fail("cannot write %s: %s", options->output,
@@ -92,7 +90,7 @@ static int run_export(const struct options *options)
 	if (!export.trace)
 		return fail_library();
 	result = write_file(&export, options, input);
-	perfctr_trace_free(export.trace);
+	trace_close(export.trace);
 	return result;
 }
 

@@ -14,7 +14,6 @@
 
 #include "cli/subcommand.h"
 #include "count/selection.h"
-#include "lib/profile/sampling/recorder.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
 #include "run/attach.h"
@@ -194,7 +193,7 @@ static void account_for_run(struct record *record)
 	    !record->target.earlier.count)
 		return;
 	used = target_usage(&record->target, &record->launch);
-	perfctr_sampling_note_run(record->recorder, &used.usage, used.left_out);
+	perfctr_recorder_note_run(record->recorder, &used.usage, used.left_out);
 	if (*used.left_out)
 		warn_user(
 			record->options.pid ?

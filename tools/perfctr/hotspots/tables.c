@@ -5,7 +5,6 @@
 #include <perfctr/set.h>
 #include <string.h>
 
-#include "cli/listing.h"
 #include "cli/message.h"
 #include "hotspots.h"
 
@@ -125,8 +124,8 @@ static void fill_event(struct result_row *row, const struct view *view,
 	const struct perfctr_recording_event *event = tree->event;
 
 	result_string(row, "event", event->name);
-	result_number(row, "samples", tree->samples);
-	result_number(row, "count", tree->root.total);
+	result_number(row, "samples", samples_of(tree));
+	result_number(row, "count", events_in(tree->root));
 	result_number(row, "lost", event->lost);
 	result_number(row, "throttled", event->throttled);
 	result_string(row, "status",
@@ -135,12 +134,13 @@ static void fill_event(struct result_row *row, const struct view *view,
 	if (tree != view->first)
 		result_line(row, "%s", "");
 	result_line(row, "%s: %" PRIu64 " sample%s, for %" PRIu64 " events%s%s",
-		    event->name, tree->samples, tree->samples == 1 ? "" : "s",
-		    tree->root.total, event->status ? ", " : "",
+		    event->name, samples_of(tree),
+		    samples_of(tree) == 1 ? "" : "s", events_in(tree->root),
+		    event->status ? ", " : "",
 		    event->status ? perfctr_status_name(event->status) : "");
 	result_line(row, "%s", coverage_describe(&coverage).text);
 	add_rows(row, view, tree);
-	if (format == RESULT_CSV && !tree->samples)
+	if (format == RESULT_CSV && !samples_of(tree))
 		warn_user("%s has no samples. %s", event->name,
 			  coverage_describe(&coverage).text);
 }

@@ -82,7 +82,7 @@ static void warn_of_losses(const struct view *view)
 				"%" PRIu64
 				" samples of %s were lost, beside the %" PRIu64
 				" here",
-				event->lost, event->name, tree->samples);
+				event->lost, event->name, samples_of(tree));
 		if (event->throttled)
 			warn_user("the kernel throttled %s %" PRIu64 " time%s",
 				  event->name, event->throttled,

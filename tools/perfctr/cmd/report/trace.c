@@ -7,7 +7,7 @@
 #include "trace_input.h"
 
 /* They are bound to the trace's events later, so this machine need not have them. */
-static int add_metrics(struct trace_table *table, char *list)
+static int add_metrics(struct trace_report *report, char *list)
 {
 	while (*list) {
 		char *next = list + selection_metric_length(list);
@@ -15,14 +15,14 @@ static int add_metrics(struct trace_table *table, char *list)
 
 		if (*next)
 			*next++ = '\0';
-		if (table->nr_metrics == TRACE_MAX_METRICS)
+		if (report->nr_metrics == TRACE_MAX_METRICS)
 			return fail_usage("more than %d metrics; name fewer",
 					  TRACE_MAX_METRICS);
 		metric = perfctr_metric_new(list);
 		if (!metric)
 			return fail_usage("%s", perfctr_error_message());
 		perfctr_metric_free(metric);
-		table->metrics[table->nr_metrics++] = list;
+		report->metrics[report->nr_metrics++] = list;
 		list = next + strspn(next, ", \t\r\n");
 	}
 	return 0;
@@ -31,28 +31,29 @@ static int add_metrics(struct trace_table *table, char *list)
 int report_trace(const char *input, const struct options *options,
 		 struct listing *listing)
 {
-	struct trace_table table = { .csv = options->format == RESULT_CSV,
-				     .sizes = options->sizes };
+	struct trace_report report = { .format = options->format,
+				       .sizes = options->sizes };
 	char *metrics = strdupa(options->metrics ?: "");
-	int result = add_metrics(&table, metrics);
+	int result = add_metrics(&report, metrics);
 	struct trace *trace;
 
 	if (result)
 		return result;
 	trace = trace_input_open(
-		input, (struct trace_options){ .per_lane = options->threads });
+		input,
+		(struct trace_options){ .per_thread = options->threads });
 	if (!trace || trace_input_read(trace)) {
 		result = fail_library();
-	} else if (table.sizes && !trace->has_heap) {
+	} else if (report.sizes && !trace->has_heap) {
 		result = fail(
 			"%s has no allocations; record it with perfctr trace --memory, which cannot reach a static program",
 			input);
-	} else if (perfctr_trace_print_table(trace, &table, listing->stream)) {
+	} else if (trace_write_report(trace, &report, listing->stream)) {
 		result = fail_library();
 	} else {
 		listing->has_written = true;
 		result = trace_input_status(trace);
 	}
-	perfctr_trace_free(trace);
+	trace_close(trace);
 	return result;
 }
