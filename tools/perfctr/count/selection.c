@@ -223,8 +223,6 @@ int selection_complete(struct selection *selection)
 	if (make_list(selection))
 		return -ENOMEM;
 	selection->has_default_metrics = !selection->nr_metrics;
-	if (selection->has_default_metrics)
-		return add_possible_metrics(selection);
 	for (i = 0; i < selection->nr_metrics; i++) {
 		struct perfctr_metric *metric = selection->metrics[i];
 		/* A user's formula means what it says; a built-in one adapts. */
@@ -235,10 +233,13 @@ int selection_complete(struct selection *selection)
 					PERFCTR_METRIC_ADD_EVENTS))
 			return fail_name();
 	}
-	/* A set needs an event, even if the metrics use none. */
-	if (!selection_nr_events(selection))
-		return add_events(selection, "task-clock");
-	return 0;
+	/* A set needs an event, even if only times and constants are wanted. */
+	if (!selection_nr_events(selection) &&
+	    add_events(selection, "task-clock"))
+		return -ECANCELED;
+	return selection->has_default_metrics ?
+		       add_possible_metrics(selection) :
+		       0;
 }
 
 unsigned int selection_nr_events(const struct selection *selection)
