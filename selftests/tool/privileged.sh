@@ -51,6 +51,8 @@ an_event_that_never_had_a_counter_gives_no_number()
 	exits 0 $hog perfctr stat -j -o - -e instructions --metric x=instructions work 5
 	holds '[.events[0], .metrics[0]] |
 		all(.value == null and .status == "not counted")'
+	refused 0 "stop the counters' other users" $hog perfctr stat -a -e instructions true
+	[ "$(grep -c fewer err)" = 0 ]
 }
 
 a_set_id_program_is_reported_as_cut()
@@ -61,7 +63,7 @@ a_set_id_program_is_reported_as_cut()
 	holds '.events[0].status == "cut"'
 }
 
-doctor_mends_the_fast_read()
+doctor_fixes_the_fast_read()
 {
 	switch=$(by_arch /proc/sys/kernel/perf_user_access /sys/devices/cpu/rdpmc)
 	clean_up() { echo 1 >"$switch"; }
@@ -73,7 +75,7 @@ doctor_mends_the_fast_read()
 }
 
 run_tests \
-	doctor_mends_the_fast_read \
+	doctor_fixes_the_fast_read \
 	stat_agrees_with_perf_on_a_forking_threaded_program \
 	the_defaults_include_kernel_mode \
 	whole_cpus_include_other_processes \

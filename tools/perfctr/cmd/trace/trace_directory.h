@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A trace's directory, as perfctr trace looks after it. */
+#ifndef TOOL_TRACE_DIRECTORY_H
+#define TOOL_TRACE_DIRECTORY_H
+
+#include "lib/trace/format.h"
+#include "lib/util/handover.h"
+#include "lib/util/output.h"
+
+extern const struct output_kind trace_output;
+
+struct trace_survey {
+	uint64_t nr_processes, bytes;
+	uint64_t nr_expired; /* files that were removed for their age */
+	struct trace_losses losses;
+};
+
+/*
+ * Trims the files whose processes have all gone, and removes those that hold
+ * nothing, or nothing as recent as their ring. Returns what is left.
+ */
+struct trace_survey trace_directory_tidy(const char *path);
+
+/* For a struct handover: a new file, if @peer is a process of our command. */
+int trace_directory_give_file(const struct ucred *peer, void *directory);
+
+int trace_directory_write_run(const char *path, const struct trace_run *run);
+
+#endif
