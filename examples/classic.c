@@ -29,7 +29,7 @@ int main(void)
 	if (vperfctr_read_ctrs(self, &after) < 0)
 		err(1, "vperfctr_read_ctrs");
 
-	printf("a million turns of a loop on %s\n",
+	printf("a million iterations of a loop on %s\n",
 	       perfctr_info_cpu_name(&info));
 	printf("tsc %llu\n", after.tsc - before.tsc);
 	if (control.cpu_control.nractrs)

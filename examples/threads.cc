@@ -10,14 +10,14 @@ struct Cost {
 	uint64_t first, second;
 };
 
-static Cost work(int turns)
+static Cost work(int iterations)
 {
 	Counters counters;
 	Cost start, end;
 
 	counters.threadinit();
 	bool exact = counters.writeCounters(&start.first, &start.second);
-	for (volatile int i = 0; i < turns;)
+	for (volatile int i = 0; i < iterations;)
 		i = i + 1;
 	if (!counters.writeCounters(&end.first, &end.second) || !exact)
 		throw std::runtime_error("the counts are not exact");
@@ -34,14 +34,15 @@ int main(int argc, char **argv)
 
 	try {
 		Counters::init(first, second);
-		for (int turns : { 1000000, 2000000, 3000000 })
-			threads.push_back(
-				std::async(std::launch::async, work, turns));
+		for (int iterations : { 1000000, 2000000, 3000000 })
+			threads.push_back(std::async(std::launch::async, work,
+						     iterations));
 		for (auto &thread : threads) {
 			Cost cost = thread.get();
 
-			std::cout << ++millions << " million turns: " << first
-				  << ' ' << cost.first << ' ' << second << ' '
+			std::cout << ++millions
+				  << " million iterations: " << first << ' '
+				  << cost.first << ' ' << second << ' '
 				  << cost.second << '\n';
 		}
 	} catch (const std::exception &error) {

@@ -21,13 +21,13 @@ extern "C" {
 /**
  * perfctr_event_lookup() - encode one event
  * @name: what perfctr_event_parse() takes, a PAPI preset, an alias in sysfs,
- *	pmu/term=value,.../, or a native name with its unit masks. Letter case
- *	and spaces do not matter. It may end in a colon and any of u, k and h;
- *	the default is user mode.
+ *	pmu/term=value,.../, or a native name with its unit masks. Each may have
+ *	the terms and modes that perfctr_event_parse() describes.
  * @event: the result
  *
- * Return: 0, or -1 with ENOENT for an unknown name, EINVAL for bad syntax, or
- * EOPNOTSUPP for a known name that cannot be counted here.
+ * Return: 0, or -1 with ENOENT for an unknown name, EINVAL for bad syntax,
+ * EOPNOTSUPP for a known name that cannot be counted here, or ELIBACC if libpfm4
+ * is needed and cannot be loaded.
  */
 int perfctr_event_lookup(const char *name, struct perfctr_set_event *event);
 
@@ -104,6 +104,9 @@ unsigned int perfctr_event_list_size(const struct perfctr_event_list *list);
 /**
  * perfctr_event_list_events() - the encodings, as an array that @list keeps
  * @list: the list
+ *
+ * An event's period is that of its period= term, or with PERFCTR_EVENT_FREQUENCY
+ * that of its freq= term, or 0.
  */
 const struct perfctr_set_event *
 perfctr_event_list_events(const struct perfctr_event_list *list);
@@ -128,10 +131,27 @@ perfctr_event_list_names(const struct perfctr_event_list *list);
 double perfctr_event_list_scale(const struct perfctr_event_list *list,
 				unsigned int index, const char **unit);
 
+enum perfctr_event_modes {
+	PERFCTR_MODES_NONE, /* it counts the same in any mode, like a clock */
+	PERFCTR_MODES_IMPLIED, /* user mode, because its name gives none */
+	PERFCTR_MODES_NAMED
+};
+
+/**
+ * perfctr_event_list_modes() - how an event came by its privilege modes
+ * @list: the list
+ * @index: the event's position
+ */
+enum perfctr_event_modes
+perfctr_event_list_modes(const struct perfctr_event_list *list,
+			 unsigned int index);
+
 /**
  * perfctr_event_list_open() - start counting the events
  * @list: the list
  * @options: or NULL
+ *
+ * The periods in the names apply as for perfctr_set_open().
  *
  * Return: as for perfctr_set_open_events().
  */
@@ -164,7 +184,7 @@ typedef int perfctr_event_visit_fn(const char *name, const char *description,
  * @visit: called for each
  * @data: passed to @visit
  *
- * Return: 0, or the first other value that @visit returned.
+ * Return: 0, the first other value that @visit returned, or -1 with ELIBACC.
  */
 int perfctr_event_for_each(unsigned int sources, perfctr_event_visit_fn *visit,
 			   void *data);

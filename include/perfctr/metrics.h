@@ -70,11 +70,11 @@ perfctr_metric_info(const struct perfctr_metric *metric);
 
 /* Append the events that the list lacks, instead of failing. */
 #define PERFCTR_METRIC_ADD_EVENTS 0x01
-/* Events that name no domain count kernel mode too, as if they ended in :uk. */
+/* Events that name no mode count kernel mode too, as if they ended in :uk. */
 #define PERFCTR_METRIC_WITH_KERNEL 0x02
 
 /**
- * perfctr_metric_bind() - find the metric's events in a list
+ * perfctr_metric_bind() - find the metric's events in a list, by their names
  * @metric: the metric, which remembers their positions
  * @list: the list, which a failure leaves as it was
  * @flags: PERFCTR_METRIC_* bits

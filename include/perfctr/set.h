@@ -91,6 +91,9 @@ struct perfctr_set_options {
  * @names: a comma-separated list of what perfctr_event_parse() takes
  * @options: or NULL
  *
+ * A period in a name applies if the options have a callback or a ring, and no
+ * periods of their own.
+ *
  * Return: a set for perfctr_set_close(), or NULL.
  */
 struct perfctr_set *perfctr_set_open(const char *names,
@@ -218,13 +221,13 @@ int perfctr_set_fd(const struct perfctr_set *set);
 
 /**
  * perfctr_event_parse() - look up one of perf's generic names
- * @name: a hardware, cache or software event, "tsc", or rNNN in hex; then
- *	optionally a colon and any of u, k and h for the domains. The default is
- *	user mode. Letter case and surrounding spaces do not matter, but perf's
- *	:H, for the host, is refused.
+ * @name: a hardware, cache or software event, "tsc", or rNNN in hex. The terms
+ *	period, freq and name may follow, as in cycles/period=1000/, and then a
+ *	colon with any of u, k and h for the modes. The default is user mode.
+ *	Letter case and spaces do not matter, but perf's :H is refused.
  * @event: the result
  *
- * Return: 0, or -1 with ENOENT for an unknown name or EINVAL for bad domains.
+ * Return: 0, or -1 with ENOENT for an unknown name or EINVAL for bad syntax.
  */
 int perfctr_event_parse(const char *name, struct perfctr_set_event *event);
 

@@ -34,7 +34,7 @@ struct perfctr_symbols;
  * information is found as a debugger would find it.
  *
  * Return: an object for perfctr_symbols_close(), or NULL; ESTALE means that
- * @path is another build by now.
+ * @path is another build by now, and ELIBACC that libdw cannot be loaded.
  */
 struct perfctr_symbols *perfctr_symbols_open(const char *path,
 					     const char *build_id);

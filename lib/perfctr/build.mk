@@ -6,6 +6,7 @@ LIBPERFCTR_SOURCES := $(wildcard lib/perfctr/*.c codec/*.c)
 LIBPERFCTR_FLAGS := -z nodelete -z now
 
 $(call library,perfctr,6,$(LIBPERFCTR_SOURCES),$(LIBPERFCTR_FLAGS),lib/perfctr/exports.map)
+$(call archive,perfctr,$(LIBPERFCTR_SOURCES),lib/perfctr/exports.map)
 
 # Programs built for i386 know the library as libperfctr.so.5.
 CC_I386 ?= i686-linux-gnu-gcc
@@ -16,7 +17,7 @@ LIBPERFCTR_I386 := $(OUT)/lib32/libperfctr.so.5
 LIBDIR_I386 ?= $(PREFIX)/lib32
 
 $(LIBPERFCTR_I386): $(LIBPERFCTR_SOURCES) lib/perfctr/exports.map \
-		$(wildcard lib/perfctr/*.h codec/*.h) $(shell find include -name '*.h')
+		$(wildcard lib/perfctr/*.h codec/*.h) lib/util/text.h $(shell find include -name '*.h')
 	$(call step,CC) mkdir -p $(@D) && $(CC_I386) $(COMPILE_I386) -fPIC -shared \
 		-o $@ -Wl,-soname,$(@F) -Wl,-z,defs,-z,relro $(LIBPERFCTR_FLAGS) \
 		-Wl,--version-script=lib/perfctr/exports.map $(LIBPERFCTR_SOURCES)

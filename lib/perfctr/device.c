@@ -40,8 +40,8 @@ int perfctr_device_open(void)
 	if (fd >= 0)
 		return fd;
 	error = errno;
-	return perfctr_error_set(error, "cannot open " DEVICE ": %s",
-				 why_not_open(error));
+	return fail_with(error, "cannot open " DEVICE ": %s",
+			 why_not_open(error));
 }
 
 int perfctr_device_open_classic(void)
@@ -51,7 +51,7 @@ int perfctr_device_open_classic(void)
 	if (fd < 0 || !perfctr_abi_check_fd(fd))
 		return fd;
 	perfctr_device_close(fd);
-	return -1;
+	return -errno;
 }
 
 void perfctr_device_close(int fd)
@@ -90,30 +90,29 @@ int perfctr_device_call(int fd, unsigned long command,
 		buf[RDSIZE] = perfctr_encode(request_layout, request,
 					     buf + STREAM, room);
 	result = ioctl(fd, command, buf);
+	if (result < 0)
+		result = -errno;
 	if (!reply_layout || (result < 0 && command != PERFCTR_SET_OPEN))
 		return result;
 	if (perfctr_decode(reply_layout, reply, buf + STREAM, buf[RDSIZE]) &&
-	    result >= 0) {
-		errno = EPROTO;
-		return -1;
-	}
+	    result >= 0)
+		return -EPROTO;
 	return result;
 }
 
-const struct perfctr_page *perfctr_page_map(int fd)
+int perfctr_page_map(int fd, const struct perfctr_page **result)
 {
 	size_t size = getpagesize();
 	const struct perfctr_page *page = mmap(NULL, size, PROT_READ,
 					       MAP_SHARED, fd,
 					       PERFCTR_PGOFF_PAGE * size);
 
-	if (page == MAP_FAILED) {
-		perfctr_error_set(errno, "cannot map the counters' page: %m");
-		return NULL;
-	}
+	if (page == MAP_FAILED)
+		return fail_with(errno, "cannot map the counters' page: %m");
 	/* Take the page fault now, not in the middle of a measurement. */
 	(void)*(const volatile __u32 *)&page->sequence;
-	return page;
+	*result = page;
+	return 0;
 }
 
 void perfctr_page_unmap(const struct perfctr_page *page)

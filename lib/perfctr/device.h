@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The device and its marshalled calls. Failures give -1 or NULL, and errno. */
+/* The device and its marshalled calls. */
 #ifndef PERFCTR_DEVICE_H
 #define PERFCTR_DEVICE_H
 
 #include "codec/marshal.h"
+#include "failure.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
@@ -23,22 +24,25 @@ int perfctr_device_call(int fd, unsigned long command,
 			const void *request,
 			const struct perfctr_layout *reply_layout, void *reply);
 
+/* These two fail as a classic call does, with -1 and errno. */
 static inline int perfctr_device_get(int fd, unsigned long command,
 				     const struct perfctr_layout *layout,
 				     void *reply)
 {
-	return perfctr_device_call(fd, command, NULL, NULL, layout, reply);
+	return to_public(
+		perfctr_device_call(fd, command, NULL, NULL, layout, reply));
 }
 
 static inline int perfctr_device_put(int fd, unsigned long command,
 				     const struct perfctr_layout *layout,
 				     const void *request)
 {
-	return perfctr_device_call(fd, command, layout, request, NULL, NULL);
+	return to_public(
+		perfctr_device_call(fd, command, layout, request, NULL, NULL));
 }
 
 /* The page of the fast read. Leaves a message on failure. */
-const struct perfctr_page *perfctr_page_map(int fd);
+int perfctr_page_map(int fd, const struct perfctr_page **result);
 void perfctr_page_unmap(const struct perfctr_page *page);
 
 #endif

@@ -145,7 +145,7 @@ int perfctr_error_refused(int error, const struct perfctr_set_reply *reply,
 		snprintf(cause, sizeof(cause), "%s", explain_errno(error));
 	perfctr_error_set(error, "cannot count %s: %s", subject, cause);
 	refusal = *reply;
-	return -1;
+	return -error;
 }
 
 const char *perfctr_why_no_control(int error)

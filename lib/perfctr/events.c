@@ -3,9 +3,12 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "device.h"
+#include "event_syntax.h"
 #include "events.h"
+#include "lib/util/text.h"
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
@@ -77,114 +80,166 @@ static const struct generic_event generic_events[] = {
 	LOADS("node", NODE),
 	STORES("node", NODE),
 	PREFETCHES("node", NODE),
+	SOFTWARE("dummy", NULL, DUMMY),
+	SOFTWARE("bpf-output", NULL, BPF_OUTPUT),
 };
+
+/* The last two never count anything. */
+#define NR_LISTED (ARRAY_SIZE(generic_events) - 2)
 
 const char *perfctr_event_generic_name(unsigned int index)
 {
-	return index < ARRAY_SIZE(generic_events) ? generic_events[index].name :
-						    NULL;
+	return index < NR_LISTED ? generic_events[index].name : NULL;
 }
 
-/* Not tolower(): in a Turkish locale that leaves the I of INSTRUCTIONS. */
-static int lower(char letter)
-{
-	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
+#define MAX_SPELLINGS 4
 
-static bool spells(const char *text, size_t length, const char *name)
+/* perf's words for each field of a cache event's config, by its value. */
+static const char *const cache_words[][MAX_SPELLINGS] = {
+	[PERF_COUNT_HW_CACHE_L1D] = { "l1-dcache", "l1-d", "l1d", "l1-data" },
+	[PERF_COUNT_HW_CACHE_L1I] = { "l1-icache", "l1-i", "l1i",
+				      "l1-instruction" },
+	/* Not perf's "L2", which is the last level whatever the CPU has. */
+	[PERF_COUNT_HW_CACHE_LL] = { "llc" },
+	[PERF_COUNT_HW_CACHE_DTLB] = { "dtlb", "d-tlb", "data-tlb" },
+	[PERF_COUNT_HW_CACHE_ITLB] = { "itlb", "i-tlb", "instruction-tlb" },
+	[PERF_COUNT_HW_CACHE_BPU] = { "branch", "bpu", "btb", "bpc" },
+	[PERF_COUNT_HW_CACHE_NODE] = { "node" },
+};
+
+static const char *const operation_words[][MAX_SPELLINGS] = {
+	[PERF_COUNT_HW_CACHE_OP_READ] = { "load", "loads", "read" },
+	[PERF_COUNT_HW_CACHE_OP_WRITE] = { "store", "stores", "write" },
+	[PERF_COUNT_HW_CACHE_OP_PREFETCH] = { "prefetch", "prefetches",
+					      "speculative-read",
+					      "speculative-load" },
+};
+
+static const char *const result_words[][MAX_SPELLINGS] = {
+	[PERF_COUNT_HW_CACHE_RESULT_ACCESS] = { "refs", "reference", "ops",
+						"access" },
+	[PERF_COUNT_HW_CACHE_RESULT_MISS] = { "misses", "miss" },
+};
+
+/* Moves *@text past the word, and past a hyphen that leads to another. */
+static bool take_word(const char **text, const char *word)
 {
-	if (!name)
-		return false;
-	for (; length; length--)
-		if (lower(*text++) != lower(*name++))
+	const char *next = *text;
+
+	while (*word)
+		if (text_lower(*next++) != *word++)
 			return false;
-	return !*name;
-}
-
-static bool look_up(const char *name, size_t length,
-		    struct perfctr_set_event *event)
-{
-	const struct generic_event *known = generic_events;
-
-	for (; known < generic_events + ARRAY_SIZE(generic_events); known++) {
-		if (spells(name, length, known->name) ||
-		    spells(name, length, known->alias)) {
-			event->type = known->type;
-			event->config = known->config;
-			return true;
-		}
-	}
-	if (length < 2 || length > 1 + 16 || lower(*name) != 'r' ||
-	    strspn(name + 1, HEX_DIGITS) != length - 1)
+	if (*next && (*next++ != '-' || !*next))
 		return false;
-	event->type = PERF_TYPE_RAW;
-	event->config = strtoull(name + 1, NULL, 16);
+	*text = next;
 	return true;
 }
 
-/* Returns 0 if there is a stray letter, or none. */
-static uint32_t parse_domains(const char *letters)
+/* Returns the value of the field that *@text starts with, or -1. */
+static int take_field(const char **text,
+		      const char *const words[][MAX_SPELLINGS], int nr_values)
 {
-	uint32_t flags = 0;
+	for (int value = 0; value < nr_values; value++)
+		for (int i = 0; i < MAX_SPELLINGS && words[value][i]; i++)
+			if (take_word(text, words[value][i]))
+				return value;
+	return -1;
+}
 
-	for (; *letters; letters++) {
-		if (lower(*letters) == 'u')
-			flags |= PERFCTR_EVENT_USER;
-		else if (lower(*letters) == 'k')
-			flags |= PERFCTR_EVENT_KERNEL;
-		else if (lower(*letters) == 'h')
-			flags |= PERFCTR_EVENT_HYPERVISOR;
-		else if (!perfctr_is_space(*letters))
-			return 0;
+#define TAKE_FIELD(text, words) take_field(text, words, ARRAY_SIZE(words))
+
+static const struct generic_event *find_encoding(uint32_t type, uint64_t config)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++)
+		if (generic_events[i].type == type &&
+		    generic_events[i].config == config)
+			return &generic_events[i];
+	return NULL;
+}
+
+/* A cache, then an operation and a result in either order: loads, by default. */
+static const struct generic_event *find_cache_event(const char *name)
+{
+	int cache = TAKE_FIELD(&name, cache_words);
+	int operation = TAKE_FIELD(&name, operation_words);
+	int result = TAKE_FIELD(&name, result_words);
+
+	if (operation < 0)
+		operation = TAKE_FIELD(&name, operation_words);
+	if (cache < 0 || *name)
+		return NULL;
+	return find_encoding(PERF_TYPE_HW_CACHE,
+			     cache | MAX(operation, 0) << 8 |
+				     MAX(result, 0) << 16);
+}
+
+static const struct generic_event *find_name(const char *name)
+{
+	const struct generic_event *known = generic_events;
+
+	for (; known < generic_events + ARRAY_SIZE(generic_events); known++)
+		if (text_equal(name, known->name) ||
+		    (known->alias && text_equal(name, known->alias)))
+			return known;
+	return find_cache_event(name);
+}
+
+static bool look_up(const char *name, struct perfctr_set_event *event)
+{
+	const struct generic_event *known = find_name(name);
+	size_t length;
+
+	if (known) {
+		event->type = known->type;
+		event->config = known->config;
+		return true;
 	}
-	return flags;
+	if (text_lower(*name++) != 'r')
+		return false;
+	if (name[0] == '0' && text_lower(name[1]) == 'x')
+		name += 2;
+	length = strspn(name, HEX_DIGITS);
+	event->type = PERF_TYPE_RAW;
+	event->config = strtoull(name, NULL, 16);
+	return length && length <= 16 && !name[length];
+}
+
+static int resolve(struct parsed_event *parsed, struct perfctr_set_event *event)
+{
+	char *modifier = strchr(parsed->base, ':');
+
+	if (modifier)
+		*modifier++ = '\0';
+	*event = event_settings(parsed);
+	if (!look_up(parsed->base, event))
+		return fail_with(
+			ENOENT,
+			"unknown event '%.200s': this call takes the generic names of 'perfctr list' and rNNN; for PAPI presets, PMU terms and native names use perfctr_event_list_parse()",
+			parsed->name);
+	if (modifier)
+		return event_fail_modifier(parsed->name, modifier);
+	if (parsed->terms && *parsed->terms)
+		return event_fail_terms(parsed->name);
+	return 0;
 }
 
 int perfctr_event_parse(const char *name, struct perfctr_set_event *event)
 {
-	const char *colon;
-	size_t length;
+	struct parsed_event parsed;
+	int error = event_parse_name(name, &parsed);
 
-	name += perfctr_count_spaces(name);
-	colon = strchrnul(name, ':');
-	length = colon - name;
-	while (length && perfctr_is_space(name[length - 1]))
-		length--;
-
-	*event = (struct perfctr_set_event){ 0 };
-	if (!look_up(name, length, event))
-		return perfctr_error_set(
-			ENOENT,
-			"unknown event '%.*s': it is neither a generic name nor rNNN; 'perfctr list' shows the names",
-			length > 200 ? 200 : (int)length, name);
-	/* Beside other capitals it cannot be perf's letter. */
-	if (strchr(colon, 'H') && !strpbrk(colon, "UK"))
-		return perfctr_error_set(
-			EINVAL,
-			"bad domains in '%.200s': perf's :H, for the host, is always in force; leave it out, or use :h for the hypervisor",
-			name);
-	event->flags = *colon ? parse_domains(colon + 1) : PERFCTR_EVENT_USER;
-	if (!event->flags)
-		return perfctr_error_set(
-			EINVAL,
-			"bad domains in '%.200s': after the colon use u (user), k (kernel) or h (hypervisor)",
-			name);
-	return 0;
+	return to_public(error ? error : resolve(&parsed, event));
 }
 
 void perfctr_event_describe(const struct perfctr_set_event *event, char *name,
 			    size_t size)
 {
-	unsigned int i;
+	const struct generic_event *known =
+		find_encoding(event->type, event->config);
 
-	for (i = 0; i < ARRAY_SIZE(generic_events); i++) {
-		if (generic_events[i].type == event->type &&
-		    generic_events[i].config == event->config) {
-			snprintf(name, size, "%s", generic_events[i].name);
-			return;
-		}
-	}
-	if (event->type == PERF_TYPE_RAW)
+	if (known)
+		snprintf(name, size, "%s", known->name);
+	else if (event->type == PERF_TYPE_RAW)
 		snprintf(name, size, "r%llx", event->config);
 	else
 		snprintf(name, size, "event 0x%llx of type %u", event->config,
@@ -194,19 +249,19 @@ void perfctr_event_describe(const struct perfctr_set_event *event, char *name,
 /* Moves *@text past the number and the spaces around it. */
 static bool parse_cpu(const char **text, unsigned long *cpu)
 {
-	const char *digits = *text + perfctr_count_spaces(*text);
+	const char *digits = text_skip_spaces(*text);
 	char *end;
 
 	if (!strspn(digits, DIGITS))
 		return false;
 	*cpu = strtoul(digits, &end, 10);
-	*text = end + perfctr_count_spaces(end);
+	*text = text_skip_spaces(end);
 	return *cpu < PERFCTR_CPU_WORDS * 32;
 }
 
 int perfctr_cpu_list_parse(const char *list, uint32_t mask[PERFCTR_CPU_WORDS])
 {
-	const char *text = list + perfctr_count_spaces(list);
+	const char *text = text_skip_spaces(list);
 	unsigned long cpu, last;
 
 	memset(mask, 0, PERFCTR_CPU_WORDS * sizeof(*mask));

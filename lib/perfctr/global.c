@@ -102,7 +102,7 @@ int gperfctr_read(const struct gperfctr *global,
 					 &gperfctr_cpu_state_only_cpu_layout,
 					 state, &gperfctr_cpu_state_layout,
 					 state);
-	int error = result < 0 ? errno : ENODATA;
+	int error = result < 0 ? -result : ENODATA;
 
 	if (result >= 0 && (control->tsc_on & 1 || control->nractrs))
 		return result;

@@ -40,25 +40,26 @@ static int ask_device(int fd, unsigned long command,
 	int result;
 
 	if (fd < 0)
-		return -1;
-	result = perfctr_device_get(fd, command, layout, reply);
-	if (result < 0)
-		perfctr_error_set(errno,
-				  "cannot ask the driver about the CPU: %m");
+		return fd;
+	result = perfctr_device_call(fd, command, NULL, NULL, layout, reply);
 	perfctr_device_close(fd);
+	if (result < 0)
+		return fail_with(-result,
+				 "cannot ask the driver about the CPU: %s",
+				 strerror(-result));
 	return result;
 }
 
 int perfctr_get_info(struct perfctr_info *info)
 {
-	return ask_device(perfctr_device_open_classic(), PERFCTR_INFO,
-			  &perfctr_info_layout, info);
+	return to_public(ask_device(perfctr_device_open_classic(), PERFCTR_INFO,
+				    &perfctr_info_layout, info));
 }
 
 int perfctr_get_machine(struct perfctr_machine *machine)
 {
-	return ask_device(perfctr_device_open(), PERFCTR_MACHINE,
-			  &perfctr_machine_layout, machine);
+	return to_public(ask_device(perfctr_device_open(), PERFCTR_MACHINE,
+				    &perfctr_machine_layout, machine));
 }
 
 struct perfctr_cpus_info *perfctr_cpus_info(int fd)

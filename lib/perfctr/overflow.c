@@ -146,17 +146,16 @@ int perfctr_overflow_start(struct perfctr_set *set,
 	int id, signo;
 
 	if (!options->overflow)
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"bad options: a period has nowhere to report; give an overflow callback or a ring");
 	signo = perfctr_signal_borrow(options->overflow_signal, on_signal);
 	if (signo < 0)
-		return -1;
+		return signo;
 	listener = reserve_listener();
 	if (!listener) {
 		perfctr_signal_return(signo, on_signal);
-		return perfctr_error_set(ENOMEM,
-					 "cannot open a set: out of memory");
+		return fail_with(ENOMEM, "cannot open a set: out of memory");
 	}
 	config->signo = signo;
 	listener->signo = signo;

@@ -50,7 +50,7 @@ struct perfctr_set {
 
 struct perfctr_set_calls perfctr_set_calls_for(unsigned int nr_events);
 
-/* Opens the set's descriptor. Returns the set's id, or -1 with a message. */
+/* Opens the set's descriptor. Returns the set's id. */
 int perfctr_set_start(struct perfctr_set *set,
 		      const struct perfctr_set_config *config,
 		      const char *const *names);
@@ -69,7 +69,7 @@ void perfctr_overflow_stop(struct perfctr_set *set);
 void perfctr_rows_move(struct perfctr_set *set, int sign);
 void perfctr_rows_clear(struct perfctr_set *set);
 void perfctr_rows_free(struct perfctr_set *set);
-/* Reads every row, and sums them. Returns 0 or a negative errno. */
+/* Reads every row, and sums them. */
 int perfctr_rows_ask(struct perfctr_set *set, struct perfctr_snapshot *totals);
 /* Turns the kernel's counts for @row, from 1, into the user's. */
 void perfctr_rows_apply(const struct perfctr_set *set, unsigned int row,

@@ -7,7 +7,7 @@
 
 #include "device.h"
 #include "error.h"
-#include "events.h"
+#include "event_syntax.h"
 #include "set.h"
 
 /* The size of the options in the first release. */
@@ -30,7 +30,7 @@ static int copy_options(struct perfctr_set_options *options,
 	if (!given->size && !memcmp(given, &defaults, FIRST_OPTIONS_SIZE))
 		return 0;
 	if (given->size < FIRST_OPTIONS_SIZE)
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"bad options: their size is %zu; set it to sizeof(struct perfctr_set_options)",
 			given->size);
@@ -38,7 +38,7 @@ static int copy_options(struct perfctr_set_options *options,
 	for (i = sizeof(*options); i < given->size && !newer; i++)
 		newer = ((const char *)given)[i];
 	if (newer)
-		return perfctr_error_set(
+		return fail_with(
 			E2BIG,
 			"bad options: they use a field that libperfctr " PERFCTR_VERSION
 			" lacks; zero the whole structure first, or upgrade the library");
@@ -84,7 +84,7 @@ static int configure(struct perfctr_set_config *config,
 		.max_samples = options->max_samples,
 	};
 	if (!nr_events)
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"cannot count: the list of events is empty; name one, such as instructions");
 	if (nr_events > PERFCTR_SET_MAX_EVENTS) {
@@ -103,10 +103,11 @@ static int configure(struct perfctr_set_config *config,
 	if (!options->cpus || !*options->cpus)
 		return 0;
 	if (options->target != PERFCTR_TARGET_CPUS)
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"bad options: a thread is counted on every CPU; drop the list of CPUs, or set the target to PERFCTR_TARGET_CPUS");
-	return perfctr_cpu_list_parse(options->cpus, config->cpus);
+	return perfctr_cpu_list_parse(options->cpus, config->cpus) ? -EINVAL :
+								     0;
 }
 
 /* Searching the unused events and CPUs would be an eighth of an open's cost. */
@@ -134,24 +135,23 @@ int perfctr_set_start(struct perfctr_set *set,
 	int device = perfctr_device_open();
 
 	if (device < 0)
-		return -1;
+		return device;
 	layout.fields = memcpy(fields, layout.fields, sizeof(fields));
 	trim_arrays(fields, layout.nr_fields, config);
 	set->fd = perfctr_device_call(device, PERFCTR_SET_OPEN, &layout, config,
 				      &perfctr_set_reply_layout, &reply);
 	perfctr_device_close(device);
 	if (set->fd < 0)
-		return perfctr_error_refused(errno, &reply, config, names);
+		return perfctr_error_refused(-set->fd, &reply, config, names);
 	return reply.id;
 }
 
 static int use_page(struct perfctr_set *set)
 {
-	const struct perfctr_page *page = perfctr_page_map(set->fd);
+	int error = perfctr_page_map(set->fd, &set->reader.page);
 
-	if (!page)
-		return -1;
-	set->reader.page = page;
+	if (error)
+		return error;
 	set->owner = perfctr_this_thread();
 	set->reader.thread = set->owner;
 	return 0;
@@ -165,7 +165,7 @@ perfctr_set_open_events(const struct perfctr_set_event *events,
 	struct perfctr_set_options options;
 	struct perfctr_set_config config;
 	struct perfctr_set *set;
-	int id;
+	int result;
 
 	if (copy_options(&options, given) ||
 	    configure(&config, events, nr_events, &options))
@@ -183,11 +183,14 @@ perfctr_set_open_events(const struct perfctr_set_event *events,
 	set->has_rows = config.target != PERFCTR_TARGET_THREAD;
 
 	if (wants_signals(&config))
-		id = perfctr_overflow_start(set, &config, names, &options);
+		result = perfctr_overflow_start(set, &config, names, &options);
 	else
-		id = perfctr_set_start(set, &config, names);
-	if (id < 0 || (config.flags & PERFCTR_SET_USER_READ && use_page(set))) {
+		result = perfctr_set_start(set, &config, names);
+	if (result >= 0 && config.flags & PERFCTR_SET_USER_READ)
+		result = use_page(set);
+	if (result < 0) {
 		perfctr_set_close(set);
+		errno = -result;
 		return NULL;
 	}
 	return set;
@@ -201,30 +204,17 @@ struct perfctr_set *perfctr_set_open(const char *list,
 	const char *names[ARRAY_SIZE(events)];
 	char *copy = strdup(list ? list : ""), *rest = copy;
 	struct perfctr_set *set = NULL;
-	unsigned int count;
+	unsigned int count = 0;
 
 	if (!copy) {
 		perfctr_error_set(ENOMEM, "cannot open a set: out of memory");
 		return NULL;
 	}
-	if (!copy[perfctr_count_spaces(copy)])
-		rest = NULL;
-	for (count = 0; rest && count < ARRAY_SIZE(events); count++) {
-		char *name = strsep(&rest, ","), *end = strchr(name, '\0');
-
-		name += perfctr_count_spaces(name);
-		while (end > name && perfctr_is_space(end[-1]))
-			*--end = '\0';
-		if (!*name) {
-			perfctr_error_set(
-				EINVAL,
-				"bad event list '%.200s': a name is missing; remove the stray comma",
-				list);
+	while (count < ARRAY_SIZE(events) &&
+	       (names[count] = event_next_name(&rest))) {
+		if (perfctr_event_parse(names[count], &events[count]))
 			goto out;
-		}
-		if (perfctr_event_parse(name, &events[count]))
-			goto out;
-		names[count] = name;
+		event_drop_unused_period(&events[count++], options);
 	}
 	set = perfctr_set_open_events(events, names, count, options);
 out:

@@ -9,25 +9,17 @@
 
 static const struct perfctr_snapshot zeroes;
 
-static int keep_errno(int result, int saved)
-{
-	if (result < 0) {
-		result = -errno;
-		errno = saved;
-	}
-	return result;
-}
-
 static int ask_state(const struct perfctr_set *set, unsigned int target,
 		     struct perfctr_set_state *state)
 {
 	const struct perfctr_set_query query = { .target = target };
 	int saved = errno;
+	int error = perfctr_device_call(set->fd, PERFCTR_SET_READ,
+					&perfctr_set_query_layout, &query,
+					&perfctr_set_state_layout, state);
 
-	return keep_errno(perfctr_device_call(set->fd, PERFCTR_SET_READ,
-					      &perfctr_set_query_layout, &query,
-					      &perfctr_set_state_layout, state),
-			  saved);
+	errno = saved;
+	return error;
 }
 
 /* Apart, so that only the reads that need it use this much stack. */
@@ -60,11 +52,13 @@ static inline int ask_values(const struct perfctr_set *set,
 			     struct perfctr_snapshot *totals)
 {
 	int saved = errno;
-	int status = keep_errno(
-		ioctl(set->fd, PERFCTR_SET_VALUES, totals->values), saved);
+	int status = ioctl(set->fd, PERFCTR_SET_VALUES, totals->values);
 
-	if (status < 0)
+	if (status < 0) {
+		status = -errno;
+		errno = saved;
 		return status;
+	}
 	/* The short read does not tell which event was lost. */
 	if (status & PERFCTR_STATUS_LOST)
 		return ask_in_full(set, totals);

@@ -33,7 +33,7 @@ static int grow(struct perfctr_set *set, unsigned int room)
 	rows = mmap(NULL, size, PROT_READ | PROT_WRITE,
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 	if (rows == MAP_FAILED)
-		return -1;
+		return -ENOMEM;
 	rows->size = size;
 	rows->now.room = room;
 	rows->kept = (struct perfctr_cell *)((char *)rows + size) - nr_cells;
@@ -60,25 +60,27 @@ static int ask(struct perfctr_set *set)
 	int count;
 
 	if (!set->rows && grow(set, FIRST_ROOM))
-		return -1;
+		return -ENOMEM;
 	for (;;) {
 		count = ioctl(set->fd, PERFCTR_SET_ROWS, &set->rows->now);
-		if (count < 0 || (unsigned int)count <= set->rows->now.room)
+		if (count < 0)
+			return -errno;
+		if ((unsigned int)count <= set->rows->now.room)
 			return count;
 		if (grow(set, 2 * count))
-			return -1;
+			return -ENOMEM;
 	}
 }
 
 int perfctr_rows_ask(struct perfctr_set *set, struct perfctr_snapshot *totals)
 {
-	int saved = errno, count = ask(set), error = -errno;
+	int saved = errno, count = ask(set);
 	const struct perfctr_cell *cell;
 	unsigned int i;
 
 	errno = saved;
 	if (count < 0)
-		return error;
+		return count;
 	set->rows->count = count;
 	totals->status = 0;
 	totals->lost = 0;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include <errno.h>
-#include <perfctr/set.h>
 #include <pthread.h>
 #include <stdbool.h>
 
+#include "failure.h"
 #include "signals.h"
 
 /* Programs mostly count up from SIGRTMIN, or down from SIGRTMAX. */
@@ -55,7 +54,7 @@ static int choose(perfctr_handler_fn *handler)
 	}
 	if (last_resort)
 		return last_resort;
-	return perfctr_error_set(
+	return fail_with(
 		EBUSY,
 		"cannot call back at a threshold: the program handles or ignores every real-time signal; leave one at its default");
 }
@@ -71,7 +70,7 @@ static int take(int signo, perfctr_handler_fn *handler)
 	if (before.sa_sigaction != handler) {
 		if (before.sa_handler != SIG_DFL &&
 		    before.sa_handler != SIG_IGN)
-			return perfctr_error_set(
+			return fail_with(
 				EBUSY,
 				"bad options: the program has a handler for overflow_signal %d; name another signal, or 0 for any free one",
 				signo);
@@ -88,7 +87,7 @@ int perfctr_signal_borrow(int signo, perfctr_handler_fn *handler)
 
 	pthread_once(&once, watch_forks);
 	if (signo && (signo < SIGRTMIN || signo > SIGRTMAX))
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"bad options: overflow_signal %d is not a real-time signal; use one from %d to %d",
 			signo, SIGRTMIN, SIGRTMAX);

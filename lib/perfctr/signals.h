@@ -9,7 +9,7 @@ typedef void perfctr_handler_fn(int signo, siginfo_t *info, void *context);
 
 /*
  * Installs @handler for @signo, or with 0 for a signal that the program does not
- * use. Returns the signal, or -1 with a message.
+ * use. Returns the signal.
  */
 int perfctr_signal_borrow(int signo, perfctr_handler_fn *handler);
 

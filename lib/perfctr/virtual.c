@@ -44,20 +44,19 @@ static int open_state(unsigned long command, int thread)
 	int fd, device = perfctr_device_open_classic();
 
 	if (device < 0)
-		return -1;
+		return device;
 	fd = ioctl(device, command, thread);
 	perfctr_device_close(device);
 	if (fd < 0)
-		return perfctr_error_set(
-			errno, "cannot open the thread's counters: %s",
-			why_no_state(errno));
+		return fail_with(errno, "cannot open the thread's counters: %s",
+				 why_no_state(errno));
 	fcntl(fd, F_SETFD, FD_CLOEXEC);
 	return fd;
 }
 
 int _vperfctr_open(int creat)
 {
-	return open_state(creat ? VPERFCTR_CREAT : VPERFCTR_OPEN, 0);
+	return to_public(open_state(creat ? VPERFCTR_CREAT : VPERFCTR_OPEN, 0));
 }
 
 int _vperfctr_control(int fd, const struct vperfctr_control *control)
@@ -114,8 +113,7 @@ struct vperfctr *vperfctr_open_mode(unsigned int mode)
 	self->fd = _vperfctr_open(mode);
 	if (self->fd < 0)
 		goto free;
-	self->page = perfctr_page_map(self->fd);
-	if (self->page)
+	if (!perfctr_page_map(self->fd, &self->page))
 		return self;
 	if (mode)
 		vperfctr_unlink(self);

@@ -1,3 +1,24 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
+native_sources := lib/profile/events/native.c
+symbols_sources := $(wildcard lib/profile/symbols/*.c)
+syntax_sources := lib/perfctr/event_syntax.c
+profile_sources := $(util_sources) $(syntax_sources) lib/profile/plugins/symbols.c \
+	$(filter-out $(native_sources) $(symbols_sources) lib/profile/plugins/%,\
+		$(wildcard lib/profile/*/*.c))
+profile_archive_sources := $(profile_sources) lib/profile/plugins/archive.c \
+	$(native_sources) $(symbols_sources)
+
+$(call library,perfctr-profile,1,$(profile_sources) lib/profile/plugins/shared.c,\
+	-lperfctr -lm,lib/profile/exports.map)
+$(call archive,perfctr-profile,$(profile_archive_sources),lib/profile/exports.map)
+
+$(call plugin,native,$(native_sources) $(syntax_sources) lib/profile/events/advice.c \
+	lib/util/suggest.c,-lperfctr -lpfm)
 # libsupc++ is the demangler alone, so that programs need not load libstdc++.
-$(call library,perfctr-profile,1,$(wildcard lib/profile/*/*.c) $(util_sources),-lperfctr -lpfm -ldw -lelf -lm -lsupc++,lib/profile/exports.map)
+$(call plugin,symbols,$(symbols_sources),-lperfctr -ldw -lelf -lsupc++)
+$(OUT)/lib/libperfctr-profile.so.1: | $(PLUGINS)
+
+ifeq ($(MISSING),)
+install:: $(PLUGINS)
+	install -Dm 644 $(PLUGINS) -t $(DESTDIR)$(LIBDIR)/$(PLUGIN_DIR)
+endif

@@ -7,16 +7,15 @@
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
 FUZZ_DRIVER ?= mutate
-# Archives, in which the internal functions can be reached.
-FUZZ_ARCHIVES := $(OUT)/lib/libperfctr-profile.a $(OUT)/lib/libperfctr.a
+# The libraries' own objects, in which the private functions can be reached.
+FUZZ_LIBRARIES := $(sort $(profile_archive_sources) $(LIBPERFCTR_SOURCES))
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(OUT)/fuzz/%)
 
 ifeq ($(ARCH),$(HOST_ARCH))
 $(foreach name,$(FUZZ_TARGETS),$(call program,fuzz/$(name),\
-	selftests/fuzz/$(name).c $(FUZZ_WITH_$(name)) \
+	selftests/fuzz/$(name).c $(FUZZ_WITH_$(name)) $(FUZZ_LIBRARIES) \
 	$(addprefix selftests/fuzz/driver/,input.c $(FUZZ_DRIVER).c),\
-	$(FUZZ_ARCHIVES) -lpfm -ldw -lelf -lm -lstdc++))
-$(FUZZ_PROGRAMS): $(FUZZ_ARCHIVES)
+	-lpfm -ldw -lelf -lm -lstdc++))
 endif
 
 .PHONY: fuzz fuzz-programs

@@ -20,6 +20,7 @@ static void __attribute__((constructor)) choose_cpu(void)
 void fuzz_seeds(void)
 {
 	fuzz_seed_text(" Cycles : uk ,\r\n r1a8:k,, cs");
+	fuzz_seed_text("LLC-misses/name='a,b/c',freq=9/k,{cs,tsc}");
 	fuzz_seed_text("PAPI_TOT_INS:u:k,papi_l2_dcm");
 	fuzz_seed_text(
 		"software/config=0x2,config1=18446744073709551615/u,tsc");

@@ -14,7 +14,8 @@ void fuzz_seeds(void)
 	for (unsigned int i = 0; perfctr_event_generic_name(i); i += 4)
 		fuzz_seed_text(perfctr_event_generic_name(i));
 	fuzz_seed_text(" CPU-Cycles : uk\r\n");
-	fuzz_seed_text("cs:h");
+	fuzz_seed_text("cs:h:u");
+	fuzz_seed_text("l1d-miss-speculative-read/name='a,b',period=0x9/k");
 	fuzz_seed_text("r1a2B:k");
 	fuzz_seed_text("rffffffffffffffff");
 }
@@ -29,11 +30,12 @@ static void check_same(const char *name, const struct perfctr_set_event *event)
 
 static void check_description(const struct perfctr_set_event *event)
 {
-	char name[64], full[sizeof(name) + 4];
+	char name[64], full[2 * sizeof(name)];
 
 	perfctr_event_describe(event, name, sizeof(name));
-	snprintf(full, sizeof(full), "%s:%s%s%s", name,
-		 event->flags & PERFCTR_EVENT_USER ? "u" : "",
+	snprintf(full, sizeof(full), "%s/%s=%llu/%s%s%s", name,
+		 event->flags & PERFCTR_EVENT_FREQUENCY ? "freq" : "period",
+		 event->period, event->flags & PERFCTR_EVENT_USER ? "u" : "",
 		 event->flags & PERFCTR_EVENT_KERNEL ? "k" : "",
 		 event->flags & PERFCTR_EVENT_HYPERVISOR ? "h" : "");
 	check_same(full, event);
@@ -46,7 +48,8 @@ static void check_case_and_spaces(const char *name,
 
 	assert(asprintf(&typed, " \t%s \r\n", name) > 0);
 	for (char *letter = typed; *letter; letter++)
-		*letter = toupper((unsigned char)*letter);
+		if (*letter != 'h') /* perf's :H is another modifier */
+			*letter = toupper((unsigned char)*letter);
 	check_same(typed, event);
 	free(typed);
 }
@@ -58,8 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (perfctr_event_parse(name, &event)) {
 		assert(errno == ENOENT || errno == EINVAL);
-		assert(strstr(perfctr_error_message(),
-			      errno == ENOENT ? "'perfctr list'" : "colon"));
+		assert(*perfctr_error_message());
 		return 0;
 	}
 	check_description(&event);

@@ -4,6 +4,7 @@ $(foreach name,names set callback classic messages,\
 	$(call program,tests/lib/$(name),\
 		selftests/lib/$(name).c selftests/common/guest.c,-lperfctr -pthread))
 $(call program,tests/lib/team,selftests/lib/team.c,-pthread)
+$(call program,tests/lib/user,selftests/lib/user.c,-lperfctr-profile -lperfctr)
 
 # The harness's macros leave parameters unused and mix signedness.
 HARNESS_WARNINGS := -Wno-unused-parameter -Wno-sign-compare

@@ -63,6 +63,21 @@ TEST(callback_gets_the_event_and_the_pc_and_resumes)
 	EXPECT_BETWEEN(PAGES, tally.last, PAGES + STRAY);
 }
 
+TEST(period_in_a_name_is_a_threshold_if_there_is_a_callback)
+{
+	const char *names = "faults,minor-faults/period=200/";
+	struct tally tally = { 0 };
+
+	ASSERT_OPENS(tally.set, names, NULL);
+	perfctr_set_close(tally.set);
+	ASSERT_OPENS(tally.set, names,
+		     OPTIONS(.overflow = note, .overflow_data = &tally));
+	touch_pages();
+	perfctr_set_close(tally.set);
+	EXPECT_EQ(0, tally.calls[0]);
+	EXPECT_EQ(5, tally.calls[1]);
+}
+
 TEST(events_that_overflow_together_each_get_a_call)
 {
 	struct tally tally = { 0 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The parts of the library that need no device. */
+/* The calls of the library that need no device. */
 #include <libperfctr.h>
 #include <pthread.h>
 #include <signal.h>
@@ -45,8 +45,20 @@ TEST(names_give_the_numbers_that_perf_uses)
 TEST(near_misses_are_unknown_names)
 {
 	static const char *const names[] = {
-		"",  ":u",  "cycle", "cycless", "cy cles",
-		"r", "r1g", "r-1",   "r0x1",	"r10000000000000000",
+		":u",
+		"cycle",
+		"cycless",
+		"cy cles",
+		"r",
+		"r1g",
+		"r-1",
+		"r0x",
+		"r10000000000000000",
+		"l1d-",
+		"l1d-load-store",
+		"iTLB-stores",
+		"L2-misses",
+		"misses",
 	};
 	struct perfctr_set_event event;
 
@@ -78,12 +90,13 @@ TEST(bad_event_lists_are_refused_by_name)
 
 	EXPECT_REFUSED(perfctr_set_open("cs, cycels ", NULL), ENOENT,
 		       "'cycels'");
-	EXPECT_REFUSED(perfctr_set_open("cs:p", NULL), EINVAL, "'cs:p'");
+	EXPECT_REFUSED(perfctr_set_open("cs:p", NULL), EINVAL, "u (user)");
+	EXPECT_REFUSED(perfctr_set_open("PAPI_TOT_INS", NULL), ENOENT,
+		       "perfctr_event_list_parse()");
+	EXPECT_REFUSED(perfctr_set_open("cpu/event=1,umask=2/", NULL), ENOENT,
+		       "perfctr_event_list_parse()");
 	EXPECT_REFUSED(perfctr_set_open("cycles:H", NULL), EINVAL, "the host");
 	EXPECT_REFUSED(perfctr_set_open("cycles:uH", NULL), EINVAL, "the host");
-	EXPECT_REFUSED(perfctr_set_open("cs:", NULL), EINVAL, "u (user)");
-	EXPECT_REFUSED(perfctr_set_open("cs,,tsc", NULL), EINVAL,
-		       "stray comma");
 	EXPECT_REFUSED(perfctr_set_open(" ", NULL), EINVAL, "empty");
 	EXPECT_REFUSED(perfctr_set_open(NULL, NULL), EINVAL, "empty");
 	for (int i = 1; i < 33; i++)

@@ -340,7 +340,7 @@ static void *read_twice(void *set)
 
 TEST(thread_that_reuses_a_dead_owners_stack_reads_the_final_count)
 {
-	pthread_t owner, heir;
+	pthread_t owner, successor;
 	void *set, *same;
 
 	ASSERT_EQ(0, pthread_create(&owner, NULL, open_ticks, NULL));
@@ -348,9 +348,9 @@ TEST(thread_that_reuses_a_dead_owners_stack_reads_the_final_count)
 	ASSERT_NE(NULL, set);
 	/* pthread_join() returns a moment before the owner is quite gone. */
 	ASSERT_TRUE(EVENTUALLY(read_twice(set)));
-	ASSERT_EQ(0, pthread_create(&heir, NULL, read_twice, set));
-	pthread_join(heir, &same);
-	ASSERT_EQ(owner, heir);
+	ASSERT_EQ(0, pthread_create(&successor, NULL, read_twice, set));
+	pthread_join(successor, &same);
+	ASSERT_EQ(owner, successor);
 	EXPECT_EQ(set, same);
 	perfctr_set_close(set);
 }

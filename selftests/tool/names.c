@@ -81,6 +81,85 @@ TEST(bad_syntax_is_named)
 	EXPECT_REFUSAL(long_name, EINVAL, "too long");
 }
 
+TEST(a_hint_never_names_another_cache)
+{
+	static const char *const names[] = {
+		"L2-dcache-loads", "L3-loads",	  "iTLB-stores",
+		"l2d-loads",	   "PAPI_L2_ICM", "PAPI_L1_TCM",
+	};
+
+	setenv("LIBPFM_FORCE_PMU", "no_such_cpu", 1);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *hint;
+
+		EXPECT_REFUSAL(names[i], ENOENT, "unknown event");
+		hint = strstr(perfctr_error_message(), "did you mean");
+		if (hint)
+			EXPECT_STREQ("", hint);
+	}
+	EXPECT_REFUSAL("iTLB-laods", ENOENT, "mean 'iTLB-loads'?");
+	EXPECT_REFUSAL("L2-misses", ENOENT, "write LLC for L2");
+}
+
+TEST(both_parsers_have_one_grammar)
+{
+	static const struct {
+		const char *name;
+		uint32_t flags; /* 0 if it is refused */
+		uint64_t period;
+	} cases[] = {
+		{ "cycles:u:k", USER | KERNEL, 0 },
+		{ "cycles:", USER, 0 },
+		{ "cycles / period = 0x10 / k", KERNEL, 16 },
+		{ "cycles/name='a/b,c',period=7/:uk", USER | KERNEL, 7 },
+		{ "r8/freq=99/", USER | PERFCTR_EVENT_FREQUENCY, 99 },
+		{ "cycles:H", 0, 0 },
+		{ "cycles//H", 0, 0 },
+		{ "cycles:pp", 0, 0 },
+		{ "cycles/period=9/pp", 0, 0 },
+		{ "cycles/period=many/", 0, 0 },
+		{ "cycles/period/", 0, 0 },
+		{ "cycles/name=/", 0, 0 },
+		{ "cycles/umask=1/", 0, 0 },
+		{ "cycles/u", 0, 0 },
+		{ "{cycles,cs}", 0, 0 },
+	};
+	int (*const parsers[])(const char *, struct perfctr_set_event *) = {
+		perfctr_event_parse, perfctr_event_lookup
+	};
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
+		int error = parsers[i % 2](cases[i / 2].name, &event) ? errno :
+									0;
+
+		ASSERT_EQ(cases[i / 2].flags ? 0 : EINVAL, error)
+		TH_LOG("%s: %s", cases[i / 2].name, perfctr_error_message());
+		if (error)
+			continue;
+		EXPECT_EQ(cases[i / 2].flags, event.flags);
+		EXPECT_EQ(cases[i / 2].period, event.period);
+	}
+}
+
+TEST(both_kinds_of_list_open_the_same_set)
+{
+	const char *names = ",cs,, faults/name='a,b',period=5/ ,";
+	struct perfctr_event_list *list = perfctr_event_list_parse(names);
+	struct perfctr_set *sets[2];
+
+	ASSERT_NE(NULL, list);
+	EXPECT_STREQ("a,b", perfctr_event_list_names(list)[1]);
+	EXPECT_EQ(5, perfctr_event_list_events(list)[1].period);
+	sets[0] = perfctr_event_list_open(list, NULL);
+	sets[1] = perfctr_set_open(names, NULL);
+	for (int i = 0; i < 2; i++) {
+		ASSERT_NE(NULL, sets[i]);
+		EXPECT_EQ(2, perfctr_set_size(sets[i]));
+		perfctr_set_close(sets[i]);
+	}
+	perfctr_event_list_free(list);
+}
+
 TEST(libpfm_starts_only_for_a_native_name)
 {
 	EXPECT_EQ(0, perfctr_event_lookup("PAPI_TOT_CYC", &event));
@@ -129,6 +208,11 @@ TEST(native_names_need_no_perf_event_open)
 	EXPECT_EVENT("OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE",
 		     PERF_TYPE_RAW, 0x1b7);
 	EXPECT_EQ(0x10001, event.config1);
+	EXPECT_EQ(USER | PERFCTR_EVENT_ONE_PMU, event.flags);
+	EXPECT_EVENT("uops_issued.any/period=9/k", PERF_TYPE_RAW, 0x10e);
+	EXPECT_EQ(9, event.period);
+	/* Not perf's name for the loads of that cache. */
+	EXPECT_EVENT("L1D", PERF_TYPE_RAW, 0x151);
 }
 
 TEST(unit_masks_are_suggested)

@@ -81,6 +81,9 @@ TEST(later_terms_override_an_alias)
 	EXPECT_EQ(3, event.config1);
 	EXPECT_EVENT("cpu_core/MEM-LOADS,ldlat=32/", 4, 0x1cd);
 	EXPECT_EQ(32, event.config1);
+	EXPECT_EVENT("mem-loads/ldlat=16,period=7/", 4, 0x1cd);
+	EXPECT_EQ(16, event.config1);
+	EXPECT_EQ(7, event.period);
 	EXPECT_EVENT("cpu_core/open,umask=2/", 4, 0x205);
 	EXPECT_REFUSAL("cpu_core/open/", EINVAL, "umask=N");
 }
@@ -114,11 +117,11 @@ TEST(cpu_means_every_core_type)
 		     10ULL << 32 | PERF_COUNT_HW_INSTRUCTIONS);
 }
 
-TEST(packed_topdown_events_are_refused_by_name)
+TEST(topdown_fields_of_perf_metrics_are_refused_by_name)
 {
 	EXPECT_REFUSAL("cpu_core/topdown-retiring/", EOPNOTSUPP,
-		       "topdown-retiring/: Intel packs");
-	EXPECT_REFUSAL("topdown-retiring", EOPNOTSUPP, "Intel packs");
+		       "topdown-retiring/: this is no counter");
+	EXPECT_REFUSAL("topdown-retiring", EOPNOTSUPP, "PERF_METRICS");
 	EXPECT_EVENT("cpu_atom/topdown-retiring/", 10, 0xc2);
 	EXPECT_EVENT("slots", 4, 0x400);
 }

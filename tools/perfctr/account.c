@@ -8,8 +8,6 @@
 #include <sys/param.h>
 #include <time.h>
 
-#include "lib/profile/events/modes.h"
-
 #define ALL_MODES (COVERAGE_USER | COVERAGE_KERNEL)
 /* The standard error, as a share, past which a rate is not worth giving. */
 #define MAX_RATE_ERROR 0.1
@@ -28,7 +26,8 @@ static long faults_for(const struct selection *selection, unsigned int index,
 	const struct perfctr_set_event *event = event_of(selection, index);
 
 	if (event->type != PERF_TYPE_SOFTWARE ||
-	    perfctr_event_list_modes(selection->events, index) != MODES_IMPLIED)
+	    perfctr_event_list_modes(selection->events, index) !=
+		    PERFCTR_MODES_IMPLIED)
 		return -1;
 	switch (event->config) {
 	case PERF_COUNT_SW_PAGE_FAULTS:
@@ -103,7 +102,8 @@ static unsigned int event_modes(const struct account *account,
 {
 	unsigned int flags = event_of(selection, index)->flags;
 
-	if (perfctr_event_list_modes(selection->events, index) == MODES_NONE ||
+	if (perfctr_event_list_modes(selection->events, index) ==
+		    PERFCTR_MODES_NONE ||
 	    (!account->lacks_kernel_faults &&
 	     faults_for(selection, index, &(struct rusage){}) >= 0))
 		return ALL_MODES;
@@ -137,7 +137,7 @@ bool account_is_blind(const struct account *account,
 {
 	return !(event_modes(account, selection, event) & COVERAGE_KERNEL) &&
 	       perfctr_event_list_modes(selection->events, event) ==
-		       MODES_IMPLIED;
+		       PERFCTR_MODES_IMPLIED;
 }
 
 /* NaN if the kernel has charged nothing yet. */

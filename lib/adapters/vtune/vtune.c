@@ -194,6 +194,9 @@ static void select_events(struct selection *selection, VTUNE_EVENT *events,
 	for (U32 i = 0; i < count && chosen < PERFCTR_SET_MAX_EVENTS; i++) {
 		perfctr_event_lookup(native_name(events[i].name),
 				     &encoded[chosen]);
+		/* The trial only counts. */
+		encoded[chosen].period = 0;
+		encoded[chosen].flags &= ~PERFCTR_EVENT_FREQUENCY;
 		selection->events[chosen] = &events[i];
 		chosen += fit_together(encoded, chosen + 1);
 	}

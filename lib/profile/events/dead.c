@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include "resolve.h"
 
 #define NR_PAGES 256
 #define NR_ACCESSES 8192

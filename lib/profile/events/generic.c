@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "internal.h"
+#include "resolve.h"
 
 #define LOOK_UP(table, index) \
 	((index) < sizeof(table) / sizeof(*(table)) ? (table)[index] ?: "" : "")
@@ -61,7 +61,7 @@ int generic_resolve(const char *name, struct named_event *named)
 {
 	struct perfctr_set_event event;
 
-	if (strchr(name, ':') || perfctr_event_parse(name, &event))
+	if (strpbrk(name, ":/") || perfctr_event_parse(name, &event))
 		return NOT_MINE;
 	named->event.type = event.type;
 	named->event.config = event.config;

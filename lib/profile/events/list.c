@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include <errno.h>
-#include <perfctr/metrics.h>
-#include <stdlib.h>
-#include <string.h>
+#include "list.h"
 
-#include "internal.h"
-#include "modes.h"
+#include <linux/perf_event.h>
+#include <perfctr/metrics.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/util/text.h"
+#include "resolve.h"
+
+/* The type of a stored column that this machine does not know. */
+#define UNKNOWN_TYPE UINT32_MAX
 
 struct perfctr_event_list {
 	unsigned int size;
@@ -17,7 +22,7 @@ struct perfctr_event_list {
 
 static int fail_memory(void)
 {
-	return perfctr_error_set(ENOMEM, "cannot list events: out of memory");
+	return fail_with(ENOMEM, "cannot list events: out of memory");
 }
 
 static int append(struct perfctr_event_list *list,
@@ -27,7 +32,7 @@ static int append(struct perfctr_event_list *list,
 
 	if (list->size == PERFCTR_SET_MAX_EVENTS)
 		return event_fail(
-			named, E2BIG,
+			named->name, E2BIG,
 			"a set holds %d events at most; count the rest in another run",
 			PERFCTR_SET_MAX_EVENTS);
 	copy = malloc(sizeof(*copy));
@@ -46,45 +51,73 @@ void event_list_truncate(struct perfctr_event_list *list, unsigned int size)
 		free(list->named[--list->size]);
 }
 
-/* The commas of pmu/a=1,b=2/ do not end a name. */
-static size_t name_length(const char *names)
+static int parse_and_resolve(const char *name, struct named_event *named)
 {
-	bool in_terms = false;
-	size_t length;
+	struct parsed_event parsed;
+	int error = event_parse_name(name, &parsed);
 
-	for (length = 0; names[length]; length++) {
-		if (names[length] == ',' && !in_terms)
-			break;
-		in_terms ^= names[length] == '/';
-	}
-	return length;
+	return error ? error : event_resolve(&parsed, named);
+}
+
+static int add_names(struct perfctr_event_list *list, char *names)
+{
+	const char *name = event_next_name(&names) ?: "";
+	struct named_event named;
+
+	do {
+		int result = parse_and_resolve(name, &named);
+
+		if (!result)
+			result = append(list, &named);
+		if (result < 0)
+			return result;
+	} while ((name = event_next_name(&names)));
+	return 0;
 }
 
 int perfctr_event_list_add(struct perfctr_event_list *list, const char *names)
 {
-	static const char separators[] = ", \t\r\n";
 	unsigned int old_size = list->size;
+	char *copy = strdup(names);
+	int error = copy ? add_names(list, copy) : fail_memory();
+
+	if (error)
+		event_list_truncate(list, old_size);
+	free(copy);
+	return to_public(error);
+}
+
+int event_list_add_column(struct perfctr_event_list *list, const char *name)
+{
+	struct parsed_event parsed;
 	struct named_event named;
 
-	names += strspn(names, separators);
-	do {
-		size_t length = name_length(names);
+	if (event_parse_name(name, &parsed) ||
+	    event_try_resolve(&parsed, &named)) {
+		named = (struct named_event){ .event.type = UNKNOWN_TYPE,
+					      .scale = 1 };
+		snprintf(named.label, sizeof(named.label), "%s", name);
+	}
+	return append(list, &named);
+}
 
-		if (event_resolve(names, length, &named) ||
-		    append(list, &named) < 0) {
-			event_list_truncate(list, old_size);
-			return -1;
-		}
-		names += length;
-		names += strspn(names, separators);
-	} while (*names);
-	return 0;
+static bool ignores_modes(const struct named_event *named)
+{
+	const struct perfctr_set_event *event = &named->event;
+
+	if (event->type != PERF_TYPE_SOFTWARE)
+		return event->type == PERFCTR_TYPE_TSC || named->system_wide;
+	return event->config == PERF_COUNT_SW_CPU_CLOCK ||
+	       event->config == PERF_COUNT_SW_TASK_CLOCK ||
+	       event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+	       event->config == PERF_COUNT_SW_CPU_MIGRATIONS;
 }
 
 static bool counts_the_same(const struct named_event *a,
 			    const struct named_event *b)
 {
-	unsigned int ignored = event_ignores_domains(a) ? EVENT_DOMAINS : 0;
+	unsigned int ignored = PERFCTR_EVENT_FREQUENCY |
+			       (ignores_modes(a) ? EVENT_MODES : 0);
 
 	return a->event.type == b->event.type &&
 	       a->event.config == b->event.config &&
@@ -93,39 +126,49 @@ static bool counts_the_same(const struct named_event *a,
 	       !((a->event.flags ^ b->event.flags) & ~ignored);
 }
 
+static void add_kernel_mode(struct named_event *named)
+{
+	if (named->names_modes || ignores_modes(named))
+		return;
+	named->event.flags |= PERFCTR_EVENT_KERNEL;
+	if (!strcmp(named->label, named->name))
+		strcat(named->label, ":uk");
+	strcat(named->name, ":uk");
+}
+
+/* By its name, or else by another name for the same, like cpu-cycles. */
 int event_list_find(struct perfctr_event_list *list, const char *name,
 		    unsigned int flags)
 {
+	bool with_kernel = flags & PERFCTR_METRIC_WITH_KERNEL;
 	struct named_event named;
 	unsigned int i;
+	int error;
 
-	/* An event that got its name from name= is known by that alone. */
+	/* "cycles" may stand for cycles:uk, but a label means what it says. */
 	for (i = 0; i < list->size; i++)
-		if (strcmp(list->names[i], list->named[i]->name) &&
-		    !strcasecmp(list->names[i], name))
+		if (text_equal(list->names[i], name) &&
+		    (!with_kernel ||
+		     strcmp(list->names[i], list->named[i]->name)))
 			return i;
-	if (event_resolve(name, strlen(name), &named))
-		return -1;
-	if (flags & PERFCTR_METRIC_WITH_KERNEL && !named.names_domains &&
-	    !event_ignores_domains(&named)) {
-		named.event.flags |= PERFCTR_EVENT_KERNEL;
-		if (!strcmp(named.label, named.name))
-			strcat(named.label, ":uk");
-		strcat(named.name, ":uk");
-	}
+	error = parse_and_resolve(name, &named);
+	if (error)
+		return error;
+	if (with_kernel)
+		add_kernel_mode(&named);
 	for (i = 0; i < list->size; i++)
 		if (counts_the_same(list->named[i], &named))
 			return i;
 	if (flags & PERFCTR_METRIC_ADD_EVENTS)
 		return append(list, &named);
-	return perfctr_error_set(ENODATA,
-				 "%s is not among the events; add it to them",
-				 named.name);
+	return fail_with(ENODATA, "%s is not among the events; add it to them",
+			 named.name);
 }
 
 int perfctr_event_list_need(struct perfctr_event_list *list, const char *name)
 {
-	return event_list_find(list, name, PERFCTR_METRIC_ADD_EVENTS);
+	return to_public(
+		event_list_find(list, name, PERFCTR_METRIC_ADD_EVENTS));
 }
 
 struct perfctr_event_list *perfctr_event_list_parse(const char *names)
@@ -180,23 +223,17 @@ bool perfctr_event_list_names_modes(const struct perfctr_event_list *list,
 {
 	const struct named_event *named = list->named[index];
 
-	return named->names_domains ||
-	       (named->event.flags & EVENT_DOMAINS) != PERFCTR_EVENT_USER;
+	return named->names_modes ||
+	       (named->event.flags & EVENT_MODES) != PERFCTR_EVENT_USER;
 }
 
-enum event_modes perfctr_event_list_modes(const struct perfctr_event_list *list,
-					  unsigned int index)
+enum perfctr_event_modes
+perfctr_event_list_modes(const struct perfctr_event_list *list,
+			 unsigned int index)
 {
-	if (event_ignores_domains(list->named[index]))
-		return MODES_NONE;
-	return perfctr_event_list_names_modes(list, index) ? MODES_NAMED :
-							     MODES_IMPLIED;
-}
-
-struct perfctr_set *
-perfctr_event_list_open(const struct perfctr_event_list *list,
-			const struct perfctr_set_options *options)
-{
-	return perfctr_set_open_events(list->events, list->names, list->size,
-				       options);
+	if (ignores_modes(list->named[index]))
+		return PERFCTR_MODES_NONE;
+	return perfctr_event_list_names_modes(list, index) ?
+		       PERFCTR_MODES_NAMED :
+		       PERFCTR_MODES_IMPLIED;
 }

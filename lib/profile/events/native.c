@@ -7,11 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/util/suggest.h"
-#include "internal.h"
-
-/* Arm's events below this number mean the same on every core. */
-#define ARM_COMMON_EVENTS 0x40
+#include "native.h"
 
 static bool usable;
 
@@ -28,7 +24,7 @@ static bool start_libpfm(void)
 	return usable;
 }
 
-const char *perfctr_event_native_cpu(void)
+static const char *native_cpu(void)
 {
 	pfm_pmu_t id;
 
@@ -77,47 +73,28 @@ static int fail_attribute(const char *name, int code,
 	if (code == PFM_ERR_ATTR && get_event(pfm_find_event(bare), &event))
 		for (i = 0; i < event.nattrs; i++)
 			if (get_unit_mask(event.idx, i, &mask))
-				suggestion_offer(&suggestion, mask.name);
+				offer_same_cache(&suggestion, mask.name);
 	if (suggestion.best[0])
-		return perfctr_error_set(
-			ENOENT, "unknown event '%s'; did you mean '%s:%s'?",
-			named->name, event.name, suggestion.best);
-	return event_fail(named, EINVAL,
+		return fail_with(ENOENT,
+				 "unknown event '%s'; did you mean '%s:%s'?",
+				 named->name, event.name, suggestion.best);
+	return event_fail(named->name, EINVAL,
 			  "%s; 'perfctr list %s' shows its unit masks",
 			  pfm_strerror(code), bare);
 }
 
-#ifdef __aarch64__
-/* The kernel takes any number, and one that the core lacks counts nothing. */
-static int check_core_event(const char *full_name, struct named_event *named)
-{
-	(void)full_name;
-	if (named->event.config >= ARM_COMMON_EVENTS) {
-		named->event.flags |= PERFCTR_EVENT_ONE_PMU;
-		return 0;
-	}
-	if (sysfs_core_has(named->event.config))
-		return 0;
-	return event_fail(
-		named, EOPNOTSUPP,
-		"this CPU does not implement it; 'perfctr list' shows what it has");
-}
-#else
 static int check_core_event(const char *full_name, struct named_event *named)
 {
 	/* The encoding is for one core type, and means something else on others. */
 	named->event.flags |= PERFCTR_EVENT_ONE_PMU;
-	if (refuse_packed_topdown(full_name, named))
-		return -1;
 	/* libpfm4 4.13 gives these event 0, which selects a fixed counter. */
 	if (strstr(full_name, "::TOPDOWN:") && !(named->event.config & 0xff) &&
 	    !strstr(full_name, ":SLOTS:"))
 		return event_fail(
-			named, EOPNOTSUPP,
+			named->name, EOPNOTSUPP,
 			"this libpfm4 has a wrong top-down encoding for it; use cpu/event=0xa4,umask=N/ with Intel's unit mask");
-	return 0;
+	return refuse_topdown_metric(full_name, named);
 }
-#endif
 
 static int check_event(int index, const char *full_name,
 		       struct named_event *named)
@@ -131,7 +108,7 @@ static int check_event(int index, const char *full_name,
 	/* libpfm4 knows the energy events, but not their scale. */
 	if (strcasestr(pmu.name, "rapl"))
 		return event_fail(
-			named, EOPNOTSUPP,
+			named->name, EOPNOTSUPP,
 			"its unit is not known; use the events in 'perfctr list power/'");
 	/* The kernel takes both of a cache box's filters from config1. */
 	if (strstr(pmu.name, "_unc_cbo")) {
@@ -143,7 +120,7 @@ static int check_event(int index, const char *full_name,
 	return check_core_event(full_name, named);
 }
 
-int native_resolve(const char *name, struct named_event *named)
+static int native_resolve(const char *name, struct named_event *named)
 {
 	struct perfctr_set_event *event = &named->event;
 	/* With no size, libpfm4 would leave out config2. */
@@ -165,15 +142,8 @@ int native_resolve(const char *name, struct named_event *named)
 		return NOT_MINE;
 	if (code == PFM_ERR_NOTSUPP)
 		return event_fail(
-			named, EOPNOTSUPP,
+			named->name, EOPNOTSUPP,
 			"the kernel has no PMU for it; 'perfctr list' shows what it has");
-	/* libpfm4 has perf's names too, and would ask for unit masks. */
-	if (code && !strstr(name, "::") && strchr(name, ':')) {
-		struct perfctr_set_event generic;
-
-		if (perfctr_event_parse(name, &generic) && errno == EINVAL)
-			return NOT_MINE;
-	}
 	if (code)
 		return fail_attribute(name, code, named);
 
@@ -189,9 +159,10 @@ int native_resolve(const char *name, struct named_event *named)
 	    (strcasestr(name, ":h:") || strcasestr(name, ":h=")))
 		modes |= PERFCTR_EVENT_HYPERVISOR;
 	if (modes) {
-		event->flags = modes |
-			       (named->names_domains ? event->flags : 0);
-		named->names_domains = true;
+		if (!named->names_modes)
+			event->flags &= ~EVENT_MODES;
+		event->flags |= modes;
+		named->names_modes = true;
 	}
 	if (attr.exclude_host)
 		event->flags |= PERFCTR_EVENT_GUEST_ONLY;
@@ -224,7 +195,7 @@ static int visit_event(const char *prefix, const pfm_event_info_t *event,
 	return visit(name, event->desc, PERFCTR_NAMES_NATIVE, data);
 }
 
-int native_for_each(perfctr_event_visit_fn *visit, void *data)
+static int native_for_each(perfctr_event_visit_fn *visit, void *data)
 {
 	bool first_core = true;
 	pfm_event_info_t event;
@@ -253,3 +224,9 @@ int native_for_each(perfctr_event_visit_fn *visit, void *data)
 	}
 	return result;
 }
+
+const struct native_calls perfctr_native_calls = {
+	.resolve = native_resolve,
+	.for_each = native_for_each,
+	.cpu = native_cpu,
+};

@@ -11,7 +11,7 @@
 #include <cpuid.h>
 #endif
 
-#include "internal.h"
+#include "resolve.h"
 
 enum vendor {
 	INTEL,
@@ -84,14 +84,14 @@ int papi_resolve(const char *name, struct named_event *named)
 	event = equivalent(preset);
 	if (!event)
 		return event_fail(
-			named, EOPNOTSUPP,
+			named->name, EOPNOTSUPP,
 			"this CPU has no single event for it; combine native events from 'perfctr list' in a metric");
 	result = generic_resolve(event, named);
 	if (result == NOT_MINE)
-		result = sysfs_resolve(event, named);
+		result = sysfs_resolve_alias(event, named);
 	if (result == NOT_MINE)
 		return event_fail(
-			named, EOPNOTSUPP,
+			named->name, EOPNOTSUPP,
 			"this CPU lacks %s; 'perfctr list' shows what it has",
 			event);
 	return result;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "pmu.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -10,7 +9,6 @@
 #include <string.h>
 
 #include "lib/util/number.h"
-#include "lib/util/suggest.h"
 
 #define PMU_ROOT "/sys/bus/event_source/devices"
 
@@ -142,7 +140,7 @@ static int deposit(const char *format, const char *term, uint64_t value,
 
 	if (!word || *format != ':')
 		return event_fail(
-			named, EOPNOTSUPP,
+			named->name, EOPNOTSUPP,
 			"the term '%s' lies outside config, config1 and config2; leave it out",
 			term);
 	while (*format == ':' || *format == ',') {
@@ -157,26 +155,17 @@ static int deposit(const char *format, const char *term, uint64_t value,
 	}
 	if (value)
 		return event_fail(
-			named, EINVAL,
+			named->name, EINVAL,
 			"the value of '%s' is too large; its maximum is %#llx",
 			term, (1ULL << width) - 1);
 	return 0;
-}
-
-static bool parse_value(const char *text, uint64_t *value)
-{
-	char *end;
-
-	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
 static int offer_alias(const struct pmu *pmu, const char *alias,
 		       const char *terms, void *suggestion)
 {
 	(void)pmu, (void)terms;
-	suggestion_offer(suggestion, alias);
+	offer_same_cache(suggestion, alias);
 	return 0;
 }
 
@@ -192,13 +181,13 @@ static int fail_unknown_term(const struct pmu *pmu, const char *term,
 	free_names(&names);
 	pmu_for_each_alias(pmu, offer_alias, &suggestion);
 	if (suggestion.best[0])
-		return perfctr_error_set(
-			ENOENT, "unknown term '%s' in %s; did you mean '%s'?",
-			term, named->name, suggestion.best);
-	return perfctr_error_set(ENOENT,
-				 "unknown term '%s' in %s; see " PMU_ROOT
-				 "/%s/format and events",
-				 term, named->name, pmu->name);
+		return fail_with(ENOENT,
+				 "unknown term '%s' in %s; did you mean '%s'?",
+				 term, named->name, suggestion.best);
+	return fail_with(ENOENT,
+			 "unknown term '%s' in %s; see " PMU_ROOT
+			 "/%s/format and events",
+			 term, named->name, pmu->name);
 }
 
 /* Sets a field of the PMU's format, or a whole word. */
@@ -214,24 +203,9 @@ static int apply_field(const struct pmu *pmu, const char *term,
 	else if (!find_name(pmu, "format", term, name) ||
 		 !read_text(pmu->name, "format", name, "", format))
 		return NOT_MINE;
-	if (text && !parse_value(text, &value))
-		return event_fail(
-			named, EINVAL,
-			"'%s' takes a decimal number, or hex after 0x, not '%s'",
-			term, text);
+	if (text && event_parse_number(named->name, term, text, &value))
+		return -EINVAL;
 	return deposit(format, term, value, named);
-}
-
-/* Cuts the next "term" or "term=value" off a list, which may be NULL. */
-static char *take_term(char **list, char **value)
-{
-	char *term;
-
-	do
-		term = strsep(list, ",");
-	while (term && !*term);
-	*value = term;
-	return strsep(value, "=");
 }
 
 static bool user_gives(const char *term, const struct named_event *named)
@@ -252,21 +226,23 @@ int pmu_apply_alias(const struct pmu *pmu, const char *alias,
 	if (!find_name(pmu, "events", alias, name) ||
 	    !read_text(pmu->name, "events", name, "", text))
 		return NOT_MINE;
-	while (!result && (term = take_term(&list, &value))) {
+	while (!result && (term = event_next_term(&list, &value))) {
 		if (!value || strcmp(value, TO_BE_GIVEN))
 			result = apply_field(pmu, term, value, named);
 		else if (!user_gives(term, named))
-			return event_fail(named, EINVAL,
+			return event_fail(named->name, EINVAL,
 					  "it needs a value: %s/%s,%s=N/",
 					  pmu->name, name, term);
 	}
 	if (result)
-		return result < 0 ? -1 : fail_unknown_term(pmu, term, named);
+		return result == NOT_MINE ?
+			       fail_unknown_term(pmu, term, named) :
+			       result;
 	if (read_text(pmu->name, "events", name, ".scale", text))
 		named->scale = number_parse(text, NULL) ?: 1;
 	if (read_text(pmu->name, "events", name, ".unit", text))
 		snprintf(named->unit, sizeof(named->unit), "%.31s", text);
-	return refuse_packed_topdown(name, named);
+	return refuse_topdown_metric(name, named);
 }
 
 /* As in cpu_core/cycles/ and cpu/r1a8/. */
@@ -275,7 +251,7 @@ static int apply_generic(const struct pmu *pmu, const char *term,
 {
 	struct perfctr_set_event event;
 
-	if (perfctr_event_parse(term, &event))
+	if (strchr(term, ':') || perfctr_event_parse(term, &event))
 		return NOT_MINE;
 	if (event.type == PERF_TYPE_RAW) {
 		named->event.config = event.config;
@@ -312,22 +288,20 @@ int pmu_apply_terms(const struct pmu *pmu, const char *terms,
 	unsigned int type = named->event.type, count = 0;
 
 	snprintf(copy, sizeof(copy), "%s", terms);
-	while ((term = take_term(&list, &value))) {
-		if (value && *value && !strcasecmp(term, "name")) {
-			strcpy(named->label, value);
-			continue;
-		}
-		if (apply_term(pmu, term, value, named))
-			return -1;
+	while ((term = event_next_term(&list, &value))) {
+		int error = apply_term(pmu, term, value, named);
+
+		if (error)
+			return error;
 		count++;
 	}
 	if (!count)
-		return event_fail(named, EINVAL,
+		return event_fail(named->name, EINVAL,
 				  "it has no terms; write %s/event=N/",
 				  pmu->name);
 	if (count > 1 && named->event.type != type)
 		return event_fail(
-			named, EINVAL,
+			named->name, EINVAL,
 			"a generic event takes no other terms; use event=N");
 	return 0;
 }

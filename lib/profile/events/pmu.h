@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "internal.h"
+#include "resolve.h"
 
 #define PMU_TEXT_SIZE 512
 
@@ -16,18 +16,18 @@ struct pmu {
 	bool is_system_wide;
 };
 
-/* These go in the order of the names, and return the first result but 0. */
+/* These go in the order of the names, and return the first result that is not 0. */
 int pmu_for_each(int (*visit)(const struct pmu *pmu, void *data), void *data);
 int pmu_for_each_alias(const struct pmu *pmu,
 		       int (*visit)(const struct pmu *pmu, const char *alias,
 				    const char *terms, void *data),
 		       void *data);
 
-/* Applies the terms, scale and unit of an alias. Returns 0, -1 or NOT_MINE. */
+/* Applies the terms, scale and unit of an alias. It may give NOT_MINE. */
 int pmu_apply_alias(const struct pmu *pmu, const char *alias,
 		    struct named_event *named);
 
-/* Applies a list like "mem-loads,ldlat=30". Returns 0 or -1. */
+/* Applies a list like "mem-loads,ldlat=30". */
 int pmu_apply_terms(const struct pmu *pmu, const char *terms,
 		    struct named_event *named);
 

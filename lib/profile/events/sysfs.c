@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/util/suggest.h"
 #include "pmu.h"
 
 static void aim_at(const struct pmu *pmu, struct named_event *named)
@@ -40,7 +39,7 @@ static int match_alias(const struct pmu *pmu, void *data)
 	aim_at(pmu, &named);
 	result = pmu_apply_alias(pmu, search->alias, &named);
 	if (result)
-		return result == NOT_MINE ? 0 : -1;
+		return result == NOT_MINE ? 0 : result;
 	if (!search->nr_matches++) {
 		search->found = named;
 		search->first = *pmu;
@@ -52,20 +51,22 @@ static int match_alias(const struct pmu *pmu, void *data)
 	    named.event.config2 == first->config2)
 		return 0;
 	return event_fail(
-		&named, EINVAL,
+		named.name, EINVAL,
 		"several PMUs have it; name one, as in %s/%s/ or %s/%s/",
 		search->first.name, search->alias, pmu->name, search->alias);
 }
 
-static int resolve_alias(const char *name, bool cores_only,
+/* @terms, if not empty, override those of the alias. */
+static int resolve_alias(const char *name, const char *terms, bool cores_only,
 			 struct named_event *named)
 {
 	struct alias_search search = { .alias = name,
 				       .blank = named,
 				       .cores_only = cores_only };
+	int error = pmu_for_each(match_alias, &search);
 
-	if (pmu_for_each(match_alias, &search))
-		return -1;
+	if (error)
+		return error;
 	if (!search.nr_matches)
 		return NOT_MINE;
 	*named = search.found;
@@ -74,7 +75,12 @@ static int resolve_alias(const char *name, bool cores_only,
 		named->event.type = PERF_TYPE_RAW;
 		named->event.flags &= ~PERFCTR_EVENT_ONE_PMU;
 	}
-	return 0;
+	return *terms ? pmu_apply_terms(&search.first, terms, named) : 0;
+}
+
+int sysfs_resolve_alias(const char *name, struct named_event *named)
+{
+	return resolve_alias(name, "", false, named);
 }
 
 struct pmu_search {
@@ -95,47 +101,44 @@ static int match_pmu(const struct pmu *pmu, void *data)
 	return !strcasecmp(pmu->name, search->suggestion.typed);
 }
 
-static int resolve_with_pmu(const char *name, struct named_event *named)
+int sysfs_resolve_terms(const char *base, const char *terms,
+			struct named_event *named)
 {
-	char copy[EVENT_NAME_SIZE], *rest = strcpy(copy, name), *terms;
-	struct pmu_search search = { .suggestion.typed = strsep(&rest, "/") };
-	int result;
+	struct pmu_search search = { .suggestion.typed = base };
+	int error;
 
-	terms = strsep(&rest, "/");
-	if (!rest || *rest)
-		return event_fail(
-			named, EINVAL,
-			"write pmu/term=value,.../ and after it only u, k or h");
 	if (pmu_for_each(match_pmu, &search)) {
 		aim_at(&search.found, named);
 		return pmu_apply_terms(&search.found, terms, named);
 	}
+	if (strcasecmp(base, "cpu"))
+		return *terms ? resolve_alias(base, terms, false, named) :
+				NOT_MINE;
 	/* Where the core PMUs have other names, "cpu" means all of them. */
-	if (!strcasecmp(copy, "cpu")) {
-		if (!search.core.is_core)
-			return event_fail(
-				named, EOPNOTSUPP,
-				"this machine has no PMU; see 'perfctr doctor'");
-		result = resolve_alias(terms, true, named);
-		if (result != NOT_MINE)
-			return result;
-		named->event.type = PERF_TYPE_RAW;
-		return pmu_apply_terms(&search.core, terms, named);
-	}
-	if (search.suggestion.best[0])
-		return perfctr_error_set(
-			ENOENT, "unknown PMU '%s' in %s; did you mean '%s'?",
-			copy, named->name, search.suggestion.best);
-	return perfctr_error_set(
-		ENOENT,
-		"unknown PMU '%s' in %s; 'perfctr list' shows the names", copy,
-		named->name);
+	if (!search.core.is_core)
+		return event_fail(
+			named->name, EOPNOTSUPP,
+			"this machine has no PMU; see 'perfctr doctor'");
+	error = resolve_alias(terms, "", true, named);
+	if (error != NOT_MINE)
+		return error;
+	named->event.type = PERF_TYPE_RAW;
+	return pmu_apply_terms(&search.core, terms, named);
 }
 
-int sysfs_resolve(const char *name, struct named_event *named)
+int sysfs_fail_pmu(const char *typed, const struct named_event *named)
 {
-	return strchr(name, '/') ? resolve_with_pmu(name, named) :
-				   resolve_alias(name, false, named);
+	struct pmu_search search = { .suggestion.typed = typed };
+
+	pmu_for_each(match_pmu, &search);
+	if (search.suggestion.best[0])
+		return fail_with(ENOENT,
+				 "unknown PMU '%s' in %s; did you mean '%s'?",
+				 typed, named->name, search.suggestion.best);
+	return fail_with(
+		ENOENT,
+		"unknown PMU '%s' in %s; 'perfctr list' shows the names", typed,
+		named->name);
 }
 
 struct walk {

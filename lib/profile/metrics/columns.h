@@ -6,7 +6,7 @@
 
 /*
  * Binds a metric to the columns of a stored result, whose events this machine
- * need not have. Returns 0, or -1 with ENODATA and a message.
+ * need not have. Fails with -ENODATA and a message.
  */
 int metric_bind_columns(struct perfctr_metric *metric,
 			const char *const *columns, unsigned int nr_columns);

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "lib/util/number.h"
+#include "lib/util/text.h"
 #include "internal.h"
 
 #define MAX_DEPTH 32
@@ -27,8 +28,7 @@ static int parse_factor(struct parser *parser);
 
 static char peek(struct parser *parser)
 {
-	while (isspace((unsigned char)*parser->next))
-		parser->next++;
+	parser->next = text_skip_spaces(parser->next);
 	return *parser->next;
 }
 
@@ -37,16 +37,16 @@ static int expected(struct parser *parser, const char *what)
 	const struct perfctr_metric_info *info = &parser->metric->info;
 
 	if (!peek(parser))
-		return perfctr_error_set(
-			EINVAL, "metric %s: expected %s at the end of '%s'",
-			info->name, what, info->expression);
-	return perfctr_error_set(EINVAL, "metric %s: expected %s at '%s'",
-				 info->name, what, parser->next);
+		return fail_with(EINVAL,
+				 "metric %s: expected %s at the end of '%s'",
+				 info->name, what, info->expression);
+	return fail_with(EINVAL, "metric %s: expected %s at '%s'", info->name,
+			 what, parser->next);
 }
 
 static int too_complex(struct parser *parser)
 {
-	return perfctr_error_set(
+	return fail_with(
 		EINVAL,
 		"metric %s: the limits are %d terms and operators, nested %d deep; shorten it",
 		parser->metric->info.name, METRIC_MAX_STEPS, MAX_DEPTH);
@@ -71,13 +71,13 @@ static int emit_name(struct parser *parser, const char *start, size_t length)
 	int result;
 
 	if (!name)
-		return perfctr_error_set(ENOMEM, "metric %s: out of memory",
-					 metric->info.name);
+		return fail_with(ENOMEM, "metric %s: out of memory",
+				 metric->info.name);
 	builtin = metric_find_builtin(name);
 	if (builtin) {
 		result = parse_sum(&(struct parser){
 			metric, builtin->expression, parser->depth });
-	} else if (!strcasecmp(name, "seconds")) {
+	} else if (text_equal(name, "seconds")) {
 		result = emit(parser, STEP_SECONDS, 0);
 	} else {
 		result = emit(parser, STEP_EVENT, 1);
@@ -122,15 +122,21 @@ static int parse_number(struct parser *parser)
 	return emit(parser, STEP_NUMBER, number);
 }
 
-static int parse_nested(struct parser *parser)
+static int parse_negation(struct parser *parser)
 {
-	if (*parser->next++ == '-') {
-		if (emit(parser, STEP_NUMBER, 0) || parse_factor(parser))
-			return -1;
-		return emit(parser, STEP_SUBTRACT, 0);
-	}
-	if (parse_sum(parser))
-		return -1;
+	int error = emit(parser, STEP_NUMBER, 0);
+
+	if (!error)
+		error = parse_factor(parser);
+	return error ? error : emit(parser, STEP_SUBTRACT, 0);
+}
+
+static int parse_parentheses(struct parser *parser)
+{
+	int error = parse_sum(parser);
+
+	if (error)
+		return error;
 	if (peek(parser) != ')')
 		return expected(parser, "')'");
 	parser->next++;
@@ -152,7 +158,9 @@ static int parse_factor(struct parser *parser)
 		return expected(parser, "a number, an event or '('");
 	if (++parser->depth > MAX_DEPTH)
 		return too_complex(parser);
-	result = parse_nested(parser);
+	parser->next++;
+	result = first == '-' ? parse_negation(parser) :
+				parse_parentheses(parser);
 	parser->depth--;
 	return result;
 }
@@ -160,15 +168,16 @@ static int parse_factor(struct parser *parser)
 static int parse_chain(struct parser *parser, const char *operators,
 		       int (*parse_operand)(struct parser *parser))
 {
-	if (parse_operand(parser))
-		return -1;
-	while (peek(parser) && strchr(operators, *parser->next)) {
+	int error = parse_operand(parser);
+
+	while (!error && peek(parser) && strchr(operators, *parser->next)) {
 		enum step_kind kind = *parser->next++;
 
-		if (parse_operand(parser) || emit(parser, kind, 0))
-			return -1;
+		error = parse_operand(parser);
+		if (!error)
+			error = emit(parser, kind, 0);
 	}
-	return 0;
+	return error;
 }
 
 static int parse_product(struct parser *parser)
@@ -184,8 +193,9 @@ static int parse_sum(struct parser *parser)
 int metric_compile(struct perfctr_metric *metric)
 {
 	struct parser parser = { metric, metric->info.expression, 0 };
+	int error = parse_sum(&parser);
 
-	if (parse_sum(&parser))
-		return -1;
+	if (error)
+		return error;
 	return peek(&parser) ? expected(&parser, "one of + - * /") : 0;
 }

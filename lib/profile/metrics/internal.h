@@ -4,6 +4,8 @@
 
 #include <perfctr/metrics.h>
 
+#include "lib/perfctr/failure.h"
+
 #define METRIC_MAX_STEPS 128
 
 /* One step of a formula, in reverse Polish order. */
@@ -25,12 +27,12 @@ struct step {
 struct perfctr_metric {
 	struct perfctr_metric_info info;
 	unsigned int nr_steps;
-	unsigned int status; /* that its binding gives every value */
+	unsigned int status; /* that every value gets from the choice of events */
 	struct step steps[METRIC_MAX_STEPS];
 	char text[];
 };
 
-/* Fills the steps from info.expression. Returns 0 or -1. */
+/* Fills the steps from info.expression. */
 int metric_compile(struct perfctr_metric *metric);
 
 /* Returns the built-in metric with this name, or NULL. */

@@ -1,25 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "../events/internal.h"
-#include "../events/modes.h"
-#include "lib/util/suggest.h"
+#include "../events/resolve.h"
+#include "lib/util/text.h"
 #include "internal.h"
-
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
 
 static int look_up(struct perfctr_metric *metric, const char *name)
 {
@@ -32,12 +17,12 @@ static int look_up(struct perfctr_metric *metric, const char *name)
 		return 0;
 	}
 	for (i = 0; perfctr_metric_builtin(i); i++)
-		suggestion_offer(&suggestion, perfctr_metric_builtin(i));
+		offer_same_cache(&suggestion, perfctr_metric_builtin(i));
 	if (suggestion.best[0])
-		return perfctr_error_set(
-			ENOENT, "unknown metric '%s'; did you mean '%s'?", name,
-			suggestion.best);
-	return perfctr_error_set(
+		return fail_with(ENOENT,
+				 "unknown metric '%s'; did you mean '%s'?",
+				 name, suggestion.best);
+	return fail_with(
 		ENOENT,
 		"unknown metric '%s'; see 'perfctr list metrics', or define one as name=expression",
 		name);
@@ -47,7 +32,7 @@ static int define(struct perfctr_metric *metric, const char *name,
 		  const char *expression)
 {
 	if (!*name)
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"the metric '=%s' has no name; write name=expression",
 			expression);
@@ -68,8 +53,8 @@ struct perfctr_metric *perfctr_metric_new(const char *definition)
 		return NULL;
 	}
 	expression = strcpy(metric->text, definition);
-	name = trim(strsep(&expression, "="));
-	result = expression ? define(metric, name, trim(expression)) :
+	name = text_trim(strsep(&expression, "="));
+	result = expression ? define(metric, name, text_trim(expression)) :
 			      look_up(metric, name);
 	if (result || metric_compile(metric)) {
 		perfctr_metric_free(metric);
@@ -89,68 +74,6 @@ const struct perfctr_metric_info *
 perfctr_metric_info(const struct perfctr_metric *metric)
 {
 	return &metric->info;
-}
-
-static int fail_binding(const struct perfctr_metric *metric, const char *event)
-{
-	bool maybe_minus = errno == ENOENT && strchr(event, '-') &&
-			   !strchr(perfctr_error_message(), '?');
-
-	return perfctr_error_set(
-		errno, "metric %s: %s%s", metric->info.name,
-		perfctr_error_message(),
-		maybe_minus ? " (to subtract, put spaces around the minus)" :
-			      "");
-}
-
-/* A user's formula means what it says, but a built-in one promises a rate. */
-static bool mixes_modes(const struct perfctr_metric *metric,
-			const struct perfctr_event_list *list)
-{
-	bool has_clock = false, has_user_mode = false;
-
-	for (unsigned int i = 0; i < metric->nr_steps; i++) {
-		const struct step *step = &metric->steps[i];
-
-		if (!step->event)
-			continue;
-		if (perfctr_event_list_modes(list, step->position) ==
-		    MODES_NONE)
-			has_clock = true;
-		else if (!(perfctr_event_list_events(list)[step->position].flags &
-			   PERFCTR_EVENT_KERNEL))
-			has_user_mode = true;
-	}
-	return *metric->info.description && has_clock && has_user_mode;
-}
-
-int perfctr_metric_bind(struct perfctr_metric *metric,
-			struct perfctr_event_list *list, unsigned int flags)
-{
-	unsigned int i, old_size = perfctr_event_list_size(list);
-	int positions[METRIC_MAX_STEPS];
-
-	for (i = 0; i < metric->nr_steps; i++) {
-		const char *event = metric->steps[i].event;
-
-		positions[i] = event ? event_list_find(list, event, flags) : 0;
-		if (positions[i] < 0) {
-			event_list_truncate(list, old_size);
-			return fail_binding(metric, event);
-		}
-	}
-	for (i = 0; i < metric->nr_steps; i++) {
-		struct step *step = &metric->steps[i];
-
-		if (!step->event)
-			continue;
-		step->position = positions[i];
-		step->number =
-			perfctr_event_list_scale(list, positions[i], NULL);
-	}
-	metric->status = mixes_modes(metric, list) ? PERFCTR_METRIC_ONE_MODE :
-						     0;
-	return 0;
 }
 
 static double event_value(const struct step *step,

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/profile/events/modes.h"
 #include "lib/util/coverage.h"
 #include "recorder.h"
 
@@ -156,7 +155,7 @@ static unsigned int modes_of(const struct perfctr_event_list *list)
 	     i++) {
 		unsigned int flags = perfctr_event_list_events(list)[i].flags;
 
-		if (perfctr_event_list_modes(list, i) == MODES_NONE)
+		if (perfctr_event_list_modes(list, i) == PERFCTR_MODES_NONE)
 			continue;
 		if (!(flags & PERFCTR_EVENT_USER))
 			every &= ~COVERAGE_USER;

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../events/modes.h"
+#include "../events/list.h"
 #include "../symbols/object.h"
 #include "recorder.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "caller.h"
+#include "calls.h"
 #include "object.h"
 
 #define WORD 8
@@ -85,8 +85,8 @@ static struct caller_rule find_rule(Elf *elf, Dwarf_CFI *tables,
 	return rule;
 }
 
-struct caller_rule perfctr_caller_rule(const char *path, const char *build_id,
-				       uint64_t offset)
+struct caller_rule caller_find_rule(const char *path, const char *build_id,
+				    uint64_t offset)
 {
 	int fd = perfctr_object_open(path, build_id);
 	struct caller_rule rule = {};

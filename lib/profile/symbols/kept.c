@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <perfctr/set.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +15,7 @@
 #include <unistd.h>
 
 #include "kept.h"
+#include "lib/perfctr/failure.h"
 #include "object.h"
 
 #define BOUND_VARIABLE "PERFCTR_KEEP_MB"
@@ -39,7 +39,7 @@ int perfctr_kept_name(char name[PATH_MAX], const char *path,
 	size_t digits = strspn(build_id, "0123456789abcdef");
 
 	if (digits < 4 || build_id[digits])
-		return perfctr_error_set(
+		return fail_with(
 			EINVAL,
 			"cannot keep the symbols of %s: it has no build id; link it with -Wl,--build-id",
 			path);
@@ -47,7 +47,7 @@ int perfctr_kept_name(char name[PATH_MAX], const char *path,
 	    snprintf(name, PATH_MAX, "%s/.debug/.build-id/%.2s/%s/%s", home,
 		     build_id, build_id + 2,
 		     strcmp(path, VDSO_NAME) ? "elf" : "vdso") >= PATH_MAX)
-		return perfctr_error_set(
+		return fail_with(
 			ENOENT,
 			"cannot keep the symbols of %s: set HOME to a directory",
 			path);
@@ -72,11 +72,10 @@ static int64_t bound(void)
 		return (int64_t)DEFAULT_BOUND_MB << 20;
 	megabytes = strtoll(text, &end, 10);
 	if (*end || megabytes < 0 || megabytes > MAX_BOUND_MB)
-		return perfctr_error_set(
-			EINVAL,
-			"bad " BOUND_VARIABLE
-			" '%s'; give a number of megabytes, like %d",
-			text, DEFAULT_BOUND_MB);
+		return fail_with(EINVAL,
+				 "bad " BOUND_VARIABLE
+				 " '%s'; give a number of megabytes, like %d",
+				 text, DEFAULT_BOUND_MB);
 	return megabytes << 20;
 }
 
@@ -189,20 +188,19 @@ static int copy_file(int from, const char *name)
 	make_parents(temporary);
 	to = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	if (to < 0)
-		return -1;
+		return -errno;
 	close(to);
 	to = mkostemp(strcat(temporary, ".XXXXXX"), O_CLOEXEC);
 	if (to < 0)
-		return -1;
+		return -errno;
 	do
 		copied = sendfile(to, from, &offset, 1 << 30);
 	while (copied > 0);
 	if (!close(to) && !copied && !rename(temporary, name))
 		return 0;
-	error = errno;
+	error = -errno;
 	unlink(temporary);
-	errno = error;
-	return -1;
+	return error;
 }
 
 int perfctr_kept_add(const char *name, int fd, const char *path)
@@ -211,22 +209,24 @@ int perfctr_kept_add(const char *name, int fd, const char *path)
 	static _Thread_local int64_t room;
 	int64_t most = bound(), charge;
 	struct stat status;
+	int error;
 
 	if (most < 0)
-		return -1;
+		return most;
 	charge = fstat(fd, &status) ? 0 : status.st_size;
 	charge = MAX(charge, LEAST_CHARGE);
 	if (charge > most)
-		return perfctr_error_set(
+		return fail_with(
 			EFBIG,
 			"cannot keep the symbols of %s: it is over the %lld MB that ~/.debug may take; raise " BOUND_VARIABLE,
 			path, (long long)most >> 20);
 	if (room < charge)
 		room = make_room(name, most, MAX(charge, most / 16));
 	room -= charge;
-	if (copy_file(fd, name))
-		return perfctr_error_set(
-			errno, "cannot keep the symbols of %s in %s: %m", path,
-			name);
+	error = copy_file(fd, name);
+	if (error)
+		return fail_with(-error,
+				 "cannot keep the symbols of %s in %s: %s",
+				 path, name, strerror(-error));
 	return 0;
 }

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
-#include <perfctr/set.h>
 #include <perfctr/symbols.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "calls.h"
 #include "kept.h"
+#include "lib/perfctr/failure.h"
 #include "object.h"
 
 /* Every process of one ABI has the same vDSO, so ours will do. */
@@ -25,17 +26,24 @@ static int open_vdso(void)
 	ssize_t size;
 	int fd;
 
-	if (!image) {
-		errno = ENOENT;
-		return -1;
-	}
+	if (!image)
+		return -ENOENT;
 	size = image->e_shoff + image->e_shnum * image->e_shentsize;
 	fd = memfd_create("vdso", MFD_CLOEXEC);
-	if (fd >= 0 && pwrite(fd, image, size, 0) != size) {
-		close(fd);
-		return -1;
-	}
-	return fd;
+	if (fd < 0)
+		return -errno;
+	if (pwrite(fd, image, size, 0) == size)
+		return fd;
+	close(fd);
+	return -ENOSPC;
+}
+
+/* The name comes from a recording, and may be a FIFO by now. */
+static int open_file(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	return fd < 0 ? -errno : fd;
 }
 
 static int read_build_id(int fd, char build_id[PERFCTR_BUILD_ID_SIZE])
@@ -46,12 +54,12 @@ static int read_build_id(int fd, char build_id[PERFCTR_BUILD_ID_SIZE])
 	Elf *elf;
 
 	if (fstat(fd, &st) || !S_ISREG(st.st_mode))
-		return -1;
+		return -ENOEXEC;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (elf_kind(elf) != ELF_K_ELF) {
 		elf_end(elf);
-		return -1;
+		return -ENOEXEC;
 	}
 	size = dwelf_elf_gnu_build_id(elf, &bytes);
 	for (ssize_t i = 0; i < size && i < PERFCTR_BUILD_ID_SIZE / 2; i++)
@@ -62,20 +70,15 @@ static int read_build_id(int fd, char build_id[PERFCTR_BUILD_ID_SIZE])
 
 static int open_elf(const char *path, char build_id[PERFCTR_BUILD_ID_SIZE])
 {
-	int fd;
+	int fd = strcmp(path, VDSO_NAME) ? open_file(path) : open_vdso();
 
 	build_id[0] = '\0';
-	/* The name comes from a recording, and may be a FIFO by now. */
-	if (strcmp(path, VDSO_NAME))
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	else
-		fd = open_vdso();
 	if (fd < 0)
-		return perfctr_error_set(errno, "cannot read %s: %m", path);
+		return fail_with(-fd, "cannot read %s: %s", path,
+				 strerror(-fd));
 	if (read_build_id(fd, build_id)) {
 		close(fd);
-		return perfctr_error_set(ENOEXEC, "%s is not an ELF file",
-					 path);
+		return fail_with(ENOEXEC, "%s is not an ELF file", path);
 	}
 	return fd;
 }
@@ -88,7 +91,7 @@ static int open_build(const char *path, const char *wanted)
 	if (fd < 0 || !wanted || !*wanted || !strcasecmp(found, wanted))
 		return fd;
 	close(fd);
-	return perfctr_error_set(
+	return fail_with(
 		ESTALE,
 		"%s has been rebuilt since it was recorded; put build %s back, or record again",
 		path, wanted);
@@ -115,29 +118,32 @@ uint64_t perfctr_object_address(Elf *elf, uint64_t offset)
 	return UINT64_MAX;
 }
 
-int perfctr_symbols_build_id(const char *path,
-			     char build_id[PERFCTR_BUILD_ID_SIZE])
+int object_build_id(const char *path, char build_id[PERFCTR_BUILD_ID_SIZE])
 {
 	int fd = open_elf(path, build_id);
 
-	return fd < 0 ? -1 : close(fd);
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return 0;
 }
 
-int perfctr_symbols_keep(const char *path, const char *build_id)
+int object_keep(const char *path, const char *build_id)
 {
 	char copy[PATH_MAX];
-	int fd, ret;
+	int fd, ret = perfctr_kept_name(copy, path, build_id);
 
-	if (perfctr_kept_name(copy, path, build_id))
-		return -1;
+	if (ret)
+		return ret;
 	fd = open_build(copy, build_id);
 	if (fd >= 0) {
 		perfctr_kept_renew(copy);
-		return close(fd);
+		close(fd);
+		return 0;
 	}
 	fd = open_build(path, build_id);
 	if (fd < 0)
-		return -1;
+		return fd;
 	ret = perfctr_kept_add(copy, fd, path);
 	close(fd);
 	return ret;

@@ -7,7 +7,6 @@
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <perfctr/set.h>
 #include <perfctr/symbols.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,6 +14,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "calls.h"
+#include "lib/perfctr/failure.h"
 #include "object.h"
 
 /* From the C++ ABI, which declares it for C++ only. */
@@ -49,8 +50,7 @@ static int add_range(struct ranges *ranges, struct range range)
 		void *items = reallocarray(ranges->items, room, sizeof(range));
 
 		if (!items)
-			return perfctr_error_set(ENOMEM,
-						 "no memory for symbols");
+			return fail_with(ENOMEM, "no memory for symbols");
 		ranges->items = items;
 		ranges->room = room;
 	}
@@ -136,7 +136,7 @@ static int load_functions(struct perfctr_symbols *symbols)
 					     section_end(elf, section, bias);
 		range.rank = rank_of(&symbol, range.name);
 		if (add_range(&symbols->functions, range))
-			return -1;
+			return -ENOMEM;
 	}
 	return 0;
 }
@@ -151,14 +151,14 @@ static int load_file(struct perfctr_symbols *symbols, const char *path,
 	int fd = perfctr_object_open(path, build_id);
 
 	if (fd < 0)
-		return -1;
+		return fd;
 	symbols->dwfl = dwfl_begin(&callbacks);
 	symbols->module =
 		dwfl_report_elf(symbols->dwfl, path, path, fd, 0, true);
 	if (!symbols->module) {
 		close(fd);
-		return perfctr_error_set(ENOEXEC, "cannot read %s: %s", path,
-					 dwfl_errmsg(-1));
+		return fail_with(ENOEXEC, "cannot read %s: %s", path,
+				 dwfl_errmsg(-1));
 	}
 	dwfl_report_end(symbols->dwfl, NULL, NULL);
 	return load_functions(symbols);
@@ -172,8 +172,7 @@ static int load_kernel(struct perfctr_symbols *symbols)
 	char type;
 
 	if (!file)
-		return perfctr_error_set(errno,
-					 "cannot read /proc/kallsyms: %m");
+		return fail_with(errno, "cannot read /proc/kallsyms: %m");
 	while (!ret && fscanf(file, "%" SCNx64 " %c %ms%*[^\n]", &range.start,
 			      &type, &range.own_name) == 3) {
 		bool wanted = range.start && strchr("tTwW", type);
@@ -187,43 +186,39 @@ static int load_kernel(struct perfctr_symbols *symbols)
 	}
 	fclose(file);
 	if (!ret && !symbols->functions.count)
-		return perfctr_error_set(
+		return fail_with(
 			EPERM,
 			"/proc/kallsyms hides the kernel's addresses; run as root");
 	return ret;
 }
 
-struct perfctr_symbols *perfctr_symbols_open(const char *path,
-					     const char *build_id)
+static void symbols_close(struct perfctr_symbols *symbols)
 {
-	struct perfctr_symbols *symbols = calloc(1, sizeof(*symbols));
-
-	if (!symbols) {
-		perfctr_error_set(ENOMEM, "no memory for symbols");
-		return NULL;
-	}
-	if (strcmp(path, KERNEL_NAME) ? load_file(symbols, path, build_id) :
-					load_kernel(symbols)) {
-		int error = errno;
-
-		perfctr_symbols_close(symbols);
-		errno = error;
-		return NULL;
-	}
-	sort_ranges(&symbols->functions);
-	return symbols;
-}
-
-void perfctr_symbols_close(struct perfctr_symbols *symbols)
-{
-	if (!symbols)
-		return;
 	for (size_t i = 0; i < symbols->functions.count; i++)
 		free(symbols->functions.items[i].own_name);
 	free(symbols->functions.items);
 	free(symbols->units.items);
 	dwfl_end(symbols->dwfl);
 	free(symbols);
+}
+
+static int symbols_open(const char *path, const char *build_id,
+			struct perfctr_symbols **result)
+{
+	struct perfctr_symbols *symbols = calloc(1, sizeof(*symbols));
+	int error;
+
+	if (!symbols)
+		return fail_with(ENOMEM, "no memory for symbols");
+	error = strcmp(path, KERNEL_NAME) ? load_file(symbols, path, build_id) :
+					    load_kernel(symbols);
+	if (error) {
+		symbols_close(symbols);
+		return error;
+	}
+	sort_ranges(&symbols->functions);
+	*result = symbols;
+	return 0;
 }
 
 /* Returns UINT64_MAX, which no range holds, if nothing is loaded from there. */
@@ -255,8 +250,8 @@ static char *readable_name(const char *symbol)
 	return demangled;
 }
 
-const char *perfctr_symbols_function(struct perfctr_symbols *symbols,
-				     uint64_t offset)
+static const char *symbols_function(struct perfctr_symbols *symbols,
+				    uint64_t offset)
 {
 	struct range *function =
 		find_range(&symbols->functions, address_of(symbols, offset));
@@ -287,8 +282,8 @@ static void load_units(struct perfctr_symbols *symbols)
 	sort_ranges(&symbols->units);
 }
 
-const char *perfctr_symbols_line(struct perfctr_symbols *symbols,
-				 uint64_t offset, unsigned int *line)
+static const char *symbols_line(struct perfctr_symbols *symbols,
+				uint64_t offset, unsigned int *line)
 {
 	uint64_t address = address_of(symbols, offset);
 	struct range *range;
@@ -308,3 +303,13 @@ const char *perfctr_symbols_line(struct perfctr_symbols *symbols,
 	*line = number;
 	return dwarf_linesrc(row, NULL, NULL);
 }
+
+const struct symbols_calls perfctr_symbols_calls = {
+	.open = symbols_open,
+	.close = symbols_close,
+	.function = symbols_function,
+	.line = symbols_line,
+	.build_id = object_build_id,
+	.keep = object_keep,
+	.caller_rule = caller_find_rule,
+};

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The code that needs libpfm or libdw. Loading those costs more than all the rest
+ * of a program's start, so the shared library leaves it until they are needed.
+ */
+#ifndef PROFILE_PLUGIN_H
+#define PROFILE_PLUGIN_H
+
+#define PLUGIN_EXPORT __attribute__((visibility("default")))
+
+enum plugin {
+	PLUGIN_NATIVE, /* struct native_calls, in events/native.h */
+	PLUGIN_SYMBOLS, /* struct symbols_calls, in symbols/calls.h */
+	NR_PLUGINS
+};
+
+/*
+ * Gives the plug-in's table of calls, or fails with -ELIBACC. It may take the
+ * dynamic loader's lock, so the caller must hold none that a constructor can want.
+ */
+int plugin_load(enum plugin plugin, const void **calls);
+
+#endif

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The shared library's plug-ins are in a directory of its release, beside it. */
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "lib/perfctr/failure.h"
+#include "plugin.h"
+
+static struct {
+	const char *file, *table, *purpose;
+	const void *_Atomic calls;
+} plugins[NR_PLUGINS] = {
+	[PLUGIN_NATIVE] = { "native.so", "perfctr_native_calls",
+			    "look up native event names" },
+	[PLUGIN_SYMBOLS] = { "symbols.so", "perfctr_symbols_calls",
+			     "read symbols" },
+};
+
+/* Not $ORIGIN in the path: a sanitizer's dlopen() would put its own there. */
+static void *open_beside_us(const char *file)
+{
+	char origin[PATH_MAX], path[PATH_MAX + 64];
+	Dl_info unused;
+	void *self;
+
+	if (!dladdr1(plugins, &unused, &self, RTLD_DL_LINKMAP) ||
+	    dlinfo(self, RTLD_DI_ORIGIN, origin))
+		return NULL;
+	sprintf(path, "%s/perfctr-" PERFCTR_VERSION "/%s", origin, file);
+	return dlopen(path, RTLD_NOW);
+}
+
+/* Threads that race get the same table. A failure may pass, so it is not saved. */
+int plugin_load(enum plugin plugin, const void **calls)
+{
+	void *handle;
+
+	*calls = plugins[plugin].calls;
+	if (*calls)
+		return 0;
+	handle = open_beside_us(plugins[plugin].file);
+	*calls = handle ? dlsym(handle, plugins[plugin].table) : NULL;
+	if (!*calls)
+		return fail_with(
+			ELIBACC,
+			"cannot %s: %s; install libperfctr-profile whole, with the libraries that it needs",
+			plugins[plugin].purpose, dlerror());
+	plugins[plugin].calls = *calls;
+	return 0;
+}

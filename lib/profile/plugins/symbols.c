@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The calls of <perfctr/symbols.h>, passed on to their plug-in. */
+#include "../symbols/calls.h"
+#include "lib/perfctr/failure.h"
+
+/* NULL, with errno and a message, only before the first success. */
+static const struct symbols_calls *plugin(void)
+{
+	const void *calls;
+
+	return plugin_load(PLUGIN_SYMBOLS, &calls) ? NULL : calls;
+}
+
+struct perfctr_symbols *perfctr_symbols_open(const char *path,
+					     const char *build_id)
+{
+	const struct symbols_calls *calls = plugin();
+	struct perfctr_symbols *symbols;
+
+	if (!calls || to_public(calls->open(path, build_id, &symbols)))
+		return NULL;
+	return symbols;
+}
+
+void perfctr_symbols_close(struct perfctr_symbols *symbols)
+{
+	if (symbols)
+		plugin()->close(symbols);
+}
+
+const char *perfctr_symbols_function(struct perfctr_symbols *symbols,
+				     uint64_t offset)
+{
+	return plugin()->function(symbols, offset);
+}
+
+const char *perfctr_symbols_line(struct perfctr_symbols *symbols,
+				 uint64_t offset, unsigned int *line)
+{
+	return plugin()->line(symbols, offset, line);
+}
+
+int perfctr_symbols_build_id(const char *path,
+			     char build_id[PERFCTR_BUILD_ID_SIZE])
+{
+	const struct symbols_calls *calls = plugin();
+
+	build_id[0] = '\0';
+	return calls ? to_public(calls->build_id(path, build_id)) : -1;
+}
+
+int perfctr_symbols_keep(const char *path, const char *build_id)
+{
+	const struct symbols_calls *calls = plugin();
+
+	return calls ? to_public(calls->keep(path, build_id)) : -1;
+}
+
+struct caller_rule perfctr_caller_rule(const char *path, const char *build_id,
+				       uint64_t offset)
+{
+	const struct symbols_calls *calls = plugin();
+
+	return calls ? calls->caller_rule(path, build_id, offset) :
+		       (struct caller_rule){ .where = CALLER_UNKNOWN };
+}
