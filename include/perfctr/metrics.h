@@ -85,6 +85,17 @@ perfctr_metric_info(const struct perfctr_metric *metric);
 int perfctr_metric_bind(struct perfctr_metric *metric,
 			struct perfctr_event_list *list, unsigned int flags);
 
+/**
+ * perfctr_metric_bind_names() - find the metric's events in a stored result
+ * @metric: the metric, which remembers their positions
+ * @names: the events that were counted, which this machine need not have
+ * @nr_names: how many, up to PERFCTR_SET_MAX_EVENTS
+ *
+ * Return: 0, or -1 with ENODATA if an event is not among them.
+ */
+int perfctr_metric_bind_names(struct perfctr_metric *metric,
+			      const char *const *names, unsigned int nr_names);
+
 /* Beside the PERFCTR_STATUS_* bits: an input never had a counter. */
 #define PERFCTR_METRIC_NOT_COUNTED 0x10000
 /* The expression divided by zero, or overflowed. */

@@ -40,8 +40,8 @@ int perfctr_device_open(void)
 	if (fd >= 0)
 		return fd;
 	error = errno;
-	return fail_with(error, "cannot open " DEVICE ": %s",
-			 why_not_open(error));
+	return error_explain(error, "cannot open " DEVICE ": %s",
+			     why_not_open(error));
 }
 
 int perfctr_device_open_classic(void)
@@ -108,7 +108,8 @@ int perfctr_page_map(int fd, const struct perfctr_page **result)
 					       PERFCTR_PGOFF_PAGE * size);
 
 	if (page == MAP_FAILED)
-		return fail_with(errno, "cannot map the counters' page: %m");
+		return error_explain(errno,
+				     "cannot map the counters' page: %m");
 	/* Take the page fault now, not in the middle of a measurement. */
 	(void)*(const volatile __u32 *)&page->sequence;
 	*result = page;

@@ -4,7 +4,7 @@
 #define PERFCTR_DEVICE_H
 
 #include "codec/marshal.h"
-#include "failure.h"
+#include "lib/util/error.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
@@ -29,7 +29,7 @@ static inline int perfctr_device_get(int fd, unsigned long command,
 				     const struct perfctr_layout *layout,
 				     void *reply)
 {
-	return to_public(
+	return error_to_public(
 		perfctr_device_call(fd, command, NULL, NULL, layout, reply));
 }
 
@@ -37,7 +37,7 @@ static inline int perfctr_device_put(int fd, unsigned long command,
 				     const struct perfctr_layout *layout,
 				     const void *request)
 {
-	return to_public(
+	return error_to_public(
 		perfctr_device_call(fd, command, layout, request, NULL, NULL));
 }
 

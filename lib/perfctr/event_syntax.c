@@ -19,7 +19,7 @@ int event_fail(const char *name, int error, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
-	return fail_with(error, "cannot count %s: %s", name, cause);
+	return error_explain(error, "cannot count %s: %s", name, cause);
 }
 
 int event_fail_modifier(const char *name, const char *modifier)
@@ -108,7 +108,7 @@ static int remove_spaces(const char *text, char *name)
 			letter = ' ';
 		}
 		if (end == name + MAX_NAME_LENGTH)
-			return fail_with(
+			return error_explain(
 				EINVAL,
 				"the event name '%.20s...' is too long; the limit is %d characters",
 				name, MAX_NAME_LENGTH);
@@ -116,7 +116,7 @@ static int remove_spaces(const char *text, char *name)
 	}
 	*end = '\0';
 	if (end == name)
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"an event name is empty; 'perfctr list' shows the names");
 	return 0;

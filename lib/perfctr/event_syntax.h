@@ -13,7 +13,7 @@
 
 #include <stdbool.h>
 
-#include "failure.h"
+#include "lib/util/error.h"
 
 #define EVENT_NAME_SIZE 512
 #define EVENT_MODES \

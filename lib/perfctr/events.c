@@ -212,7 +212,7 @@ static int resolve(struct parsed_event *parsed, struct perfctr_set_event *event)
 		*modifier++ = '\0';
 	*event = event_settings(parsed);
 	if (!look_up(parsed->base, event))
-		return fail_with(
+		return error_explain(
 			ENOENT,
 			"unknown event '%.200s': this call takes the generic names of 'perfctr list' and rNNN; for PAPI presets, PMU terms and native names use perfctr_event_list_parse()",
 			parsed->name);
@@ -228,7 +228,7 @@ int perfctr_event_parse(const char *name, struct perfctr_set_event *event)
 	struct parsed_event parsed;
 	int error = event_parse_name(name, &parsed);
 
-	return to_public(error ? error : resolve(&parsed, event));
+	return error_to_public(error ? error : resolve(&parsed, event));
 }
 
 void perfctr_event_describe(const struct perfctr_set_event *event, char *name,

@@ -146,7 +146,7 @@ int perfctr_overflow_start(struct perfctr_set *set,
 	int id, signo;
 
 	if (!options->overflow)
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"bad options: a period has nowhere to report; give an overflow callback or a ring");
 	signo = perfctr_signal_borrow(options->overflow_signal, on_signal);
@@ -155,7 +155,8 @@ int perfctr_overflow_start(struct perfctr_set *set,
 	listener = reserve_listener();
 	if (!listener) {
 		perfctr_signal_return(signo, on_signal);
-		return fail_with(ENOMEM, "cannot open a set: out of memory");
+		return error_explain(ENOMEM,
+				     "cannot open a set: out of memory");
 	}
 	config->signo = signo;
 	listener->signo = signo;

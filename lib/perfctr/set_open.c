@@ -30,7 +30,7 @@ static int copy_options(struct perfctr_set_options *options,
 	if (!given->size && !memcmp(given, &defaults, FIRST_OPTIONS_SIZE))
 		return 0;
 	if (given->size < FIRST_OPTIONS_SIZE)
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"bad options: their size is %zu; set it to sizeof(struct perfctr_set_options)",
 			given->size);
@@ -38,7 +38,7 @@ static int copy_options(struct perfctr_set_options *options,
 	for (i = sizeof(*options); i < given->size && !newer; i++)
 		newer = ((const char *)given)[i];
 	if (newer)
-		return fail_with(
+		return error_explain(
 			E2BIG,
 			"bad options: they use a field that libperfctr " PERFCTR_VERSION
 			" lacks; zero the whole structure first, or upgrade the library");
@@ -84,7 +84,7 @@ static int configure(struct perfctr_set_config *config,
 		.max_samples = options->max_samples,
 	};
 	if (!nr_events)
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"cannot count: the list of events is empty; name one, such as instructions");
 	if (nr_events > PERFCTR_SET_MAX_EVENTS) {
@@ -103,7 +103,7 @@ static int configure(struct perfctr_set_config *config,
 	if (!options->cpus || !*options->cpus)
 		return 0;
 	if (options->target != PERFCTR_TARGET_CPUS)
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"bad options: a thread is counted on every CPU; drop the list of CPUs, or set the target to PERFCTR_TARGET_CPUS");
 	return perfctr_cpu_list_parse(options->cpus, config->cpus) ? -EINVAL :

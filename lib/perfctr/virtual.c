@@ -48,15 +48,17 @@ static int open_state(unsigned long command, int thread)
 	fd = ioctl(device, command, thread);
 	perfctr_device_close(device);
 	if (fd < 0)
-		return fail_with(errno, "cannot open the thread's counters: %s",
-				 why_no_state(errno));
+		return error_explain(errno,
+				     "cannot open the thread's counters: %s",
+				     why_no_state(errno));
 	fcntl(fd, F_SETFD, FD_CLOEXEC);
 	return fd;
 }
 
 int _vperfctr_open(int creat)
 {
-	return to_public(open_state(creat ? VPERFCTR_CREAT : VPERFCTR_OPEN, 0));
+	return error_to_public(
+		open_state(creat ? VPERFCTR_CREAT : VPERFCTR_OPEN, 0));
 }
 
 int _vperfctr_control(int fd, const struct vperfctr_control *control)

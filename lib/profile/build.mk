@@ -4,7 +4,7 @@ symbols_sources := $(wildcard lib/profile/symbols/*.c)
 syntax_sources := lib/perfctr/event_syntax.c
 profile_sources := $(util_sources) $(syntax_sources) lib/profile/plugins/symbols.c \
 	$(filter-out $(native_sources) $(symbols_sources) lib/profile/plugins/%,\
-		$(wildcard lib/profile/*/*.c))
+		$(wildcard lib/profile/*/*.c lib/trace/*.c))
 profile_archive_sources := $(profile_sources) lib/profile/plugins/archive.c \
 	$(native_sources) $(symbols_sources)
 

@@ -12,7 +12,7 @@
  *	if (output.diverted)
  *		warn_user("%s", output.message);
  *
- * Calls that can fail return -1, with errno and the message set.
+ * Calls that can fail return a negative errno, and set the message.
  */
 #ifndef PERFCTR_UTIL_OUTPUT_H
 #define PERFCTR_UTIL_OUTPUT_H
@@ -26,6 +26,7 @@
  * struct output_kind - what an output holds
  * @name: for messages: "a recording".
  * @matches: whether the file or directory at @path, not empty, is of this kind.
+ * @is_in_use: or NULL; whether a program still writes it, though its run is over.
  * @private: it holds the program's text, so only its owner may read it.
  * @keeps_old: the result that it replaces becomes NAME.old.
  * @seeks: the writer seeks, so a pipe gets the result when it is complete.
@@ -34,6 +35,7 @@
 struct output_kind {
 	const char *name;
 	bool (*matches)(const char *path);
+	bool (*is_in_use)(const char *path);
 	bool private;
 	bool keeps_old;
 	bool seeks;
@@ -84,10 +86,13 @@ struct output {
  * must be there to be written in, so it is created at once, and
  * output_discard() puts the last one back.
  *
- * Return: 0, or -1. EEXIST means that something else is in the way.
+ * Return: 0 or a negative errno. -EEXIST means that something else is in the way.
  */
 int output_open(struct output *output, const char *name,
 		const struct output_kind *kind, char *const inputs[]);
+
+/* Whether the file @name or NAME.old is one of @inputs, or standard input. */
+bool output_would_replace(const char *name, char *const inputs[]);
 
 /*
  * Publishes early, for a result that is of use while it grows: a recording, a
@@ -99,13 +104,13 @@ int output_publish(struct output *output);
 int output_close(struct output *output);
 
 /*
- * Releases everything, and takes back what is not yet published. It keeps errno,
- * and does nothing to an output that is closed or all zeroes.
+ * Releases everything, and takes back what is not yet published. It
+ * does nothing to an output that is closed or all zeroes.
  */
 void output_discard(struct output *output);
 
-/* For a forked child: closes its descriptors, and leaves the files alone. */
-void output_disown(struct output *output);
+/* Returns the descriptor of a nameless file in TMPDIR, or a negative errno. */
+int output_open_temporary(void);
 
 /* Whether it is written through a descriptor, and has no file beside it. */
 bool output_is_device(const struct output *output);

@@ -7,6 +7,7 @@
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
 FUZZ_DRIVER ?= mutate
+FUZZ_WITH_traces := $(wildcard lib/trace/files/*.c)
 # The libraries' own objects, in which the private functions can be reached.
 FUZZ_LIBRARIES := $(sort $(profile_archive_sources) $(LIBPERFCTR_SOURCES))
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(OUT)/fuzz/%)

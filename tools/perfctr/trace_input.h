@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/trace/trace.h"
-#include "progress.h"
-#include "subcommand.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "lib/trace/trace.h"
 
 #define DEFAULT_TRACE "perfctr.trace"
 
@@ -22,7 +22,7 @@ static inline struct trace *trace_input_open(const char *directory,
 {
 	options.warn = trace_input_warn;
 	options.progress = progress_update;
-	return perfctr_trace_open(directory, &options);
+	return trace_open(directory, &options);
 }
 
 static inline int trace_input_read(struct trace *trace)
@@ -30,7 +30,7 @@ static inline int trace_input_read(struct trace *trace)
 	int result;
 
 	progress_start("Reading", trace->bytes);
-	result = perfctr_trace_read(trace);
+	result = trace_read(trace);
 	progress_clear();
 	return result;
 }
@@ -39,15 +39,6 @@ static inline int trace_input_read(struct trace *trace)
 static inline int trace_input_status(const struct trace *trace)
 {
 	return trace->is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-/* Takes the value of -i, of which there can be only one. */
-static inline void trace_input_choose(const char **input, const char *name)
-{
-	if (*input)
-		exit(fail_usage("-i names both %s and %s; read one at a time",
-				*input, name));
-	*input = name;
 }
 
 #endif

@@ -22,7 +22,7 @@ struct perfctr_event_list {
 
 static int fail_memory(void)
 {
-	return fail_with(ENOMEM, "cannot list events: out of memory");
+	return error_explain(ENOMEM, "cannot list events: out of memory");
 }
 
 static int append(struct perfctr_event_list *list,
@@ -84,7 +84,7 @@ int perfctr_event_list_add(struct perfctr_event_list *list, const char *names)
 	if (error)
 		event_list_truncate(list, old_size);
 	free(copy);
-	return to_public(error);
+	return error_to_public(error);
 }
 
 int event_list_add_column(struct perfctr_event_list *list, const char *name)
@@ -161,13 +161,14 @@ int event_list_find(struct perfctr_event_list *list, const char *name,
 			return i;
 	if (flags & PERFCTR_METRIC_ADD_EVENTS)
 		return append(list, &named);
-	return fail_with(ENODATA, "%s is not among the events; add it to them",
-			 named.name);
+	return error_explain(ENODATA,
+			     "%s is not among the events; add it to them",
+			     named.name);
 }
 
 int perfctr_event_list_need(struct perfctr_event_list *list, const char *name)
 {
-	return to_public(
+	return error_to_public(
 		event_list_find(list, name, PERFCTR_METRIC_ADD_EVENTS));
 }
 

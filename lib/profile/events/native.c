@@ -75,9 +75,9 @@ static int fail_attribute(const char *name, int code,
 			if (get_unit_mask(event.idx, i, &mask))
 				offer_same_cache(&suggestion, mask.name);
 	if (suggestion.best[0])
-		return fail_with(ENOENT,
-				 "unknown event '%s'; did you mean '%s:%s'?",
-				 named->name, event.name, suggestion.best);
+		return error_explain(
+			ENOENT, "unknown event '%s'; did you mean '%s:%s'?",
+			named->name, event.name, suggestion.best);
 	return event_fail(named->name, EINVAL,
 			  "%s; 'perfctr list %s' shows its unit masks",
 			  pfm_strerror(code), bare);

@@ -181,13 +181,13 @@ static int fail_unknown_term(const struct pmu *pmu, const char *term,
 	free_names(&names);
 	pmu_for_each_alias(pmu, offer_alias, &suggestion);
 	if (suggestion.best[0])
-		return fail_with(ENOENT,
-				 "unknown term '%s' in %s; did you mean '%s'?",
-				 term, named->name, suggestion.best);
-	return fail_with(ENOENT,
-			 "unknown term '%s' in %s; see " PMU_ROOT
-			 "/%s/format and events",
-			 term, named->name, pmu->name);
+		return error_explain(
+			ENOENT, "unknown term '%s' in %s; did you mean '%s'?",
+			term, named->name, suggestion.best);
+	return error_explain(ENOENT,
+			     "unknown term '%s' in %s; see " PMU_ROOT
+			     "/%s/format and events",
+			     term, named->name, pmu->name);
 }
 
 /* Sets a field of the PMU's format, or a whole word. */

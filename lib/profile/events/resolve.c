@@ -203,13 +203,13 @@ int event_resolve(const struct parsed_event *parsed, struct named_event *named)
 		return sysfs_fail_pmu(parsed->base, named);
 	perfctr_event_for_each(PERFCTR_NAMES_ALL, offer, &suggestion);
 	if (suggestion.best[0])
-		return fail_with(ENOENT,
-				 "unknown event '%s'; did you mean '%s'?%s",
-				 named->name, suggestion.best,
-				 note_on_native_names(parsed->base));
-	return fail_with(ENOENT, "unknown event '%s'; %s%s", named->name,
-			 advice_for(parsed->base),
-			 note_on_native_names(parsed->base));
+		return error_explain(ENOENT,
+				     "unknown event '%s'; did you mean '%s'?%s",
+				     named->name, suggestion.best,
+				     note_on_native_names(parsed->base));
+	return error_explain(ENOENT, "unknown event '%s'; %s%s", named->name,
+			     advice_for(parsed->base),
+			     note_on_native_names(parsed->base));
 }
 
 int perfctr_event_lookup(const char *name, struct perfctr_set_event *event)
@@ -222,5 +222,5 @@ int perfctr_event_lookup(const char *name, struct perfctr_set_event *event)
 		error = event_resolve(&parsed, &named);
 	if (!error)
 		*event = named.event;
-	return to_public(error);
+	return error_to_public(error);
 }

@@ -132,10 +132,10 @@ int sysfs_fail_pmu(const char *typed, const struct named_event *named)
 
 	pmu_for_each(match_pmu, &search);
 	if (search.suggestion.best[0])
-		return fail_with(ENOENT,
-				 "unknown PMU '%s' in %s; did you mean '%s'?",
-				 typed, named->name, search.suggestion.best);
-	return fail_with(
+		return error_explain(
+			ENOENT, "unknown PMU '%s' in %s; did you mean '%s'?",
+			typed, named->name, search.suggestion.best);
+	return error_explain(
 		ENOENT,
 		"unknown PMU '%s' in %s; 'perfctr list' shows the names", typed,
 		named->name);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "../events/list.h"
-#include "columns.h"
 #include "internal.h"
 
 static bool is_builtin(const struct perfctr_metric *metric)
@@ -91,14 +90,15 @@ static int fail_column(const struct perfctr_metric *metric, const char *event,
 	for (unsigned int i = 0; i < nr_columns && length < sizeof(known); i++)
 		length += snprintf(known + length, sizeof(known) - length,
 				   "%s%s", i ? ", " : "", columns[i]);
-	return fail_with(
+	return error_explain(
 		ENODATA,
 		"metric %s: %s was not recorded; the events that were are: %s",
 		metric->info.name, event, known);
 }
 
-int metric_bind_columns(struct perfctr_metric *metric,
-			const char *const *columns, unsigned int nr_columns)
+int perfctr_metric_bind_names(struct perfctr_metric *metric,
+			      const char *const *columns,
+			      unsigned int nr_columns)
 {
 	struct perfctr_event_list *list = perfctr_event_list_parse(NULL);
 	const char *missing, *unused;
@@ -112,5 +112,5 @@ int metric_bind_columns(struct perfctr_metric *metric,
 	     bind(metric, list, PERFCTR_METRIC_WITH_KERNEL, &unused)))
 		result = fail_column(metric, missing, columns, nr_columns);
 	perfctr_event_list_free(list);
-	return result < 0 ? result : 0;
+	return result < 0 ? error_to_public(result) : 0;
 }

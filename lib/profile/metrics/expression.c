@@ -37,16 +37,16 @@ static int expected(struct parser *parser, const char *what)
 	const struct perfctr_metric_info *info = &parser->metric->info;
 
 	if (!peek(parser))
-		return fail_with(EINVAL,
-				 "metric %s: expected %s at the end of '%s'",
-				 info->name, what, info->expression);
-	return fail_with(EINVAL, "metric %s: expected %s at '%s'", info->name,
-			 what, parser->next);
+		return error_explain(
+			EINVAL, "metric %s: expected %s at the end of '%s'",
+			info->name, what, info->expression);
+	return error_explain(EINVAL, "metric %s: expected %s at '%s'",
+			     info->name, what, parser->next);
 }
 
 static int too_complex(struct parser *parser)
 {
-	return fail_with(
+	return error_explain(
 		EINVAL,
 		"metric %s: the limits are %d terms and operators, nested %d deep; shorten it",
 		parser->metric->info.name, METRIC_MAX_STEPS, MAX_DEPTH);
@@ -71,8 +71,8 @@ static int emit_name(struct parser *parser, const char *start, size_t length)
 	int result;
 
 	if (!name)
-		return fail_with(ENOMEM, "metric %s: out of memory",
-				 metric->info.name);
+		return error_explain(ENOMEM, "metric %s: out of memory",
+				     metric->info.name);
 	builtin = metric_find_builtin(name);
 	if (builtin) {
 		result = parse_sum(&(struct parser){

@@ -4,7 +4,7 @@
 
 #include <perfctr/metrics.h>
 
-#include "lib/perfctr/failure.h"
+#include "lib/util/error.h"
 
 #define METRIC_MAX_STEPS 128
 

@@ -19,10 +19,10 @@ static int look_up(struct perfctr_metric *metric, const char *name)
 	for (i = 0; perfctr_metric_builtin(i); i++)
 		offer_same_cache(&suggestion, perfctr_metric_builtin(i));
 	if (suggestion.best[0])
-		return fail_with(ENOENT,
-				 "unknown metric '%s'; did you mean '%s'?",
-				 name, suggestion.best);
-	return fail_with(
+		return error_explain(ENOENT,
+				     "unknown metric '%s'; did you mean '%s'?",
+				     name, suggestion.best);
+	return error_explain(
 		ENOENT,
 		"unknown metric '%s'; see 'perfctr list metrics', or define one as name=expression",
 		name);
@@ -32,7 +32,7 @@ static int define(struct perfctr_metric *metric, const char *name,
 		  const char *expression)
 {
 	if (!*name)
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"the metric '=%s' has no name; write name=expression",
 			expression);

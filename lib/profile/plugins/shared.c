@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "lib/perfctr/failure.h"
+#include "lib/util/error.h"
 #include "plugin.h"
 
 static struct {
@@ -43,7 +43,7 @@ int plugin_load(enum plugin plugin, const void **calls)
 	handle = open_beside_us(plugins[plugin].file);
 	*calls = handle ? dlsym(handle, plugins[plugin].table) : NULL;
 	if (!*calls)
-		return fail_with(
+		return error_explain(
 			ELIBACC,
 			"cannot %s: %s; install libperfctr-profile whole, with the libraries that it needs",
 			plugins[plugin].purpose, dlerror());

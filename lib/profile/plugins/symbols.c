@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The calls of <perfctr/symbols.h>, passed on to their plug-in. */
 #include "../symbols/calls.h"
-#include "lib/perfctr/failure.h"
+#include "lib/util/error.h"
 
 /* NULL, with errno and a message, only before the first success. */
 static const struct symbols_calls *plugin(void)
@@ -17,7 +17,7 @@ struct perfctr_symbols *perfctr_symbols_open(const char *path,
 	const struct symbols_calls *calls = plugin();
 	struct perfctr_symbols *symbols;
 
-	if (!calls || to_public(calls->open(path, build_id, &symbols)))
+	if (!calls || error_to_public(calls->open(path, build_id, &symbols)))
 		return NULL;
 	return symbols;
 }
@@ -46,14 +46,14 @@ int perfctr_symbols_build_id(const char *path,
 	const struct symbols_calls *calls = plugin();
 
 	build_id[0] = '\0';
-	return calls ? to_public(calls->build_id(path, build_id)) : -1;
+	return calls ? error_to_public(calls->build_id(path, build_id)) : -1;
 }
 
 int perfctr_symbols_keep(const char *path, const char *build_id)
 {
 	const struct symbols_calls *calls = plugin();
 
-	return calls ? to_public(calls->keep(path, build_id)) : -1;
+	return calls ? error_to_public(calls->keep(path, build_id)) : -1;
 }
 
 struct caller_rule perfctr_caller_rule(const char *path, const char *build_id,

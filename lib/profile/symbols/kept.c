@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "kept.h"
-#include "lib/perfctr/failure.h"
+#include "lib/util/error.h"
 #include "object.h"
 
 #define BOUND_VARIABLE "PERFCTR_KEEP_MB"
@@ -39,7 +39,7 @@ int perfctr_kept_name(char name[PATH_MAX], const char *path,
 	size_t digits = strspn(build_id, "0123456789abcdef");
 
 	if (digits < 4 || build_id[digits])
-		return fail_with(
+		return error_explain(
 			EINVAL,
 			"cannot keep the symbols of %s: it has no build id; link it with -Wl,--build-id",
 			path);
@@ -47,7 +47,7 @@ int perfctr_kept_name(char name[PATH_MAX], const char *path,
 	    snprintf(name, PATH_MAX, "%s/.debug/.build-id/%.2s/%s/%s", home,
 		     build_id, build_id + 2,
 		     strcmp(path, VDSO_NAME) ? "elf" : "vdso") >= PATH_MAX)
-		return fail_with(
+		return error_explain(
 			ENOENT,
 			"cannot keep the symbols of %s: set HOME to a directory",
 			path);
@@ -72,10 +72,11 @@ static int64_t bound(void)
 		return (int64_t)DEFAULT_BOUND_MB << 20;
 	megabytes = strtoll(text, &end, 10);
 	if (*end || megabytes < 0 || megabytes > MAX_BOUND_MB)
-		return fail_with(EINVAL,
-				 "bad " BOUND_VARIABLE
-				 " '%s'; give a number of megabytes, like %d",
-				 text, DEFAULT_BOUND_MB);
+		return error_explain(
+			EINVAL,
+			"bad " BOUND_VARIABLE
+			" '%s'; give a number of megabytes, like %d",
+			text, DEFAULT_BOUND_MB);
 	return megabytes << 20;
 }
 
@@ -216,7 +217,7 @@ int perfctr_kept_add(const char *name, int fd, const char *path)
 	charge = fstat(fd, &status) ? 0 : status.st_size;
 	charge = MAX(charge, LEAST_CHARGE);
 	if (charge > most)
-		return fail_with(
+		return error_explain(
 			EFBIG,
 			"cannot keep the symbols of %s: it is over the %lld MB that ~/.debug may take; raise " BOUND_VARIABLE,
 			path, (long long)most >> 20);
@@ -225,8 +226,8 @@ int perfctr_kept_add(const char *name, int fd, const char *path)
 	room -= charge;
 	error = copy_file(fd, name);
 	if (error)
-		return fail_with(-error,
-				 "cannot keep the symbols of %s in %s: %s",
-				 path, name, strerror(-error));
+		return error_explain(-error,
+				     "cannot keep the symbols of %s in %s: %s",
+				     path, name, strerror(-error));
 	return 0;
 }

@@ -16,7 +16,7 @@
 
 #include "calls.h"
 #include "kept.h"
-#include "lib/perfctr/failure.h"
+#include "lib/util/error.h"
 #include "object.h"
 
 /* Every process of one ABI has the same vDSO, so ours will do. */
@@ -74,11 +74,11 @@ static int open_elf(const char *path, char build_id[PERFCTR_BUILD_ID_SIZE])
 
 	build_id[0] = '\0';
 	if (fd < 0)
-		return fail_with(-fd, "cannot read %s: %s", path,
-				 strerror(-fd));
+		return error_explain(-fd, "cannot read %s: %s", path,
+				     strerror(-fd));
 	if (read_build_id(fd, build_id)) {
 		close(fd);
-		return fail_with(ENOEXEC, "%s is not an ELF file", path);
+		return error_explain(ENOEXEC, "%s is not an ELF file", path);
 	}
 	return fd;
 }
@@ -91,7 +91,7 @@ static int open_build(const char *path, const char *wanted)
 	if (fd < 0 || !wanted || !*wanted || !strcasecmp(found, wanted))
 		return fd;
 	close(fd);
-	return fail_with(
+	return error_explain(
 		ESTALE,
 		"%s has been rebuilt since it was recorded; put build %s back, or record again",
 		path, wanted);

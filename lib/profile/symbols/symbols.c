@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "calls.h"
-#include "lib/perfctr/failure.h"
+#include "lib/util/error.h"
 #include "object.h"
 
 /* From the C++ ABI, which declares it for C++ only. */
@@ -50,7 +50,7 @@ static int add_range(struct ranges *ranges, struct range range)
 		void *items = reallocarray(ranges->items, room, sizeof(range));
 
 		if (!items)
-			return fail_with(ENOMEM, "no memory for symbols");
+			return error_explain(ENOMEM, "no memory for symbols");
 		ranges->items = items;
 		ranges->room = room;
 	}
@@ -157,8 +157,8 @@ static int load_file(struct perfctr_symbols *symbols, const char *path,
 		dwfl_report_elf(symbols->dwfl, path, path, fd, 0, true);
 	if (!symbols->module) {
 		close(fd);
-		return fail_with(ENOEXEC, "cannot read %s: %s", path,
-				 dwfl_errmsg(-1));
+		return error_explain(ENOEXEC, "cannot read %s: %s", path,
+				     dwfl_errmsg(-1));
 	}
 	dwfl_report_end(symbols->dwfl, NULL, NULL);
 	return load_functions(symbols);
@@ -172,7 +172,7 @@ static int load_kernel(struct perfctr_symbols *symbols)
 	char type;
 
 	if (!file)
-		return fail_with(errno, "cannot read /proc/kallsyms: %m");
+		return error_explain(errno, "cannot read /proc/kallsyms: %m");
 	while (!ret && fscanf(file, "%" SCNx64 " %c %ms%*[^\n]", &range.start,
 			      &type, &range.own_name) == 3) {
 		bool wanted = range.start && strchr("tTwW", type);
@@ -186,7 +186,7 @@ static int load_kernel(struct perfctr_symbols *symbols)
 	}
 	fclose(file);
 	if (!ret && !symbols->functions.count)
-		return fail_with(
+		return error_explain(
 			EPERM,
 			"/proc/kallsyms hides the kernel's addresses; run as root");
 	return ret;
@@ -209,7 +209,7 @@ static int symbols_open(const char *path, const char *build_id,
 	int error;
 
 	if (!symbols)
-		return fail_with(ENOMEM, "no memory for symbols");
+		return error_explain(ENOMEM, "no memory for symbols");
 	error = strcmp(path, KERNEL_NAME) ? load_file(symbols, path, build_id) :
 					    load_kernel(symbols);
 	if (error) {

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Welch's comparison of two means, and the gate that rests on it. */
+#include <math.h>
+
+#include "compare.h"
+
+/* Two builds of one program differ by this much in what their exec costs. */
+#define LEAST_KERNEL_GROWTH_PERCENT 1
+#define LEAST_KERNEL_GROWTH_NS 250e3
+
+/* The 97.5th percentile of Student's t. */
+static long double student_t(long double freedom)
+{
+	static const double exact[] = { 12.706, 4.303, 3.182, 2.776, 2.571,
+					2.447,	2.365, 2.306, 2.262, 2.228 };
+
+	/* Rounding the degrees of freedom down widens the interval. */
+	freedom = fmaxl(floorl(freedom + 1e-6), 1);
+	if (freedom <= 10)
+		return exact[(int)freedom - 1];
+	/* Fisher's expansion, good to three digits from here on. */
+	return 1.95996 + (2.3723 + 2.8225 / freedom) / freedom;
+}
+
+/* The margin of the mean of B less @weight times the mean of A. */
+static long double margin(const struct stats *a, const struct stats *b,
+			  long double weight)
+{
+	long double of_a = powl(weight * stats_error(a), 2);
+	long double of_b = powl(stats_error(b), 2), sum = of_a + of_b;
+
+	if (!(sum > 0))
+		return sum;
+	return sqrtl(sum) * student_t(sum * sum /
+				      (of_a * of_a / (a->runs - 1) +
+				       of_b * of_b / (b->runs - 1)));
+}
+
+struct change change_between(const struct stats *a, const struct stats *b)
+{
+	struct change change = {
+		.difference = b->mean - a->mean,
+		.difference_margin = margin(a, b, 1),
+		.percent = NAN,
+		.percent_margin = NAN,
+	};
+
+	if (a->mean) {
+		change.percent = 100 * change.difference / fabsl(a->mean);
+		change.percent_margin =
+			100 * margin(a, b, b->mean / a->mean) / fabsl(a->mean);
+	} else if (!b->mean) {
+		change.percent = 0;
+		change.percent_margin = change.difference_margin ? NAN : 0;
+	}
+	return change;
+}
+
+/*
+ * For an event that passes in user mode. The CPU time is exact but does not say
+ * where it went, and the kernel's share is only sampled, so it takes both.
+ */
+static enum verdict verdict_on_kernel(const struct comparison *comparison)
+{
+	const struct account *a = &comparison->accounts[SIDE_A];
+	const struct account *b = &comparison->accounts[SIDE_B];
+	struct change all = change_between(&a->followed, &b->followed);
+	struct change kernel = change_between(&a->system, &b->system);
+	long double percent =
+		fmaxl(comparison->limit, LEAST_KERNEL_GROWTH_PERCENT);
+	long double allowed =
+		fmaxl(a->followed.mean * percent / 100, LEAST_KERNEL_GROWTH_NS);
+	/* Ticks can miss the kernel in every run: the rule of three. */
+	long double doubt = fmaxl(kernel.difference_margin,
+				  3 * account_tick_ns() / a->system.runs);
+
+	if (!(all.difference - all.difference_margin > allowed))
+		return VERDICT_PASS;
+	if (kernel.difference - doubt > allowed)
+		return VERDICT_BLIND;
+	/* Most of it is in user mode, where the user's event is the judge. */
+	if (kernel.difference + doubt <= fmaxl(allowed, all.difference / 2))
+		return VERDICT_PASS;
+	return VERDICT_UNSURE_OF_KERNEL;
+}
+
+enum verdict comparison_verdict(const struct comparison *comparison,
+				unsigned int item)
+{
+	const struct stats *a = &comparison->stats[SIDE_A].items[item];
+	const struct stats *b = &comparison->stats[SIDE_B].items[item];
+	long double factor = 1 + comparison->limit / 100, excess, doubt;
+
+	if (isnan(factor) ||
+	    item >= selection_first_metric(&comparison->selection))
+		return VERDICT_NONE;
+	if ((a->status | b->status) & ~PERFCTR_STATUS_MULTIPLEXED)
+		return VERDICT_INCOMPLETE;
+	/* Put so, it needs no division, and holds for an A of zero. */
+	excess = 100 * (b->mean - a->mean) - comparison->limit * a->mean;
+	doubt = 100 * margin(a, b, factor);
+	if (excess > doubt)
+		return VERDICT_FAIL;
+	if (!(excess + doubt <= 0))
+		return VERDICT_UNSURE;
+	for (enum side side = 0; side < NR_SIDES; side++)
+		if (account_is_blind(&comparison->accounts[side],
+				     &comparison->selection, item))
+			return verdict_on_kernel(comparison);
+	return VERDICT_PASS;
+}

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* perfctr trace: the program records itself; this sets up its environment. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <perfctr/regions.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/subcommand.h"
+#include "count/selection.h"
+#include "lib/trace/clock.h"
+#include "lib/trace/settings.h"
+#include "run/launch.h"
+#include "trace_directory.h"
+#include "trace_input.h"
+
+/**
+ * struct tracer - one run of perfctr trace
+ * @options: its command line
+ * @events: or NULL for times alone
+ * @totals: the same events in the whole command, for what no region sees; or NULL
+ * @run: what is known of the whole command
+ * @output: the directory
+ */
+struct tracer {
+	const struct options *options;
+	struct perfctr_event_list *events;
+	struct perfctr_set *totals;
+	struct trace_run run;
+	struct output output;
+};
+
+static __attribute__((format(printf, 2, 3))) void
+set_variable(const char *name, const char *format, ...)
+{
+	va_list arguments;
+	char *value;
+
+	va_start(arguments, format);
+	if (vasprintf(&value, format, arguments) < 0 || setenv(name, value, 1))
+		fatal("cannot set %s: %m", name);
+	va_end(arguments);
+	free(value);
+}
+
+/* A report works the metrics out, from the events that they need. */
+static int add_events_of_metrics(const char *events, const char *metrics)
+{
+	struct selection selection = {};
+	int error = selection_parse(&selection, events, metrics);
+	unsigned int next = selection_nr_events(&selection);
+
+	if (!error)
+		error = selection_complete(&selection);
+	for (; !error && next < selection_nr_events(&selection); next++)
+		set_variable("PERFCTR_EVENTS", "%s%s%s",
+			     next ? getenv("PERFCTR_EVENTS") : "",
+			     next ? "," : "", selection_name(&selection, next));
+	selection_free(&selection);
+	return error;
+}
+
+static int export_options(const struct options *options)
+{
+	if (!*options->operands)
+		return fail_usage(
+			"no command to trace; give one after the options");
+	if (options->ring_ms % 1000)
+		return fail_usage("--ring takes whole seconds");
+	if (options->ring_ms)
+		set_variable("PERFCTR_RING", "%" PRIu64,
+			     options->ring_ms / 1000);
+	if (options->stacks)
+		set_variable("PERFCTR_STACKS", "1");
+	if (options->domains)
+		set_variable("PERFCTR_DOMAINS", "%s", options->domains);
+	if (options->events)
+		set_variable("PERFCTR_EVENTS", "%s", options->events);
+	if (options->metrics)
+		return add_events_of_metrics(options->events, options->metrics);
+	return 0;
+}
+
+/* Finds out now, and says once, what each process would find for itself. */
+static int check_events(struct tracer *tracer)
+{
+	const char *names = getenv("PERFCTR_EVENTS");
+	bool chosen = names && *names;
+	struct perfctr_event_list *list;
+	struct perfctr_machine machine;
+	struct perfctr_set *set;
+
+	if (chosen && setting_is(names, "none"))
+		return 0;
+	list = perfctr_event_list_parse(chosen ? names : DEFAULT_EVENTS);
+	if (!list)
+		return fail_library();
+	if (perfctr_event_list_size(list) > TRACE_MAX_EVENTS) {
+		perfctr_event_list_free(list);
+		return fail_usage("more than %d events; name fewer",
+				  TRACE_MAX_EVENTS);
+	}
+	set = perfctr_event_list_open(list, NULL);
+	if (set) {
+		perfctr_set_close(set);
+		tracer->events = list;
+		return 0;
+	}
+	/* Only the module's refusal of the user's own choice is an error. */
+	tracer->events = list;
+	if (chosen &&
+	    (perfctr_error_refusal()->reason || !perfctr_get_machine(&machine)))
+		return events_fail_open(list, false);
+	tracer->events = NULL;
+	perfctr_event_list_free(list);
+	warn_user("recording times alone: %s", perfctr_error_message());
+	set_variable("PERFCTR_EVENTS", "none");
+	return 0;
+}
+
+/* The adapters must be those beside the libperfctr-profile that we run with. */
+static int find_library(const char *name, char path[PATH_MAX])
+{
+	char own[PATH_MAX];
+	Dl_info found;
+
+	if (!dladdr(perfctr_region_leave, &found) ||
+	    !realpath(found.dli_fname, own))
+		return fail("cannot tell where libperfctr-profile is: %m");
+	snprintf(path, PATH_MAX, "%s/%s", dirname(own), name);
+	if (access(path, R_OK))
+		return fail("cannot read %s: %m; install perfctr again", path);
+	return 0;
+}
+
+static int load_adapters(bool memory)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	char path[PATH_MAX];
+
+	if (find_library("libperfctr-itt.so.1", path))
+		return -ECANCELED;
+	set_variable("INTEL_LIBITTNOTIFY64", "%s", path);
+	if (!memory)
+		return 0;
+	if (find_library("libperfctr-heap.so.1", path))
+		return -ECANCELED;
+	if (strpbrk(path, " :"))
+		return fail(
+			"cannot preload %s: the path has a space or a colon; install perfctr elsewhere",
+			path);
+	set_variable("LD_PRELOAD", "%s%s%s", path, preloaded ? ":" : "",
+		     preloaded ?: "");
+	return 0;
+}
+
+/* It takes turns if need be, so that it never costs a region its counters. */
+static int count_totals(void *data)
+{
+	const struct perfctr_set_options options = {
+		.size = sizeof(options),
+		.flags = PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC |
+			 PERFCTR_SET_MULTIPLEX,
+		.kernel_reads = 1,
+	};
+	struct tracer *tracer = data;
+
+	if (tracer->events)
+		tracer->totals =
+			perfctr_event_list_open(tracer->events, &options);
+	return 0;
+}
+
+static void describe_run(struct tracer *tracer, const struct launch *launch)
+{
+	struct trace_run *run = &tracer->run;
+	struct perfctr_set_state state;
+
+	run->preamble = (struct trace_preamble){ TRACE_RUN_MAGIC, TRACE_VERSION,
+						 sizeof(*run) };
+	run->cpu =
+		(struct trace_cpu_time){ timeval_ns(launch->usage.ru_utime),
+					 timeval_ns(launch->usage.ru_stime) };
+	snprintf(run->left_running, sizeof(run->left_running), "%.*s",
+		 (int)sizeof(run->left_running) - 1, launch->left_running);
+	if (!tracer->totals || perfctr_set_state(tracer->totals, 0, &state))
+		return;
+	run->nr_events = state.nr_events;
+	for (unsigned int i = 0; i < state.nr_events; i++) {
+		run->counts[i].value = perfctr_count_estimate(&state.counts[i]);
+		run->counts[i].status = state.counts[i].status;
+		snprintf(run->counts[i].name, sizeof(run->counts[i].name), "%s",
+			 perfctr_event_list_names(tracer->events)[i]);
+	}
+}
+
+static int conclude(struct tracer *tracer, const struct launch *launch)
+{
+	struct output *output = &tracer->output;
+	struct trace_survey survey = trace_directory_tidy(output->path);
+	const char *metrics = tracer->options->metrics;
+	int error = 0;
+
+	tracer->run.nr_expired += survey.nr_expired;
+	describe_run(tracer, launch);
+	if (survey.bytes)
+		error = trace_directory_write_run(output->path, &tracer->run);
+	if (output_close(output))
+		return fail("%s", output->message);
+	trace_warn_of_losses(&survey.losses, trace_input_warn);
+	if (output->diverted)
+		warn_user("%s", output->message);
+	if (!survey.nr_processes)
+		warn_user(
+			"nothing was recorded: %s ended before any region or ITT task began; see perfctr_region_begin(3)",
+			launch->argv[0]);
+	else if (!tracer->options->quiet)
+		tell_user("traced %" PRIu64
+			  " process%s, %.1f MB; see perfctr report -i %s%s%s%s",
+			  survey.nr_processes,
+			  survey.nr_processes > 1 ? "es" : "",
+			  survey.bytes / 1e6, output->name,
+			  metrics ? " -M '" : "", metrics ?: "",
+			  metrics ? "'" : "");
+	return error;
+}
+
+/* Within a file the ring is the program's work, and between files it is ours. */
+static void wait_for_command(struct tracer *tracer, struct launch *launch)
+{
+	int timeout_ms = getenv("PERFCTR_RING") ? 500 : -1;
+
+	while (launch_wait(launch, -1, timeout_ms) != LAUNCH_DONE)
+		tracer->run.nr_expired +=
+			trace_directory_tidy(tracer->output.path).nr_expired;
+}
+
+static int run(struct tracer *tracer, char **command, const char *name)
+{
+	struct launch launch = { .argv = command,
+				 .prepare = count_totals,
+				 .data = tracer };
+	struct output *output = &tracer->output;
+	struct handover files = { .give = trace_directory_give_file,
+				  .data = output->path };
+	struct stat errors = { 0 };
+	struct trace_clock clock;
+	int error;
+
+	if (handover_listen(&files, HANDOVER_TRACE))
+		return fail("cannot make a socket for the command: %m");
+	if (output_open(output, name, &trace_output, command))
+		return fail("%s", output->message);
+	set_variable("PERFCTR_TRACE", "%s", output->path);
+	fstat(STDERR_FILENO, &errors);
+	set_variable("PERFCTR_STDERR", "%lu,%lu", errors.st_dev, errors.st_ino);
+	/* One measurement for all, so that their times line up exactly. */
+	trace_measure_clock(&clock);
+	set_variable("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+		     clock.hz, clock.ticks, clock.ns);
+	error = launch_start(&launch);
+	if (error) {
+		output_discard(output);
+		return error;
+	}
+	if (output_publish(output))
+		warn_user("%s", output->message);
+	if (handover_serve(&files))
+		warn_user(
+			"a program that cannot write in %s will not be traced: no thread can be started",
+			output->name);
+	wait_for_command(tracer, &launch);
+	handover_close(&files);
+	error = conclude(tracer, &launch);
+	return launch.status ?: error;
+}
+
+static int run_trace(const struct options *options)
+{
+	struct tracer tracer = { .options = options };
+	int result = export_options(options);
+
+	if (result)
+		return result;
+	result = check_events(&tracer);
+	if (result)
+		goto out;
+	result = load_adapters(options->memory);
+	if (result)
+		goto out;
+	result = run(&tracer, options->operands,
+		     options->output ?: DEFAULT_TRACE);
+out:
+	perfctr_set_close(tracer.totals);
+	perfctr_event_list_free(tracer.events);
+	return result;
+}
+
+SUBCOMMAND(
+	trace, .summary = "record a program's regions and ITT tasks",
+	.usage = "COMMAND [ARGUMENT...]",
+	.help = "Record the regions and ITT tasks of a command and its children.\v"
+		"The default events are " DEFAULT_EVENTS
+		"; -e none records times alone. "
+		"The output is a directory, " DEFAULT_TRACE
+		" by default, and an earlier one gets the ending .old.",
+	.operands = OPERANDS_COMMAND, .run = run_trace);
