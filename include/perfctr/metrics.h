@@ -70,11 +70,11 @@ perfctr_metric_info(const struct perfctr_metric *metric);
 
 /* Append the events that the list lacks, instead of failing. */
 #define PERFCTR_METRIC_ADD_EVENTS 0x01
-/* Events that name no domain count kernel mode too, as if they ended in :uk. */
+/* Events that name no mode count kernel mode too, as if they ended in :uk. */
 #define PERFCTR_METRIC_WITH_KERNEL 0x02
 
 /**
- * perfctr_metric_bind() - find the metric's events in a list
+ * perfctr_metric_bind() - find the metric's events in a list, by their names
  * @metric: the metric, which remembers their positions
  * @list: the list, which a failure leaves as it was
  * @flags: PERFCTR_METRIC_* bits
@@ -84,6 +84,17 @@ perfctr_metric_info(const struct perfctr_metric *metric);
  */
 int perfctr_metric_bind(struct perfctr_metric *metric,
 			struct perfctr_event_list *list, unsigned int flags);
+
+/**
+ * perfctr_metric_bind_names() - find the metric's events in a stored result
+ * @metric: the metric, which remembers their positions
+ * @names: the events that were counted, which this machine need not have
+ * @nr_names: how many, up to PERFCTR_SET_MAX_EVENTS
+ *
+ * Return: 0, or -1 with ENODATA if an event is not among them.
+ */
+int perfctr_metric_bind_names(struct perfctr_metric *metric,
+			      const char *const *names, unsigned int nr_names);
 
 /* Beside the PERFCTR_STATUS_* bits: an input never had a counter. */
 #define PERFCTR_METRIC_NOT_COUNTED 0x10000

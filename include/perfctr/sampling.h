@@ -37,7 +37,8 @@ extern "C" {
  *	FILE.1 or the next free number.
  * @events: a list for perfctr_event_list_parse(). The default is cpu-clock,
  *	which covers time in the kernel too; cycles for branches or whole CPUs.
- * @periods: for each event, how many make a sample; 0 to go by @frequency
+ * @periods: for each event, how many make a sample; 0 to go by @frequency.
+ *	A period= or freq= term in the event's name comes before both.
  * @cpus: keep only the samples on these CPUs, like "0,2-5"
  * @max_samples: keep only the first so many
  * @frequency: samples a second of each event in each thread; 1000 by default

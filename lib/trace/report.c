@@ -2,12 +2,12 @@
 /* The tree of regions as a result, in text, CSV or JSON. */
 #include <inttypes.h>
 #include <math.h>
+#include <perfctr/metrics.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "decode.h"
-#include "lib/profile/metrics/columns.h"
 #include "lib/util/error.h"
 
 #define COUNT_WIDTH 14
@@ -47,8 +47,8 @@ static int add_metric(struct printer *printer, const char *definition)
 	struct perfctr_metric *metric = perfctr_metric_new(definition);
 	int error;
 
-	if (!metric || metric_bind_columns(metric, printer->trace->events,
-					   printer->trace->nr_events)) {
+	if (!metric || perfctr_metric_bind_names(metric, printer->trace->events,
+						 printer->trace->nr_events)) {
 		error = -errno;
 		perfctr_metric_free(metric);
 		return error;

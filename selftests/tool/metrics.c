@@ -157,6 +157,26 @@ TEST_F(metric, binding_adds_events_only_when_asked_and_all_or_none)
 	EXPECT_STREQ("cycles:uk", perfctr_event_list_names(self->list)[5]);
 }
 
+TEST_F(metric, stored_columns_are_found_by_name)
+{
+	const char *const names[] = { "cpu-cycles:uk", "instructions:uk",
+				      "OTHER_CPU:EVENT" };
+	struct perfctr_metric *ipc = perfctr_metric_new("ipc");
+	struct perfctr_metric *half = perfctr_metric_new("x=other_cpu:event/2");
+	double value;
+
+	ASSERT_EQ(0, perfctr_metric_bind_names(ipc, names, 3));
+	EXPECT_EQ(0, perfctr_metric_evaluate(ipc, self->counts, 0, &value));
+	EXPECT_TRUE(value == 2.5);
+	ASSERT_EQ(0, perfctr_metric_bind_names(half, names, 3));
+	EXPECT_EQ(0, perfctr_metric_evaluate(half, self->counts, 0, &value));
+	EXPECT_TRUE(value == 5);
+	EXPECT_EQ(-1, perfctr_metric_bind_names(half, names, 2));
+	EXPECT_EQ(ENODATA, errno);
+	perfctr_metric_free(ipc);
+	perfctr_metric_free(half);
+}
+
 TEST_F(metric, mistakes_are_named)
 {
 	char text[1000] = "x=";

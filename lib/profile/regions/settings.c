@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What to record, from the environment. */
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +10,7 @@
 
 #include "lib/trace/settings.h"
 #include "lib/util/handover.h"
+#include "lib/util/text.h"
 #include "tracer.h"
 
 uint64_t perfctr_tracer_now(void)
@@ -70,6 +70,18 @@ static void read_ring(void)
 	}
 	tracer.ring_ticks = seconds * tracer.clock.hz;
 	store->header.ring_seconds = seconds;
+}
+
+/*
+ * A native name loads a plug-in. At the first call that could deadlock with a
+ * thread that marks a region in a constructor, under the dynamic loader's lock.
+ */
+void settings_load_plugins(void)
+{
+	const char *names = setting("PERFCTR_EVENTS");
+
+	if (names && !setting_is(names, "none"))
+		perfctr_event_list_free(perfctr_event_list_parse(names));
 }
 
 static void read_events(void)
@@ -188,9 +200,8 @@ bool settings_want_domain(const char *domain)
 	for (;;) {
 		const char *comma = strchrnul(start, ','), *end = comma;
 
-		while (start < end && isspace((unsigned char)*start))
-			start++;
-		while (start < end && isspace((unsigned char)end[-1]))
+		start = text_skip_spaces(start);
+		while (start < end && text_is_space(end[-1]))
 			end--;
 		if (!strncasecmp(domain, start, end - start) &&
 		    !domain[end - start])

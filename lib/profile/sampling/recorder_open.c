@@ -8,7 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../events/modes.h"
+#include "../events/list.h"
+#include "../plugins/plugin.h"
 #include "../symbols/object.h"
 #include "recorder.h"
 
@@ -178,7 +179,7 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 	recorder->shows_kernel = false;
 	for (unsigned int i = 0; i < writer->nr_events; i++) {
 		events[i] = perfctr_event_list_events(recorder->events)[i];
-		if (options->periods && options->periods[i])
+		if (!events[i].period && options->periods)
 			events[i].period = options->periods[i];
 		if (!events[i].period) {
 			events[i].period = options->frequency;
@@ -313,7 +314,9 @@ recorder_prepare(const struct perfctr_sampling_options *given)
 	recorder->samples_a_command = options.flags &
 				      PERFCTR_SAMPLING_FROM_EXEC;
 	recorder->pid = recorder->samples_a_command ? 0 : options.pid;
-	if (choose_cpus(recorder, options.cpus) ||
+	/* Now, for the writer needs build ids when loading may no longer work. */
+	if (plugin_load(PLUGIN_SYMBOLS, &(const void *){ NULL }) ||
+	    choose_cpus(recorder, options.cpus) ||
 	    open_set(recorder, &options) ||
 	    map_ring(recorder, options.ring_kb) ||
 	    writer_open(&recorder->writer, options.file ?: "perf.data") ||
