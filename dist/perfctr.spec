@@ -151,6 +151,7 @@ dkms remove perfctr/%{version} --all || :
 
 %files -n libperfctr-profile
 %{_libdir}/lib*.so.1
+%{_libdir}/perfctr-%{version}
 
 %files -n libperfctr-devel
 %doc examples/*.c examples/*.cc examples/*.h
