@@ -123,12 +123,8 @@ fi
 
 %preun dkms
 if [ "$1" = 0 ] && [ -d /run/udev ]; then
-	if [ ! -d /sys/module/perfctr ] || rmmod perfctr; then
-		# A node that was made at boot outlives the module.
-		rm -f /dev/perfctr
-	else
+	[ ! -d /sys/module/perfctr ] || rmmod perfctr ||
 		echo "perfctr-dkms: the module is in use, and stays until 'rmmod perfctr' or a reboot" >&2
-	fi
 fi
 dkms remove perfctr/%{version} --all || :
 

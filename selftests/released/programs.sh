@@ -29,8 +29,8 @@ regions_are_counted()
 pause_holds()
 {
 	rm -f perf.data
-	"$@" && perfctr report -i perf.data >report && cat report &&
-		grep -q heavy report && ! grep unwanted report
+	"$@" && perfctr report -i perf.data >rows && cat rows &&
+		grep -q heavy rows && ! grep unwanted rows
 }
 
 for directory in "$here"/data/*; do
