@@ -105,10 +105,11 @@ TEST_F(metric, arithmetic_follows_the_usual_rules)
 	EXPECT_VALUE("x={ cycles:u }/.5", 2000);
 }
 
-TEST_F(metric, numbers_ignore_the_locale)
+TEST_F(metric, numbers_and_names_ignore_the_locale)
 {
 	ASSERT_NE(NULL, setlocale(LC_ALL, "tr_TR"));
 	EXPECT_VALUE("x=cycles*1.5", 1500);
+	EXPECT_VALUE("IPC", 2.5);
 }
 
 TEST_F(metric, dividing_by_zero_gives_no_number)
@@ -154,6 +155,26 @@ TEST_F(metric, binding_adds_events_only_when_asked_and_all_or_none)
 						 PERFCTR_METRIC_WITH_KERNEL));
 	ASSERT_EQ(6, perfctr_event_list_size(self->list));
 	EXPECT_STREQ("cycles:uk", perfctr_event_list_names(self->list)[5]);
+}
+
+TEST_F(metric, stored_columns_are_found_by_name)
+{
+	const char *const names[] = { "cpu-cycles:uk", "instructions:uk",
+				      "OTHER_CPU:EVENT" };
+	struct perfctr_metric *ipc = perfctr_metric_new("ipc");
+	struct perfctr_metric *half = perfctr_metric_new("x=other_cpu:event/2");
+	double value;
+
+	ASSERT_EQ(0, perfctr_metric_bind_names(ipc, names, 3));
+	EXPECT_EQ(0, perfctr_metric_evaluate(ipc, self->counts, 0, &value));
+	EXPECT_TRUE(value == 2.5);
+	ASSERT_EQ(0, perfctr_metric_bind_names(half, names, 3));
+	EXPECT_EQ(0, perfctr_metric_evaluate(half, self->counts, 0, &value));
+	EXPECT_TRUE(value == 5);
+	EXPECT_EQ(-1, perfctr_metric_bind_names(half, names, 2));
+	EXPECT_EQ(ENODATA, errno);
+	perfctr_metric_free(ipc);
+	perfctr_metric_free(half);
 }
 
 TEST_F(metric, mistakes_are_named)
