@@ -37,6 +37,17 @@ int event_fail_terms(const char *name)
 		"this event takes only the terms name, period and freq; give others to a PMU, as in cpu/event=N,umask=N/");
 }
 
+/* Not strcspn(), which may build a table at each call. */
+static size_t count_plain(const char *text)
+{
+	const char *end = text;
+
+	while ((*end >= 'A' && *end <= 'z') || (*end >= '0' && *end <= '9') ||
+	       *end == '-')
+		end++;
+	return end - text;
+}
+
 /* A comma between quotes, slashes or a group's braces separates nothing. */
 static char *cut_at_comma(char **list)
 {
@@ -45,9 +56,7 @@ static char *cut_at_comma(char **list)
 
 	while (*start == ',' || text_is_space(*start))
 		start++;
-	for (end = start; *end; end++) {
-		if (*end > '/' && *end < '{')
-			continue;
+	for (end = start + count_plain(start); *end; end++) {
 		if (*end == '\'')
 			in_quotes = !in_quotes;
 		else if (in_quotes)
@@ -200,18 +209,23 @@ static int take_terms(struct parsed_event *parsed)
 
 int event_parse_name(const char *text, struct parsed_event *parsed)
 {
-	int error = remove_spaces(text, parsed->name);
+	size_t length = count_plain(text);
 	char *first, *last;
+	int error;
 
+	parsed->base = parsed->label = parsed->name;
+	parsed->terms = NULL;
+	parsed->period = 0;
+	parsed->flags = 0;
+	/* Most names are one word, and opening a set should be cheap. */
+	if (length && length <= MAX_NAME_LENGTH && !text[length]) {
+		memcpy(parsed->name, text, length + 1);
+		return 0;
+	}
+	error = remove_spaces(text, parsed->name);
 	if (error)
 		return error;
 	parsed->base = strcpy(parsed->pieces, parsed->name);
-	parsed->terms = NULL;
-	parsed->label = parsed->name;
-	parsed->period = 0;
-	parsed->flags = 0;
-	if (!strpbrk(parsed->name, ":/{}"))
-		return 0;
 	if (strpbrk(parsed->name, "{}"))
 		return event_fail(
 			parsed->name, EINVAL,

@@ -24,7 +24,7 @@ struct parsed_event {
 	char name[EVENT_NAME_SIZE]; /* all of it, without the spaces */
 	char *base; /* an event with its unit masks, or a PMU */
 	char *terms; /* but for name, period and freq; NULL without slashes */
-	const char *label; /* the value of name=, or else the name */
+	char *label; /* the value of name=, or else the name */
 	uint64_t period;
 	uint32_t flags; /* the modes that it names, and whether freq= did */
 	char pieces[EVENT_NAME_SIZE], given_label[EVENT_NAME_SIZE];

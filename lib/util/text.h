@@ -11,7 +11,8 @@
 
 static inline bool text_is_space(char letter)
 {
-	return letter == ' ' || (letter >= '\t' && letter <= '\r');
+	return letter == ' ' || letter == '\t' || letter == '\r' ||
+	       letter == '\n';
 }
 
 static inline char *text_skip_spaces(const char *text)
@@ -39,7 +40,7 @@ static inline char text_lower(char letter)
 /* Whether two texts differ at most in letter case. */
 static inline bool text_equal(const char *a, const char *b)
 {
-	for (; text_lower(*a) == text_lower(*b); a++, b++)
+	for (; *a == *b || text_lower(*a) == text_lower(*b); a++, b++)
 		if (!*a)
 			return true;
 	return false;
