@@ -233,6 +233,9 @@ static int list_all(struct lister *lister, const struct options *options)
 				visit_metrics(lister) :
 				perfctr_event_for_each(lister->kind->source,
 						       visit, lister);
+	/* The library's own failure, since visit() gives a negative errno. */
+	if (error == -1)
+		error = fail_library();
 	if (lister->nr_hidden && !lister->names_only)
 		result_line(
 			result_top(lister->result),
