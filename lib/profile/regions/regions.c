@@ -58,6 +58,22 @@ ALWAYS_INLINE void watch_ring(struct tracer_thread *thread, uint64_t ticks)
 }
 
 /*
+ * perfctr_read_page(), but with no retry, and with each count finished before
+ * the next is read. Otherwise x86 runs out of registers, and saves six of them.
+ */
+ALWAYS_INLINE bool read_pair(const struct perfctr_page *page,
+			     uint64_t counts[2])
+{
+	uint64_t sequence = perfctr_read_begin(page);
+
+	counts[0] = perfctr_read_slot(&page->slots[0], &sequence);
+	__asm__ __volatile__("" : "+r"(counts[0]));
+	counts[1] = perfctr_read_slot(&page->slots[1], &sequence);
+	__asm__ __volatile__("" : "+r"(counts[1]));
+	return !perfctr_read_failed(page, sequence);
+}
+
+/*
  * The usual pair of counters, with no call. A page of the file costs the kernel
  * as much as 100 of these, so the record is short whenever it can be.
  */
@@ -67,7 +83,7 @@ ALWAYS_INLINE bool put_pair(struct tracer_thread *thread, bool is_begin,
 	uint64_t *record = thread->cursor, counts[2], ticks;
 	struct trace_short_reading *low = (void *)record;
 
-	if (unlikely(!perfctr_read_page(thread->pair, NULL, counts, 2)))
+	if (unlikely(!read_pair(thread->pair, counts)))
 		return false;
 	/* After the counts, so that it bounds how far they have come. */
 	ticks = trace_ticks();
