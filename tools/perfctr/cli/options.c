@@ -179,7 +179,8 @@ int options_parse(struct options *options, const struct subcommand *subcommand,
 	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_SILENT, NULL,
 		       &parser) &&
 	    !options->help)
-		return parser.error ?:
+		return parser.error ?
+			       parser.error :
 			       option_explain(subcommand, argv[parser.word]);
 	if (options->format >= 0 || options->help || !row_of(&parser, 'f'))
 		return 0;
