@@ -13,6 +13,7 @@ a_delay_leaves_out_the_start_and_says_so()
 	counts -r 2 -D 40 -e instructions work 60
 	holds '.runs == 2 and (.events[0].value / 1e6 | . > 5 and . < 30)'
 	refused 1 "ended within the delay" perfctr stat -D 1h true
+	exits 130 perfctr stat -D 1h sh -c 'kill -INT $PPID; exec sleep 1000'
 }
 
 a_timeout_ends_the_count_and_the_command()

@@ -282,9 +282,14 @@ static int count_run(struct session *session)
 	if (error ||
 	    (launch_interrupted() && session->results.whole.followed.runs))
 		return error;
-	if (session->run.is_delayed)
-		return fail(
+	if (session->run.is_delayed) {
+		error = fail(
 			"nothing was counted: the run ended within the delay; shorten -D");
+		/* Ctrl-C must still end a shell's loop. */
+		return launch_interrupted() && session->run.launch.status ?
+			       0 :
+			       error;
+	}
 	return take_counts(session, session->run.launch.ended_ns ?: now_ns(),
 			   true);
 }
