@@ -13,4 +13,13 @@
 #define error_explain(error, ...) \
 	(errno = (error), perfctr_error_set(errno, __VA_ARGS__), -errno)
 
+/* Turns a private result into a public one. */
+static inline int error_to_public(int result)
+{
+	if (result >= 0)
+		return result;
+	errno = -result;
+	return -1;
+}
+
 #endif

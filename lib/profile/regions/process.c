@@ -141,6 +141,7 @@ static void load_once(void)
 		return;
 	tracer_hold(&hold);
 	open_store(false);
+	settings_load_plugins();
 	tracer_release(&hold);
 }
 

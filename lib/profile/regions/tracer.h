@@ -142,6 +142,7 @@ static inline void tracer_lose(enum trace_loss loss)
 bool settings_ask_for_store(void);
 /* Creates the store that the environment asks for, unless that is done. */
 bool settings_choose_store(bool is_first_call);
+void settings_load_plugins(void);
 void settings_read(void);
 bool settings_want_domain(const char *domain);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util/text.h"
 #include "option_table.h"
 
 /* argp's key for an option that has no letter is this plus its row. */
@@ -135,7 +136,7 @@ static int take_option(struct parser *parser, const struct option_row *row,
 		snprintf(name, sizeof(name), "--%s", row->name);
 	if (!text && row->optional)
 		use.text = optional_value(row, state);
-	if (text && !text[strspn(text, " \t\r\n")])
+	if (text && !*text_skip_spaces(text))
 		return fail_usage("the value of %s is empty", name);
 	if (!row->combines && check_repeat(parser, &use))
 		return -EINVAL;
