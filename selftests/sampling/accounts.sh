@@ -30,22 +30,22 @@ kernel_time_goes_to_the_code_that_asked()
 faults_in_the_kernel_go_to_the_code_that_asked()
 {
 	pages=1000
-	perfctr record -e page-faults -c 1 "$hidden_work" filling $pages
-	between $pages "$(field samples)" $((pages + 2))
+	perfctr record -e page-faults -c 1 "$hidden_work" filling "$pages"
+	between "$pages" "$(field samples)" $((pages + 2))
 	between 80 "$(field total_percent filling)" 100
 }
 
 every_format_says_what_user_mode_leaves_out()
 {
 	for event in cpu-clock:u cycles; do
-		perfctr record -e $event "$hidden_work" reading 4000000
+		perfctr record -e "$event" "$hidden_work" reading 4000000
 		between 75 "$(share light)" 100
 		[ "$(field modes)" = user ]
 		# The scheduler tells the modes apart by a hundred ticks or so.
 		between 80 "$(field missed_kernel_percent)" 96
 	done
 	for format in text folded svg; do
-		perfctr report -f $format |
+		perfctr report -f "$format" |
 			grep 'Counted in user mode: .* of CPU time. .*% was in the kernel'
 	done
 	perfctr report -f json | grep '"missed_kernel_percent": [89]'
@@ -55,7 +55,7 @@ tasks_shorter_than_a_period_get_their_share()
 {
 	# Each task is a quarter of a period or less.
 	for mode in short_threads short_processes; do
-		perfctr record "$hidden_work" $mode 12000000
+		perfctr record "$hidden_work" "$mode" 12000000
 		between 0.7 "$(ratio light heavy)" 1.3
 	done
 	perfctr record -e cycles -c 1000003 "$hidden_work" short_threads 12000000
@@ -101,7 +101,7 @@ who_was_left_out_is_named()
 
 	sh -c '"$0" endless 100000 & echo $! >hold; wait' "$work" >/dev/null 2>&1 &
 	worker=$(cat hold)
-	clean_up() { kill $worker; }
+	clean_up() { kill "$worker"; }
 	perfctr record -p $! sleep 0.2
 	perfctr report | grep "was in tasks that were not followed. Left out: .* ($worker)"
 }

@@ -53,7 +53,7 @@ start_busy()
 	mkfifo ready
 	"$work" endless 100000 >ready 2>&- &
 	busy=$!
-	clean_up() { kill $busy; }
+	clean_up() { kill "$busy"; }
 	cat ready
 }
 

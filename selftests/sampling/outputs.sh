@@ -14,12 +14,12 @@ runs_that_share_a_name_keep_their_results()
 	for run in 1 2 3; do
 		perfctr record -o same sh -c 'touch started.$1
 			until [ -e started.1 -a -e started.2 -a -e started.3 ]; do sleep 0.01; done
-			exec "./$1" brief 1000000' sh $run 2>said.$run &
-		ln -s "$work" $run
+			exec "./$1" brief 1000000' sh "$run" 2>said."$run" &
+		ln -s "$work" "$run"
 	done
 	wait
 	for run in 1 2 3; do
-		file=$(sed -n 's/.* samples to \([^,]*\).*/\1/p' said.$run)
+		file=$(sed -n 's/.* samples to \([^,]*\).*/\1/p' said."$run")
 		perfctr report -i "$file" -f folded | grep "^$run;heavy "
 	done
 	[ "$(echo same*)" = "same same.1 same.2" ]
