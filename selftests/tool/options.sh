@@ -35,6 +35,12 @@ perfs_times_are_events()
 		--fail-above 100 'sleep 0.01' 'sleep 0.1'
 }
 
+cpi_is_there_on_request()
+{
+	counts -M CPI work 5
+	holds '.metrics | length == 1 and (.[0].value - 1 | fabs) < 0.01'
+}
+
 each_thread_of_a_command_has_a_row()
 {
 	counts --per-thread -e instructions family 2 1 25
@@ -98,6 +104,7 @@ run_tests \
 	a_delay_leaves_out_the_start_and_says_so \
 	a_timeout_ends_the_count_and_the_command \
 	perfs_times_are_events \
+	cpi_is_there_on_request \
 	each_thread_of_a_command_has_a_row \
 	pids_come_as_cgroups_and_pidof_list_them \
 	results_go_where_and_as_the_output_says \

@@ -31,14 +31,19 @@ static const struct perfctr_metric_info builtins[] = {
 	  "Share of cycles stalled in the front end" },
 	{ "backend-stalls", "100 * stalled-cycles-backend / cycles", "%",
 	  "Share of cycles stalled in the back end" },
+	/* From here on they repeat another, so reports show them only on request. */
+	{ "cpi", "cycles / instructions", "",
+	  "Cycles per instruction" },
 };
 /* clang-format on */
 
 #define NR_BUILTINS (sizeof(builtins) / sizeof(*builtins))
+#define NR_ON_REQUEST 1
 
 const char *perfctr_metric_builtin(unsigned int index)
 {
-	return index < NR_BUILTINS ? builtins[index].name : NULL;
+	return index < NR_BUILTINS - NR_ON_REQUEST ? builtins[index].name :
+						     NULL;
 }
 
 const struct perfctr_metric_info *metric_find_builtin(const char *name)
