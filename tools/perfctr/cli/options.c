@@ -167,13 +167,11 @@ int options_parse(struct options *options, const struct subcommand *subcommand,
 	struct parser parser = { subcommand, options, values, .word = 1 };
 
 	*options = (struct options){
-		.operands = calloc(argc, sizeof(*argv)),
+		.operands = allocated(calloc(argc, sizeof(*argv))),
 		.format = -1,
 		.warmup = 1,
 		.fail_above = NAN,
 	};
-	if (!options->operands)
-		return fail("out of memory");
 	memset(values, 0, sizeof(values));
 	fill_entries(entries, subcommand);
 	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_SILENT, NULL,

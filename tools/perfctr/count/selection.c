@@ -21,11 +21,10 @@ static int fail_name(void)
 	return fail_usage("%s", perfctr_error_message());
 }
 
-static int make_list(struct selection *selection)
+static void make_list(struct selection *selection)
 {
 	if (!selection->events)
-		selection->events = perfctr_event_list_parse(NULL);
-	return selection->events ? 0 : fail_library();
+		selection->events = allocated(perfctr_event_list_parse(NULL));
 }
 
 static bool add_time(struct selection *selection, const char *name)
@@ -51,11 +50,10 @@ static bool add_time(struct selection *selection, const char *name)
 /* The library gets the list without the times. */
 static int add_events(struct selection *selection, const char *list)
 {
-	char *names = strdup(list), *rest = names, *end = names, *name;
+	char *names = allocated(strdup(list)), *rest = names, *end = names,
+	     *name;
 	int error = 0;
 
-	if (!names)
-		return fail("out of memory");
 	while ((name = strsep(&rest, ","))) {
 		size_t length = strlen(name);
 
@@ -106,16 +104,13 @@ int selection_parse(struct selection *selection, const char *events,
 	int error = 0;
 
 	if (events) {
-		error = make_list(selection);
-		if (!error)
-			error = add_events(selection, events);
+		make_list(selection);
+		error = add_events(selection, events);
 	}
 	while (!error && metrics && *metrics) {
 		size_t length = selection_metric_length(metrics);
-		char *definition = strndup(metrics, length);
+		char *definition = allocated(strndup(metrics, length));
 
-		if (!definition)
-			return fail("out of memory");
 		error = add_metric(selection, definition);
 		free(definition);
 		metrics += length;
@@ -147,8 +142,7 @@ static int add_available(struct selection *selection, const char *const *names,
 	struct perfctr_set_event event;
 	char name[64];
 
-	if (make_list(selection))
-		return -ENOMEM;
+	make_list(selection);
 	for (; *names; names++) {
 		if (perfctr_event_lookup(*names, &event))
 			return fail_name();
@@ -220,8 +214,7 @@ int selection_complete(struct selection *selection)
 {
 	unsigned int i;
 
-	if (make_list(selection))
-		return -ENOMEM;
+	make_list(selection);
 	selection->has_default_metrics = !selection->nr_metrics;
 	for (i = 0; i < selection->nr_metrics; i++) {
 		struct perfctr_metric *metric = selection->metrics[i];

@@ -121,10 +121,8 @@ bool processes_add(struct processes *list, pid_t pid)
 		return false;
 	/* It doubles whenever its length is a power of two. */
 	if (!(list->count & (list->count - 1)))
-		list->items = reallocarray(list->items, 2 * list->count + 1,
-					   sizeof(process));
-	if (!list->items)
-		fatal("out of memory");
+		list->items = allocated(reallocarray(
+			list->items, 2 * list->count + 1, sizeof(process)));
 	list->items[list->count++] = process;
 	return true;
 }

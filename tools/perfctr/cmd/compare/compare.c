@@ -47,11 +47,9 @@ static bool needs_shell(const char *command)
 static char **make_words(const char *command, bool shell)
 {
 	size_t size = strlen(command) + 1, room = size / 2 + 4, count = 0;
-	char **words = calloc(1, room * sizeof(*words) + size), *text, *word;
+	char **words = allocated(calloc(1, room * sizeof(*words) + size));
+	char *text = memcpy(words + room, command, size), *word;
 
-	if (!words)
-		return NULL;
-	text = memcpy(words + room, command, size);
 	if (shell) {
 		words[0] = "/bin/sh";
 		words[1] = "-c";
@@ -78,8 +76,6 @@ static int take_commands(struct session *session, char **commands)
 			return fail_usage("command %c is empty", 'A' + side);
 		session->comparison.commands[side] = commands[side];
 		session->words[side] = make_words(commands[side], shell);
-		if (!session->words[side])
-			return fail("out of memory");
 	}
 	return 0;
 }
@@ -315,8 +311,7 @@ static int open_files(struct session *session)
 	for (char *at = both; (at = strpbrk(at, SHELL_SYNTAX));)
 		*at = ' ';
 	words = make_words(both, false);
-	error = words ? input_keep(session->options->operands) :
-			fail("out of memory");
+	error = input_keep(session->options->operands);
 	if (!error)
 		error = listing_open(&session->listing, session->options,
 				     words);

@@ -118,23 +118,20 @@ static void read_thread_name(struct stat_row *row)
 		strcpy(row->name, name);
 }
 
-static int insert_rows(struct stat_results *results, unsigned int position,
-		       unsigned int count)
+static void insert_rows(struct stat_results *results, unsigned int position,
+			unsigned int count)
 {
 	struct stat_row *rows;
 
 	if (!count)
-		return 0;
-	rows = reallocarray(results->rows, results->nr_rows + count,
-			    sizeof(*rows));
-	if (!rows)
-		return fail("out of memory");
+		return;
+	rows = allocated(reallocarray(results->rows, results->nr_rows + count,
+				      sizeof(*rows)));
 	memmove(rows + position + count, rows + position,
 		(results->nr_rows - position) * sizeof(*rows));
 	memset(rows + position, 0, count * sizeof(*rows));
 	results->rows = rows;
 	results->nr_rows += count;
-	return 0;
 }
 
 static int read_state(const struct perfctr_set *set, unsigned int target,
@@ -152,8 +149,7 @@ int stat_counters_read(const struct stat_counters *counters,
 	unsigned int i, target, next_row = 1, *known;
 	struct perfctr_set_state state;
 
-	if (insert_rows(results, 0, !results->nr_rows))
-		return -ECANCELED;
+	insert_rows(results, 0, !results->nr_rows);
 	memset(results->rows->counts, 0, sizeof(results->rows->counts));
 	for (i = 0; i < counters->nr_sets; i++) {
 		if (read_state(counters->sets[i], 0, &state))
@@ -166,9 +162,8 @@ int stat_counters_read(const struct stat_counters *counters,
 		/* A process gains a row with each thread, even as we read. */
 		known = &results->nr_rows_of_set[i];
 		if (state.nr_targets > *known) {
-			if (insert_rows(results, next_row + *known,
-					state.nr_targets - *known))
-				return -ECANCELED;
+			insert_rows(results, next_row + *known,
+				    state.nr_targets - *known);
 			*known = state.nr_targets;
 		}
 		/* The total is made of the rows, so that they add up to it. */
