@@ -41,6 +41,12 @@ guest_has_pmu()
 	[ "$(cat /sys/class/misc/perfctr/nr_core_pmus 2>/dev/null)" -gt 0 ] 2>/dev/null
 }
 
+# Can the module follow perf's counters on this kernel? See guest_can_follow_perf().
+can_read_fast()
+{
+	[ -e /proc/sys/kernel/ftrace_enabled ] && uname -r | grep -qv '^5\.10\.'
+}
+
 # by_arch ON-ARM64 ON-X86-64: prints one of them.
 by_arch()
 {

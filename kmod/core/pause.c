@@ -151,7 +151,7 @@ u32 pctr_pauses_flag(struct pauses *pauses, const struct perfctr_ring *control)
 
 	rcu_read_lock();
 	flag = flag_of_family(pauses);
-	if (flag == PERFCTR_PAUSE_UNSET && READ_ONCE(control->steered))
+	if (flag == PERFCTR_PAUSE_UNSET && READ_ONCE(control->follows_any))
 		flag = flag_of(list_first_or_null_rcu(&pauses->newest_first,
 						      struct pause, link));
 	rcu_read_unlock();

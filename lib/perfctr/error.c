@@ -45,7 +45,7 @@ static const char *const explanations[] = {
 	[PERFCTR_REASON_NO_SIGNALS] =
 		"a PREEMPT_RT kernel cannot send overflow signals; sample into a ring instead",
 	[PERFCTR_REASON_NO_FTRACE] =
-		"sampling needs ftrace; set the sysctl kernel.ftrace_enabled=1 and reload the module",
+		"sampling needs a kernel with ftrace or kprobes, switched on; see 'perfctr doctor'",
 	[PERFCTR_REASON_MAX_EVENTS] =
 		"a set holds at most %u events (module parameter max_events); split them over several sets",
 	[PERFCTR_REASON_MAX_SETS] =

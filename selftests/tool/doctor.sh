@@ -37,13 +37,14 @@ a_live_pmu_is_told_from_none()
 	if guest_has_pmu; then
 		exits 0 $as_user $doctor
 		finds counting ok "counted as 10,000,"
-		for check in "user mode" "fast read" events; do
+		! can_read_fast || finds "fast read" ok ""
+		for check in "user mode" events allowance; do
 			finds "$check" ok ""
 		done
 		[ -e /sys/kernel/realtime ] || finds interrupts ok ""
 	else
-		exits 1 $as_user $doctor
-		finds PMU problem "pmu=on"
+		exits 0 $as_user $doctor
+		finds PMU note "pmu=on"
 	fi
 }
 
@@ -92,7 +93,12 @@ a_missing_module_is_named_by_every_subcommand()
 		perfctr $command 2>&1 | grep 'modprobe perfctr'
 	done
 	exits 1 $doctor
-	finds module problem "perfctr-dkms"
+	finds module problem "headers, and build it from perfctr's sourcemake && sudo make install-module"
+	mkdir -p "usr/src/perfctr-$(perfctr --version | grep -o '[0-9][0-9.]*')" /usr/src
+	in_private 'mount -o bind usr/src /usr/src'
+	finds module problem "sudo dkms install perfctr/"
+	exits 1 setarch "$(uname -m)" --uname-2.6 $doctor
+	finds module problem "needs Linux 5.10 or later"
 	mkdir -p "modules/$(uname -r)"
 	echo updates/dkms/perfctr.ko.xz: >"modules/$(uname -r)/modules.dep"
 	in_private 'mount -o bind modules /lib/modules'
@@ -126,7 +132,43 @@ the_watchdog_is_noticed()
 	fi
 }
 
+what_the_kernel_lacks_is_named()
+{
+	exits 0 $as_user $doctor
+	if ! can_read_fast; then
+		finds kernel note "fast_read (reads are system calls)"
+	elif [ ! -e /sys/kernel/realtime ]; then
+		finds kernel ok ""
+	fi
+	echo sampling core_types >lacks
+	in_private 'mount -o bind lacks /sys/class/misc/perfctr/kernel_lacks'
+	finds kernel note "lacks sampling (perfctr record is refused), core_types ("
+}
+
+a_used_up_allowance_is_a_problem()
+{
+	limit=/sys/module/perfctr/parameters/max_ring_kb
+	usual=$(cat $limit)
+	clean_up() { echo "$usual" >$limit; }
+	echo 0 >$limit
+	exits 1 $as_user $doctor
+	finds allowance problem max_ring_kb
+}
+
+yama_is_noticed()
+{
+	mkdir yama
+	echo 1 >yama/ptrace_scope
+	doctor="$as_user $doctor" in_private 'mount -o bind yama /proc/sys/kernel/yama'
+	finds Yama note ptrace_scope=0
+	in_private 'mount -o bind yama /proc/sys/kernel/yama'
+	finds Yama ok ""
+}
+
 run_tests \
+	what_the_kernel_lacks_is_named \
+	a_used_up_allowance_is_a_problem \
+	yama_is_noticed \
 	a_live_pmu_is_told_from_none \
 	a_cpu_that_libpfm4_lacks_is_named \
 	a_user_outside_the_group_is_told_how_to_join \

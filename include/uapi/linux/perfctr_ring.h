@@ -68,8 +68,8 @@
  * struct perfctr_ring - the ring's first page
  * @paused: while it is not 0, samples are discarded and not counted as missed
  * @stopped: likewise, whatever a process's own flag says
- * @steered: if not 0, the newest flag of any process comes before @paused. This
- *	is for sets whose targets are not related to the process that steers.
+ * @follows_any: if not 0, the newest flag of any process comes before @paused. This
+ *	is for sets whose targets are not related to the process that pauses.
  * @_reserved: keeps the fields in separate cache lines
  * @tail: bytes consumed so far
  * @_reserved2: as above
@@ -79,7 +79,7 @@
 struct perfctr_ring {
 	__u32 paused;
 	__u32 stopped;
-	__u32 steered;
+	__u32 follows_any;
 	__u32 _reserved[29];
 	__u64 tail;
 	__u64 _reserved2[15];

@@ -22,7 +22,7 @@
 /* An event type beside perf's: the TSC, or CNTVCT_EL0. Its config is 0. */
 #define PERFCTR_TYPE_TSC 0x80000000U
 
-/* Privilege domains. None means user mode; the others need CAP_PERFMON. */
+/* Privilege modes. None means user mode; the others need CAP_PERFMON. */
 #define PERFCTR_EVENT_USER 0x01
 #define PERFCTR_EVENT_KERNEL 0x02
 #define PERFCTR_EVENT_HYPERVISOR 0x04
@@ -41,10 +41,10 @@
  * An event. Type and configs are those of struct perf_event_attr: hardware,
  * cache, raw and software events, a core PMU's own type, and on CPUs an uncore
  * or energy PMU, which is counted once however many of its CPUs are named.
- * Context switches and migrations count whatever the domain, and take no period.
+ * Context switches and migrations count whatever the mode, and take no period.
  *
  * With a period, the event samples if the set has a ring, and signals if not.
- * With a ring and no domain, clocks and page faults are sampled in the kernel
+ * With a ring and no mode, clocks and page faults are sampled in the kernel
  * too, and shown at the user instruction that entered it.
  */
 struct perfctr_set_event {
@@ -54,7 +54,7 @@ struct perfctr_set_event {
 	__u64 config1; /* 83 */
 	__u64 config2; /* 84 */
 	__u64 period; /* 85 */
-	__u64 _reserved[2];
+	__u64 _reserved[2]; /* must be zero */
 };
 
 #define PERFCTR_TARGET_THREAD 0 /* the thread pid, 0 for the caller */
@@ -125,7 +125,7 @@ enum perfctr_reason {
 	PERFCTR_REASON_NO_OVERFLOW, /* EOPNOTSUPP: the event takes no period */
 	PERFCTR_REASON_NO_BRANCHES, /* EOPNOTSUPP: no branch records */
 	PERFCTR_REASON_NO_SIGNALS, /* EOPNOTSUPP: a PREEMPT_RT kernel */
-	PERFCTR_REASON_NO_FTRACE, /* EOPNOTSUPP: sampling needs ftrace */
+	PERFCTR_REASON_NO_FTRACE, /* EOPNOTSUPP: it needs ftrace or kprobes */
 	/* Module parameters. "detail" is the limit. */
 	PERFCTR_REASON_MAX_EVENTS, /* E2BIG */
 	PERFCTR_REASON_MAX_SETS, /* EDQUOT */
@@ -174,7 +174,7 @@ struct perfctr_count {
 /*
  * A set has a row for each thread or CPU. New threads are added at the end, and
  * a row keeps its number. Threads that can have none (past the module parameter
- * max_rows, on PREEMPT_RT, without ftrace) share a last row, whose id is 0.
+ * max_rows, or where the kernel lacks thread_rows) share a last row, whose id is 0.
  */
 struct perfctr_set_query {
 	__u32 target; /* 100: one row, from 1; 0 for their sum */
@@ -200,7 +200,7 @@ struct perfctr_cell {
 
 struct perfctr_set_rows {
 	__u32 room; /* in rows */
-	__u32 _padding;
+	__u32 _padding; /* must be zero */
 	struct perfctr_cell cells[1]; /* open-ended: row by row, then by event */
 };
 

@@ -324,8 +324,8 @@ recorder_prepare(const struct perfctr_sampling_options *given)
 		recorder_free(recorder);
 		return NULL;
 	}
-	recorder->ring->steered = options.pid ||
-				  options.flags & PERFCTR_SAMPLING_WHOLE_CPUS;
+	recorder->ring->follows_any =
+		options.pid || options.flags & PERFCTR_SAMPLING_WHOLE_CPUS;
 	take_snapshot(recorder, &options);
 	recorder_read_usage(recorder);
 	recorder->first_usage = recorder->usage;

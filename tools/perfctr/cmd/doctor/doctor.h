@@ -32,6 +32,12 @@ enum outcome check_module(struct findings *findings);
 enum outcome check_device(struct findings *findings);
 enum outcome check_secure_boot(struct findings *findings);
 
+/* By its name in the module's file kernel_lacks. */
+bool kernel_lacks(const char *feature);
+enum outcome check_kernel(struct findings *findings);
+enum outcome check_allowance(struct findings *findings);
+enum outcome check_yama(struct findings *findings);
+
 enum outcome check_pmu(struct findings *findings);
 enum outcome check_native_names(struct findings *findings);
 enum outcome check_watchdog(struct findings *findings);

@@ -31,7 +31,7 @@ enum outcome check_pmu(struct findings *findings)
 				"");
 	advise_virtual_pmu();
 	return conclude(
-		OUTCOME_PROBLEM,
+		OUTCOME_NOTE,
 		"none, so only software events and tsc count; a virtual machine must be given one by its host");
 }
 
@@ -47,16 +47,17 @@ void advise_user_access(bool allowed)
 
 enum outcome explain_slow_reads(void)
 {
+	if (kernel_lacks("fast_read"))
+		return conclude(OUTCOME_SKIPPED, "the kernel lacks it");
 	if (!sysfile_number("/sys/class/misc/perfctr/user_access", 1)) {
 		advise_user_access(true);
 		return conclude(
 			OUTCOME_NOTE,
 			"user mode may not read the counters, so each read is a system call");
 	}
-	advise("sudo sysctl kernel.ftrace_enabled=1 && sudo modprobe -r perfctr && sudo modprobe perfctr");
 	return conclude(
 		OUTCOME_NOTE,
-		"each read is a system call: the module needs ftrace when it loads, and a PMU that user mode may read");
+		"each read is a system call: it takes ftrace, and a PMU that user mode may read");
 }
 
 enum outcome check_native_names(struct findings *findings)

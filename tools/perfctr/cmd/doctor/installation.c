@@ -15,6 +15,7 @@
 
 #define DEVICE "/dev/perfctr"
 #define GROUP "perfctr"
+#define OLDEST_KERNEL "5.10"
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 
@@ -24,6 +25,29 @@ static bool is_installed(const char *release)
 
 	snprintf(path, sizeof(path), "/lib/modules/%s/modules.dep", release);
 	return sysfile_has(path, "/perfctr.ko");
+}
+
+static enum outcome explain_absence(const char *release)
+{
+	char headers[PATH_MAX];
+
+	if (strverscmp(release, OLDEST_KERNEL) < 0)
+		return conclude(OUTCOME_PROBLEM,
+				"not loaded; it needs Linux " OLDEST_KERNEL
+				" or later, and this is %s",
+				release);
+	snprintf(headers, sizeof(headers), "/lib/modules/%s/build", release);
+	if (!access("/usr/src/perfctr-" PERFCTR_VERSION, F_OK))
+		advise("sudo dkms install perfctr/" PERFCTR_VERSION
+		       " && sudo modprobe perfctr");
+	else
+		advise("make && sudo make install-module && sudo modprobe perfctr");
+	return conclude(
+		OUTCOME_PROBLEM,
+		"not loaded, and not built for kernel %s; %sbuild it from perfctr's source",
+		release,
+		access(headers, F_OK) ? "install that kernel's headers, and " :
+					"");
 }
 
 enum outcome check_module(struct findings *findings)
@@ -51,12 +75,7 @@ enum outcome check_module(struct findings *findings)
 		advise("sudo modprobe perfctr");
 		return conclude(OUTCOME_PROBLEM, "installed, but not loaded");
 	}
-	advise("sudo apt install linux-headers-%s perfctr-dkms && sudo modprobe perfctr",
-	       system.release);
-	return conclude(
-		OUTCOME_PROBLEM,
-		"not loaded, and not installed for kernel %s; without the packages, use 'make install-module'",
-		system.release);
+	return explain_absence(system.release);
 }
 
 static bool secure_boot_is_on(void)
