@@ -27,12 +27,11 @@ struct perfctr_guard {
 /* Returns whether the calling thread can use it. */
 bool perfctr_guard_init(struct perfctr_guard *guard);
 
-/* stoppable.c has the code, and says what it does to the registers. */
-PERFCTR_INLINE void perfctr_read_guarded(const struct perfctr_guard *guard,
-					 const struct perfctr_slot *slots,
-					 unsigned int count,
-					 unsigned long long *values,
-					 uint64_t *sequence)
+/* Returns the first slot that it did not read. stoppable.c has the code. */
+PERFCTR_INLINE const struct perfctr_slot *
+perfctr_read_guarded(const struct perfctr_guard *guard,
+		     const struct perfctr_slot *slots, unsigned int count,
+		     unsigned long long *values, uint64_t *sequence)
 {
 	register const struct perfctr_slot *slot __asm__("x9") = slots;
 	register unsigned long long *value __asm__("x10") = values;
@@ -46,6 +45,7 @@ PERFCTR_INLINE void perfctr_read_guarded(const struct perfctr_guard *guard,
 			     : "x12", "x13", "x14", "x15", "x16", "x30",
 			       "memory");
 	*sequence = state;
+	return slot;
 }
 
 /* That register is always readable. */
@@ -71,17 +71,17 @@ static inline bool perfctr_guard_init(struct perfctr_guard *guard)
 	return true;
 }
 
-PERFCTR_INLINE void perfctr_read_guarded(const struct perfctr_guard *guard,
-					 const struct perfctr_slot *slots,
-					 unsigned int count,
-					 unsigned long long *values,
-					 uint64_t *sequence)
+PERFCTR_INLINE const struct perfctr_slot *
+perfctr_read_guarded(const struct perfctr_guard *guard,
+		     const struct perfctr_slot *slots, unsigned int count,
+		     unsigned long long *values, uint64_t *sequence)
 {
 	unsigned long long *end = values + count;
 
 	(void)guard;
 	while (values != end)
 		*values++ = perfctr_read_slot(slots++, sequence);
+	return slots;
 }
 
 #define perfctr_read_tsc_slot perfctr_read_slot

@@ -251,14 +251,14 @@ int vperfctr_read_ctrs(const struct vperfctr *self,
 	uint64_t sequence;
 
 	while (self->thread == perfctr_this_thread()) {
-		unsigned int nrctrs;
+		const struct perfctr_slot *tsc;
 
 		sequence = perfctr_read_begin(page);
-		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
-		perfctr_read_guarded(&self->guard, page->slots, nrctrs,
-				     sum->pmc, &sequence);
-		sum->tsc =
-			perfctr_read_tsc_slot(&page->slots[nrctrs], &sequence);
+		tsc = perfctr_read_guarded(
+			&self->guard, page->slots,
+			perfctr_cstatus_nrctrs(cstatus_of(page)), sum->pmc,
+			&sequence);
+		sum->tsc = perfctr_read_tsc_slot(tsc, &sequence);
 		if (!perfctr_read_failed(page, sequence))
 			return 0;
 		if (sequence == PERFCTR_ASK_KERNEL)
