@@ -53,7 +53,7 @@ missing_plugin_is_an_error()
 {
 	mkdir "$scratch/bare" && cp "$prefix"/lib/*.so.* "$scratch/bare" || return
 	for task in native symbols; do
-		! said=$(LD_LIBRARY_PATH=$scratch/bare "$scratch/user" $task 2>&1) &&
+		! said=$(LD_LIBRARY_PATH=$scratch/bare "$scratch/user" "$task" 2>&1) &&
 			echo "$said" | grep "$task.so.*install libperfctr-profile" || return
 	done
 }
@@ -72,7 +72,7 @@ static_program_may_use_our_private_names()
 		$(pkg-config --static --cflags --libs libperfctr-profile) &&
 		rm -r "$prefix"/lib/perfctr-* || return
 	for task in region native symbols; do
-		PERFCTR_SUMMARY=1 "$scratch/static" $task || return
+		PERFCTR_SUMMARY=1 "$scratch/static" "$task" || return
 	done
 }
 

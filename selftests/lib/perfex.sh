@@ -94,7 +94,7 @@ child_that_runs_on_is_named()
 	gives 0 'children of the command are still running' sh -c "cat $fifo & :"
 	result=$?
 	: >"$fifo"
-	return $result
+	return "$result"
 }
 
 check tsc_line_has_the_classic_form gives 0 "^tsc$tab\{4\}$count\$" true
