@@ -20,7 +20,7 @@ static void time_out(int signal)
 	siglongjmp(back, 1);
 }
 
-/* Nearly all of the loop is the recorder, so most jumps leave from inside it. */
+/* Nearly all of the loop is the tracer, so most jumps leave from inside it. */
 static void spin_until_time_out(void)
 {
 	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 200 },
