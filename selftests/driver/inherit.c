@@ -157,18 +157,18 @@ TEST(attach_to_a_forking_process_gives_children_all_events)
 	}
 }
 
-TEST(closing_the_set_frees_it_while_heirs_live)
+TEST(closing_the_set_frees_it_while_children_live)
 {
-	struct worker heir;
+	struct worker child;
 	int fd;
 
 	ASSERT_TRUE(EVENTUALLY(!module_references()));
 	fd = set_start_work(0, PERFCTR_SET_INHERIT);
-	worker_create_thread(&heir);
+	worker_create_thread(&child);
 	close(fd);
 	EXPECT_TRUE(EVENTUALLY(!module_references()));
-	worker_run(&heir, 1);
-	worker_finish(&heir);
+	worker_run(&child, 1);
+	worker_finish(&child);
 }
 
 static struct perfctr_sum_ctrs children(int fd)

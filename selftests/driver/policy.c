@@ -134,7 +134,7 @@ TEST_F(as, another_process_needs_privilege_or_its_tracer)
 
 TEST_F(as, kernel_hypervisor_and_guest_mode_need_privilege)
 {
-	static const unsigned int domains[] = {
+	static const unsigned int modes[] = {
 		PERFCTR_EVENT_KERNEL,
 		PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_USER,
 		PERFCTR_EVENT_HYPERVISOR | PERFCTR_EVENT_USER,
@@ -145,8 +145,8 @@ TEST_F(as, kernel_hypervisor_and_guest_mode_need_privilege)
 	struct vperfctr_control control = control_of(1);
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(domains); i++) {
-		config.events[1].flags = domains[i];
+	for (i = 0; i < ARRAY_SIZE(modes); i++) {
+		config.events[1].flags = modes[i];
 		EXPECT_PRIVILEGE_NEEDED(KERNEL_MODE, &config);
 		EXPECT_EQ(PRIVILEGED ? 0 : 2, set_reply.event);
 	}

@@ -5,7 +5,7 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
-#define NEED_HEIR_ROWS() NEED(!guest_is_realtime(), "rows for new threads")
+#define NEED_CHILD_ROWS() NEED(!guest_is_realtime(), "rows for new threads")
 
 static struct perfctr_set *open_on(const char *names, unsigned int target,
 				   pid_t pid, unsigned int flags)
@@ -62,14 +62,14 @@ TEST(new_threads_and_children_each_have_a_row)
 	struct worker early, late, child, gone;
 	struct perfctr_set *set;
 
-	NEED_HEIR_ROWS();
+	NEED_CHILD_ROWS();
 	become_user(USER_ID);
 	worker_create_thread(&early);
 	set = follow(0, 0);
 	worker_create_thread(&late);
 	worker_fork(&child);
 	worker_create_thread(&gone);
-	/* In turns, since perf would rather swap two heirs' events. */
+	/* In turns, since perf would rather swap two children's events. */
 	for (int turn = 0; turn < 2; turn++) {
 		worker_run(&early, 1);
 		worker_run(&late, 2);
@@ -114,7 +114,7 @@ TEST(rows_follow_reset_and_pause)
 	struct worker early, during;
 	struct perfctr_set *set;
 
-	NEED_HEIR_ROWS();
+	NEED_CHILD_ROWS();
 	worker_create_thread(&early);
 	set = follow(0, 0);
 	worker_run(&early, 5);
@@ -192,7 +192,7 @@ TEST(rows_of_an_ended_process_add_up_exactly_with_their_times)
 	struct perfctr_set *set;
 	char names[64];
 
-	NEED_HEIR_ROWS();
+	NEED_CHILD_ROWS();
 	sprintf(names, "%s,task-clock", work_name());
 	set = open_on(names, PERFCTR_TARGET_PROCESS, launch.pid, 0);
 	/* The library's table of rows starts too small for them. */
@@ -219,7 +219,7 @@ TEST(child_keeps_its_row_through_an_exec_unless_that_ends_it)
 	struct perfctr_set *until = follow(0, PERFCTR_SET_END_ON_EXEC);
 	struct launch launch = launch_prepare(WORK_PROGRAM, 3);
 
-	NEED_HEIR_ROWS();
+	NEED_CHILD_ROWS();
 	ASSERT_EQ(0, launch_run(launch));
 	EXPECT_ROW(through, 2, launch.pid, 4);
 	EXPECT_ROW(until, 2, launch.pid, 1);
@@ -243,7 +243,7 @@ FIXTURE_TEARDOWN_PARENT(few_rows)
 
 TEST_F(few_rows, threads_past_the_limit_share_the_last_row)
 {
-	NEED_HEIR_ROWS();
+	NEED_CHILD_ROWS();
 	/* Closing gives the rows back. */
 	for (int round = 0; round < 2; round++) {
 		struct launch launch = launch_threads(5);

@@ -60,24 +60,25 @@ TEST(global_close_frees_the_counters_only_in_the_opener)
 	EXPECT_NE(NULL, take_every_counter_of_cpu());
 }
 
-TEST(heirs_of_a_classic_state_count_on_after_its_thread)
+TEST(children_of_a_classic_state_count_on_after_its_thread)
 {
 	struct vperfctr_control control = control_of(1);
-	struct worker *heir = shared_memory(sizeof(*heir));
+	struct worker *descendant = shared_memory(sizeof(*descendant));
 	struct perfctr_sum_ctrs children;
 	int fd, gate[2], units = 0;
 	pid_t owner;
 
-	ASSERT_EQ(0, pipe(gate) || pipe(heir->orders) || pipe(heir->replies));
+	ASSERT_EQ(0, pipe(gate) || pipe(descendant->orders) ||
+			     pipe(descendant->replies));
 	owner = fork();
 	if (!owner) {
-		close(heir->orders[1]);
+		close(descendant->orders[1]);
 		if (read(gate[0], &units, 1) != 1 || fork())
 			_exit(0);
-		while (read(heir->orders[0], &units, sizeof(units)) > 0) {
+		while (read(descendant->orders[0], &units, sizeof(units)) > 0) {
 			work(units);
-			MUST(write(heir->replies[1], &units, sizeof(units)) >
-			     0);
+			MUST(write(descendant->replies[1], &units,
+				   sizeof(units)) > 0);
 		}
 		_exit(0);
 	}
@@ -87,10 +88,10 @@ TEST(heirs_of_a_classic_state_count_on_after_its_thread)
 	ASSERT_EQ(0, exit_status(owner));
 	EXPECT_EQ(PERFCTR_STATUS_PARTIAL, ioctl(fd, VPERFCTR_READ_STATUS, 0));
 	EXPECT_EQ(0, classic_page(fd)->cstatus);
-	worker_run(heir, 3);
+	worker_run(descendant, 3);
 	ASSERT_EQ(0, _vperfctr_read_children(fd, &children));
 	EXPECT_WORK(3, children.pmc[0]);
-	close(heir->orders[1]);
+	close(descendant->orders[1]);
 	EXPECT_TRUE(EVENTUALLY(!ioctl(fd, VPERFCTR_READ_STATUS, 0)));
 }
 

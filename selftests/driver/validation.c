@@ -85,7 +85,7 @@ TEST_F(control, enable_bit_is_needed)
 	EXPECT_RESULT(EINVAL);
 }
 
-TEST_F(control, a_domain_is_needed)
+TEST_F(control, a_mode_is_needed)
 {
 	self->cpu->evntsel[0] &= ~PERFCTR_EVNTSEL_USER;
 	EXPECT_RESULT(EINVAL);
