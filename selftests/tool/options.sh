@@ -13,6 +13,7 @@ a_delay_leaves_out_the_start_and_says_so()
 	counts -r 2 -D 40 -e instructions work 60
 	holds '.runs == 2 and (.events[0].value / 1e6 | . > 5 and . < 30)'
 	refused 1 "ended within the delay" perfctr stat -D 1h true
+	exits 130 perfctr stat -D 1h sh -c 'kill -INT $PPID; exec sleep 1000'
 }
 
 a_timeout_ends_the_count_and_the_command()
@@ -32,6 +33,12 @@ perfs_times_are_events()
 	holds '(.events[2].value / 6e7 - 1 | fabs) < 0.3 and .events[3].value < 3e7'
 	refused 1 "duration_time grew" perfctr compare -r 3 -w 0 -e duration_time \
 		--fail-above 100 'sleep 0.01' 'sleep 0.1'
+}
+
+cpi_is_there_on_request()
+{
+	counts -M CPI work 5
+	holds '.metrics | length == 1 and (.[0].value - 1 | fabs) < 0.01'
 }
 
 each_thread_of_a_command_has_a_row()
@@ -97,6 +104,7 @@ run_tests \
 	a_delay_leaves_out_the_start_and_says_so \
 	a_timeout_ends_the_count_and_the_command \
 	perfs_times_are_events \
+	cpi_is_there_on_request \
 	each_thread_of_a_command_has_a_row \
 	pids_come_as_cgroups_and_pidof_list_them \
 	results_go_where_and_as_the_output_says \
