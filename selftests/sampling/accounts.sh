@@ -6,6 +6,12 @@
 
 hidden_work=$here/hidden_work
 
+# Emulated CPUs take turns on one clock, so each is charged for the other's time.
+on_one_cpu()
+{
+	taskset 1 "$@"
+}
+
 ratio()
 {
 	awk "BEGIN { print $(field count "$1") / $(field count "$2") }"
@@ -60,7 +66,7 @@ tasks_shorter_than_a_period_get_their_share()
 	done
 	perfctr record -e cycles -c 1000003 "$hidden_work" short_threads 12000000
 	between 0.7 "$(ratio light heavy)" 1.3
-	"$hidden_work" old_threads 12000000
+	on_one_cpu "$hidden_work" old_threads 12000000
 	between 0.7 "$(ratio light heavy)" 1.3
 }
 
@@ -75,7 +81,7 @@ pause_ends_with_its_process()
 
 pause_holds_for_its_own_descendants_alone()
 {
-	perfctr record "$hidden_work" pausing_child 8000000
+	on_one_cpu perfctr record "$hidden_work" pausing_child 8000000
 	[ "$(share forbidden)" = 0 ]
 	between 26 "$(field missed_paused_percent)" 38
 	perfctr record "$hidden_work" pausing_parent 8000000
