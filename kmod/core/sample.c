@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/compat.h>
 #include <linux/hash.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
 
@@ -63,8 +64,13 @@ static struct sample *begin(const struct sample_source *source,
 		return NULL;
 	sample->identifier = source->counter->event + 1;
 	sample->ip = source->regs ? instruction_pointer(source->regs) : 0;
-	sample->pid = task_tgid_nr_ns(current, ring->pid_ns);
-	sample->tid = task_pid_nr_ns(current, ring->pid_ns);
+	if (likely(!ring->pid_ns->level)) {
+		sample->pid = task_tgid_nr(current);
+		sample->tid = task_pid_nr(current);
+	} else {
+		sample->pid = task_tgid_nr_ns(current, ring->pid_ns);
+		sample->tid = task_pid_nr_ns(current, ring->pid_ns);
+	}
 	sample->time = ktime_get_mono_fast_ns();
 	sample->cpu = raw_smp_processor_id();
 	sample->period = source->data->period;
