@@ -6,10 +6,8 @@ cd /opt/test || exit
 # shellcheck source=tap.sh
 . ./tap.sh
 export HOME=/root DEBIAN_FRONTEND=noninteractive INITRD=No
-# Debug information is a third of the build, and the cache serves only the later
-# ways to install, which would compile the same files for the same kernel again.
-export MAKEFLAGS='CC=ccache\ gcc-12 KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES='
-export CCACHE_DIR=/opt/ccache CCACHE_DEPEND=1 CCACHE_NOCOMPRESS=1
+# shellcheck source=compiler.sh
+. ./compiler.sh
 
 as()
 {
@@ -113,7 +111,7 @@ else
 	check packages_purge purge
 	check purge_leaves_nothing nothing_is_left
 
-	# Only this kernel's build is in the cache.
+	# One kernel is enough from here on.
 	rm /lib/modules/6.1.*/build
 	check rpm_installs rpm --install --nodeps ./*.rpm
 	check rpm_loads_the_module module_is_loaded
@@ -126,4 +124,5 @@ else
 	check make_uninstalls make -sC source uninstall-module
 	check make_leaves_nothing nothing_is_left
 fi
+ccache --show-stats | sed 's/^/# /'
 finish
