@@ -8,6 +8,7 @@
 
 #include "cpu.h"
 #include "exec/exec-all.h"
+#include "tcg/helper-tcg.h"
 #include "hw/i386/apic_internal.h"
 #include "qemu/main-loop.h"
 #include "sysemu/cpu-timers.h"
