@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash disable=SC2154
 # apt for any Debian release and architecture, with nothing installed and no state
-# of the host's. A place is written RELEASE/ARCH, as in trixie/arm64.
+# of the host's. A place is written RELEASE/ARCH, as in trixie/arm64 or
+# bookworm/source.
 
 debian_arch()
 {
@@ -11,9 +12,10 @@ debian_arch()
 # private_apt get|cache PLACE ARGUMENT...
 private_apt()
 {
-	local state=$cache/apt/$2
+	local state=$cache/apt/$2 arch=${2#*/}
 
-	"apt-$1" -qq -oAPT::Architecture="${2#*/}" -oAPT::Architectures="${2#*/}" \
+	arch=${arch/source/amd64}
+	"apt-$1" -qq -oAPT::Architecture="$arch" -oAPT::Architectures="$arch" \
 		-oDir::Etc::SourceList="$state/sources.list" -oDir::Etc::SourceParts="$state/none" \
 		-oDir::Etc::Preferences="$state/preferences" -oDir::Etc::PreferencesParts="$state/none" \
 		-oDir::State::Lists="$state/lists" -oDir::State::Status="$state/status" \
@@ -33,15 +35,16 @@ mirror_of()
 
 write_sources()
 {
-	local release=${1%/*} main security
+	local release=${1%/*} type=deb main security
 
+	[ "${1#*/}" != source ] || type=deb-src
 	main=$(mirror_of "$host_release")
 	security=$(mirror_of "$host_release-security")
 	{
-		echo "deb $main $release main"
-		echo "deb $security $release-security main"
-		[ "$release" != trixie ] || echo "deb $main $release-backports main"
-	} | sed 's|^deb|& [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]|' \
+		echo "$main $release"
+		echo "$security $release-security"
+		[ "$release" != trixie ] || echo "$main $release-backports"
+	} | sed "s|.*|$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] & main|" \
 		>"$cache/apt/$1/sources.list"
 }
 
@@ -70,6 +73,16 @@ download_with_dependencies()
 	mkdir -p "$2/partial"
 	private_apt get "$1" -oDir::Cache::Archives="$2" install -y --download-only \
 		--no-install-recommends "${@:3}" >&2
+}
+
+# download_source RELEASE DIRECTORY ARGUMENT...
+download_source()
+{
+	local said
+
+	refresh "$1/source"
+	said=$(cd "$2" && private_apt get "$1/source" source "${@:3}" 2>&1) ||
+		die "cannot get the source of ${*: -1}: $(tail <<<"$said")"
 }
 
 # newest_field PLACE PACKAGE FIELD

@@ -18,10 +18,10 @@ builds()
 
 needs_no_export_of_debians()
 {
-	local exports=$cache/kernel/$1-$2/debian-exports
+	local exports=$cache/debian-exports
 
 	# Debian exports this one on every kernel, so the list is a real one.
-	grep -qx task_work_add "$exports" &&
+	"$top/scripts/fetch" exports && grep -qx task_work_add "$exports" &&
 		! nm -uj "$out/$1/linux-$2/perfctr.ko" | grep -xFf "$exports"
 }
 
