@@ -56,7 +56,8 @@ int perfctr_event_is_dead(const struct perfctr_set_event *event);
 /**
  * perfctr_event_native_cpu() - the CPU whose native names are known
  *
- * Return: libpfm4's name for this CPU, or NULL if the installed one lacks it.
+ * Return: libpfm4's name for this CPU, or NULL if it lacks one or cannot be
+ * loaded; perfctr_error_message() says which.
  */
 const char *perfctr_event_native_cpu(void);
 

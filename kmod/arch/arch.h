@@ -55,16 +55,6 @@ static inline unsigned long pctr_arch_link_register(struct pt_regs *regs)
 	return 0;
 }
 
-/* NMI-safe. Returns how many words it read from the top of the user stack. */
-static inline unsigned int pctr_arch_read_stack(struct pt_regs *regs,
-						u64 *words, unsigned int count)
-{
-	size_t left = copy_from_user_nmi(words, (const void __user *)regs->sp,
-					 count * sizeof(*words));
-
-	return count - DIV_ROUND_UP(left, sizeof(*words));
-}
-
 #else
 
 #include <asm/arch_timer.h>
@@ -93,13 +83,6 @@ static inline unsigned long pctr_arch_link_register(struct pt_regs *regs)
 	return procedure_link_pointer(regs) & (TASK_SIZE_64 - 1);
 }
 
-/* A return address is in the link register or the frame record. */
-static inline unsigned int pctr_arch_read_stack(struct pt_regs *regs,
-						u64 *words, unsigned int count)
-{
-	return 0;
-}
-
 #endif
 
 unsigned int pctr_arch_tsc_khz(void);
@@ -124,5 +107,9 @@ void pctr_arch_prepare_attr(struct perf_event_attr *attr, bool user_read);
 
 /* One step up the user stack. Returns the caller's address, or 0 at the end. */
 unsigned long pctr_arch_next_frame(struct pt_regs *regs, unsigned long *frame);
+
+/* NMI-safe. Fills the stack of a struct perfctr_ring_entry, and says how far. */
+unsigned int pctr_arch_read_stack(struct pt_regs *regs, unsigned long frame,
+				  u64 *words, unsigned int count);
 
 #endif

@@ -91,3 +91,19 @@ unsigned long pctr_arch_next_frame(struct pt_regs *regs, unsigned long *frame)
 	/* Drop the pointer-authentication code. */
 	return caller & (TASK_SIZE_64 - 1);
 }
+
+/* Enough for the frames that a C library puts around a system call. */
+#define WRAPPER_FRAMES 3U
+
+unsigned int pctr_arch_read_stack(struct pt_regs *regs, unsigned long frame,
+				  u64 *words, unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i < min(count, WRAPPER_FRAMES); i++) {
+		words[i] = pctr_arch_next_frame(regs, &frame);
+		if (!words[i])
+			break;
+	}
+	return i;
+}

@@ -157,3 +157,12 @@ unsigned long pctr_arch_next_frame(struct pt_regs *regs, unsigned long *frame)
 	*frame = narrow[0];
 	return narrow[1];
 }
+
+unsigned int pctr_arch_read_stack(struct pt_regs *regs, unsigned long frame,
+				  u64 *words, unsigned int count)
+{
+	size_t left = copy_from_user_nmi(words, (const void __user *)regs->sp,
+					 count * sizeof(*words));
+
+	return count - DIV_ROUND_UP(left, sizeof(*words));
+}

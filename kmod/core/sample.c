@@ -119,7 +119,7 @@ static void describe_entry(const struct sample_source *source,
 		entry->framed = pctr_arch_next_frame(user, &frame);
 		if (!is_user_address(entry->framed))
 			entry->framed = 0;
-		words = pctr_arch_read_stack(user, entry->stack,
+		words = pctr_arch_read_stack(user, frame, entry->stack,
 					     ARRAY_SIZE(entry->stack));
 		/* This keeps the program's text out of the recording. */
 		for (i = 0; i < words; i++)

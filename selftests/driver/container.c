@@ -43,6 +43,7 @@ static void deny_perf_event_open(void)
 
 TEST(contained_process_counts_itself_on_the_fast_path)
 {
+	bool is_fast = work_is_instructions() && guest_can_follow_perf();
 	struct vperfctr_control control = work_control();
 	struct perfctr_set *set;
 	struct vperfctr *state;
@@ -63,8 +64,7 @@ TEST(contained_process_counts_itself_on_the_fast_path)
 		ASSERT_EQ(0, vperfctr_control(state, &control));
 		work(3);
 		EXPECT_WORK(3, first_value(set));
-		EXPECT_EQ(work_is_instructions() && guest_can_follow_perf(),
-			  perfctr_set_is_fast(set));
+		EXPECT_EQ(is_fast, perfctr_set_is_fast(set));
 		EXPECT_LT(0, vperfctr_read_tsc(state));
 		if (work_is_instructions())
 			EXPECT_WORK(3, vperfctr_read_pmc(state, 0));

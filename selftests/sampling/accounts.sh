@@ -30,14 +30,15 @@ kernel_time_goes_to_the_code_that_asked()
 	done
 	[ "$(perf report --stdio 2>&1 | grep -c Warning)" = 0 ]
 	perfctr record -g "$hidden_work" reading 1000000
-	perfctr report -f folded | grep ';main;reading;fetch;[_a-zA-Z]*read [0-9]*$'
+	perfctr report -f folded | grep ';main;reading;fetch;[_a-zA-Z]*read[; ]'
 }
 
 faults_in_the_kernel_go_to_the_code_that_asked()
 {
 	pages=1000
 	perfctr record -e page-faults -c 1 "$hidden_work" filling "$pages"
-	between "$pages" "$(field samples)" $((pages + 2))
+	# The C library's unnamed code is one row, with some faults of its own.
+	between "$pages" "$(field samples)" $((pages + 10))
 	between 80 "$(field total_percent filling)" 100
 }
 

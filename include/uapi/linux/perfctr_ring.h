@@ -87,7 +87,7 @@ struct perfctr_ring {
 };
 
 #define PERFCTR_RING_ENTRY_MAGIC 0x31544e45 /* "ENT1" */
-#define PERFCTR_RING_ENTRY_WORDS 16
+#define PERFCTR_RING_ENTRY_WORDS 24
 
 /**
  * struct perfctr_ring_entry - how a sampled thread had entered the kernel
@@ -97,7 +97,8 @@ struct perfctr_ring {
  * @link: in a system call, the link register; 0 on x86-64
  * @framed: in a system call, the return address at the frame pointer
  * @stack: in a system call on x86-64, the words from the stack pointer up, with 0
- *	for those that cannot be addresses
+ *	for those that cannot be addresses; on arm64, the return addresses of a few
+ *	frames beyond that of @framed
  *
  * Wrappers of system calls often have no frame. Their unwinding tables say which
  * of these words is the caller.

@@ -120,6 +120,45 @@ static int check_event(int index, const char *full_name,
 	return check_core_event(full_name, named);
 }
 
+/* Bits of Arm's PMEVTYPER register. */
+#define ARM_EVENT 0xffff
+#define ARM_INCLUDE_EL2 (1UL << 27)
+#define ARM_EXCLUDE_EL0 (1UL << 30)
+#define ARM_EXCLUDE_EL1 (1UL << 31)
+
+/*
+ * Later versions of libpfm4 look for an Arm core's PMU under a name that the
+ * kernel gives it only on some firmware. Its numbers are raw events under any.
+ */
+static int encode_arm_core(const char *name, pfm_perf_encode_arg_t *encoding)
+{
+	uint64_t code;
+	pfm_pmu_encode_arg_t raw = {
+		.codes = &code,
+		.count = 1,
+		.fstr = encoding->fstr,
+		.size = sizeof(raw),
+	};
+	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+	pfm_event_info_t event;
+
+	if (!get_event(pfm_find_event(name), &event) ||
+	    pfm_get_pmu_info(event.pmu, &pmu) ||
+	    pmu.type != PFM_PMU_TYPE_CORE || strncmp(pmu.name, "arm_", 4) ||
+	    pfm_get_os_event_encoding(name, 0, PFM_OS_NONE, &raw))
+		return PFM_ERR_NOTSUPP;
+	encoding->idx = raw.idx;
+	*encoding->attr = (struct perf_event_attr){
+		.type = PERF_TYPE_RAW,
+		.config = code & ARM_EVENT,
+		.exclude_user = !!(code & ARM_EXCLUDE_EL0),
+		.exclude_kernel = !!(code & ARM_EXCLUDE_EL1),
+		.exclude_hv = !(code & ARM_INCLUDE_EL2),
+		.exclude_guest = 1,
+	};
+	return PFM_SUCCESS;
+}
+
 static int native_resolve(const char *name, struct named_event *named)
 {
 	struct perfctr_set_event *event = &named->event;
@@ -138,6 +177,8 @@ static int native_resolve(const char *name, struct named_event *named)
 	if (strpbrk(name, ", ") || !start_libpfm())
 		return NOT_MINE;
 	code = pfm_get_os_event_encoding(name, 0, PFM_OS_PERF_EVENT, &encoding);
+	if (code == PFM_ERR_NOTSUPP)
+		code = encode_arm_core(name, &encoding);
 	if (code == PFM_ERR_NOTFOUND || code == PFM_ERR_INVAL)
 		return NOT_MINE;
 	if (code == PFM_ERR_NOTSUPP)

@@ -40,8 +40,16 @@ static int load_native(const struct native_calls **native)
 const char *perfctr_event_native_cpu(void)
 {
 	const struct native_calls *native;
+	const char *cpu;
 
-	return load_native(&native) ? NULL : native->cpu();
+	if (load_native(&native))
+		return NULL;
+	cpu = native->cpu();
+	if (!cpu)
+		error_explain(
+			ENOENT,
+			"this libpfm4 does not know this CPU; install a newer one, or give codes, as in cpu/event=N,umask=N/");
+	return cpu;
 }
 
 static int native_resolve(const char *name, struct named_event *named)

@@ -6,6 +6,7 @@
 #ifndef PERFCTR_SAMPLING_READER_H
 #define PERFCTR_SAMPLING_READER_H
 
+#include <linux/perfctr_ring.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -39,7 +40,8 @@ struct perfctr_recording {
 	char buffer[READER_BUFFER_SIZE];
 
 	struct perfctr_sample sample;
-	struct perfctr_place *frames[UINT16_MAX / sizeof(uint64_t) + 3];
+	struct perfctr_place *frames[UINT16_MAX / sizeof(uint64_t) + 4 +
+				     PERFCTR_RING_ENTRY_WORDS];
 };
 
 /* Bytes of the file. Taking too many gives zeroes, and sets overrun. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Decoding samples, whose fields depend on the sample type of their event. */
 #include <errno.h>
-#include <linux/perfctr_ring.h>
 #include <perfctr/set.h>
 #include <sys/param.h>
 
@@ -104,41 +103,85 @@ static int add_chain(struct perfctr_recording *recording,
 }
 
 static const struct caller_rule *rule_at(struct perfctr_recording *recording,
-					 const struct perfctr_place *place)
+					 const struct perfctr_place *place,
+					 bool is_after_call)
 {
 	const struct perfctr_module *module = place->module;
-	struct caller_rule *rule =
-		pair_table_get(&recording->caller_rules, (uintptr_t)place, 0);
+	struct caller_rule *rule = pair_table_get(
+		&recording->caller_rules, (uintptr_t)place, is_after_call);
 
 	if (rule)
 		return rule;
-	rule = pair_table_add(&recording->caller_rules, (uintptr_t)place, 0,
-			      sizeof(*rule));
+	rule = pair_table_add(&recording->caller_rules, (uintptr_t)place,
+			      is_after_call, sizeof(*rule));
 	if (!rule)
 		return NULL;
-	/* The place is just after the call, which may be a function's last act. */
+	/* The call may be a function's last act. */
 	if (!reader_check_module(recording, (const void *)module))
 		*rule = perfctr_caller_rule(module->path, module->build_id,
-					    place->offset - 1);
+					    place->offset - is_after_call);
 	return rule;
 }
 
-/* Returns 0 if it is not known, or is in the chain already. */
-static uint64_t caller_of(const struct perfctr_ring_entry *entry,
-			  const struct caller_rule *rule, bool has_chain)
+/* A walk out of the functions that wrap a system call. */
+struct unwinding {
+	struct perfctr_ring_entry entry;
+	bool has_chain;
+	bool is_innermost;
+	/* Whether the frame pointer is still that of the function reached. */
+	bool knows_frame;
+	/* The first word of entry.stack that the inner functions do not use. */
+	uint64_t word;
+};
+
+static uint64_t take_word(struct unwinding *walk, uint64_t skipped)
 {
+	if (skipped >= PERFCTR_RING_ENTRY_WORDS - walk->word)
+		return 0;
+	walk->word += skipped;
+	return walk->entry.stack[walk->word++];
+}
+
+/* Returns 0 if it is not known, or is in the chain already. */
+static uint64_t next_caller(struct unwinding *walk,
+			    const struct caller_rule *rule)
+{
+	/* Only arm64 has a link register, and its words are from frame records. */
+	bool has_records = walk->entry.link;
+
 	switch (rule->where) {
 	case CALLER_IN_LINK:
-		return entry->link;
+		return walk->is_innermost ? walk->entry.link : 0;
 	case CALLER_IN_FRAME:
-		return has_chain ? 0 : entry->framed;
+		if (walk->has_chain)
+			return 0;
+		if (!walk->knows_frame)
+			return has_records ? take_word(walk, 0) : 0;
+		walk->knows_frame = false;
+		if (!has_records)
+			walk->word = PERFCTR_RING_ENTRY_WORDS;
+		return walk->entry.framed;
 	case CALLER_ON_STACK:
-		return rule->word < PERFCTR_RING_ENTRY_WORDS ?
-			       entry->stack[rule->word] :
-			       0;
+		walk->knows_frame &= !rule->saves_frame;
+		return take_word(walk, rule->word);
 	default:
 		return 0;
 	}
+}
+
+static int insert_frame(struct perfctr_recording *recording,
+			const struct change *process, unsigned int at,
+			uint64_t address)
+{
+	struct perfctr_place **frames = recording->frames, *place;
+	unsigned int count = recording->sample.nr_frames;
+
+	if (add_frame(recording, process, false, address))
+		return -ENOMEM;
+	place = frames[count];
+	memmove(&frames[at + 1], &frames[at], (count - at) * sizeof(place));
+	frames[at] = place;
+	return 0;
 }
 
 /* Adds the code that entered the kernel, and who made it call the system. */
@@ -146,32 +189,34 @@ static int add_entry(struct perfctr_recording *recording,
 		     const struct change *process, bool in_kernel,
 		     bool has_chain, struct cursor raw)
 {
-	struct perfctr_place **frames = recording->frames, *place;
-	unsigned int *count = &recording->sample.nr_frames, at = 1 + in_kernel;
+	struct unwinding walk = { .has_chain = has_chain,
+				  .is_innermost = true,
+				  .knows_frame = true };
+	struct perfctr_place **frames = recording->frames;
 	size_t size = raw.end - raw.next;
-	struct perfctr_ring_entry entry = {};
 	const struct caller_rule *rule;
+	unsigned int at = in_kernel;
 	uint64_t caller;
 
-	memcpy(&entry, raw.next, MIN(size, sizeof(entry)));
-	if (entry.magic != PERFCTR_RING_ENTRY_MAGIC || !entry.ip)
+	memcpy(&walk.entry, raw.next, MIN(size, sizeof(walk.entry)));
+	if (walk.entry.magic != PERFCTR_RING_ENTRY_MAGIC || !walk.entry.ip)
 		return 0;
-	if (*count < at && add_frame(recording, process, false, entry.ip))
+	if (recording->sample.nr_frames <= at &&
+	    add_frame(recording, process, false, walk.entry.ip))
 		return -ENOMEM;
 	if (size < offsetof(struct perfctr_ring_entry, stack))
 		return 0;
-	rule = rule_at(recording, frames[at - 1]);
-	if (!rule)
-		return reader_no_memory(recording);
-	caller = caller_of(&entry, rule, has_chain);
-	if (!caller)
-		return 0;
-	if (add_frame(recording, process, false, caller - 1))
-		return -ENOMEM;
-	place = frames[*count - 1];
-	memmove(&frames[at + 1], &frames[at],
-		(*count - 1 - at) * sizeof(place));
-	frames[at] = place;
+	/* From version 2.41, glibc wraps a call in up to four functions. */
+	do {
+		rule = rule_at(recording, frames[at], walk.is_innermost);
+		if (!rule)
+			return reader_no_memory(recording);
+		caller = next_caller(&walk, rule);
+		if (caller &&
+		    insert_frame(recording, process, ++at, caller - 1))
+			return -ENOMEM;
+		walk.is_innermost = false;
+	} while (caller && frames[at]->module == frames[at - 1]->module);
 	return 0;
 }
 

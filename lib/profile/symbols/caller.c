@@ -47,8 +47,8 @@ static struct caller_rule arm64_rule(Dwarf_Frame *frame, int link)
 static struct caller_rule x86_64_rule(Dwarf_Frame *frame, int link)
 {
 	struct caller_rule rule = {};
+	int64_t saved, saved_frame;
 	Dwarf_Op *base;
-	int64_t saved;
 	size_t count;
 
 	if (!is_saved(frame, link, &saved) ||
@@ -56,8 +56,12 @@ static struct caller_rule x86_64_rule(Dwarf_Frame *frame, int link)
 	    base->atom != DW_OP_bregx)
 		return rule;
 	if (base->number == X86_64_STACK)
-		return (struct caller_rule){ CALLER_ON_STACK,
-					     (base->number2 + saved) / WORD };
+		return (struct caller_rule){
+			.where = CALLER_ON_STACK,
+			.word = (base->number2 + saved) / WORD,
+			.saves_frame =
+				is_saved(frame, X86_64_FRAME, &saved_frame),
+		};
 	if (base->number == X86_64_FRAME && base->number2 + saved == WORD)
 		rule.where = CALLER_IN_FRAME;
 	return rule;

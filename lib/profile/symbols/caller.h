@@ -3,6 +3,7 @@
 #ifndef PERFCTR_SYMBOLS_CALLER_H
 #define PERFCTR_SYMBOLS_CALLER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct caller_rule {
@@ -13,6 +14,7 @@ struct caller_rule {
 		CALLER_ON_STACK, /* so many words above the stack pointer */
 	} where;
 	uint64_t word;
+	bool saves_frame; /* so the frame pointer may hold something else */
 };
 
 /* At that place of that build. */

@@ -70,9 +70,7 @@ enum outcome check_native_names(struct findings *findings)
 	if (cpu)
 		return conclude(OUTCOME_OK, "libpfm4 knows this CPU as %s",
 				cpu);
-	return conclude(
-		OUTCOME_NOTE,
-		"this libpfm4 does not know this CPU; install a newer one, or give codes, as in cpu/event=N,umask=N/");
+	return conclude(OUTCOME_NOTE, "%s", perfctr_error_message());
 }
 
 enum outcome check_watchdog(struct findings *findings)
