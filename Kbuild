@@ -3,7 +3,7 @@
 obj-m := perfctr.o
 
 perfctr-y := kmod/main.o $(addprefix codec/, cpu_types.o layouts.o marshal.o)
-perfctr-y += $(addprefix kmod/core/, counter.o event.o exec.o fit.o hook.o \
+perfctr-y += $(addprefix kmod/core/, counter.o event.o exec.o fit.o group.o hook.o \
 	hotplug.o hybrid.o limits.o overflow.o page.o pause.o pmu.o policy.o \
 	registry.o ring.o rows.o sample.o set.o set_open.o sideband.o snapshot.o \
 	stats.o target.o tsc.o watch.o work.o)
@@ -11,6 +11,8 @@ perfctr-y += $(addprefix kmod/abi/, device.o machine.o netlink.o set_file.o \
 	signal.o stream.o sysfs.o)
 perfctr-y += $(addprefix kmod/abi/classic/, control.o global.o page.o sums.o \
 	thread.o)
+perfctr-y += $(addprefix kmod/abi/perf/, control.o file.o mapping.o open.o read.o \
+	signals.o)
 perfctr-$(CONFIG_X86_64) += kmod/arch/x86.o kmod/arch/x86_classic.o
 perfctr-$(CONFIG_ARM64) += kmod/arch/arm64.o kmod/arch/arm64_classic.o
 

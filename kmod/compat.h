@@ -74,6 +74,15 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
 #define WQ_PERCPU 0
 #endif
 
+/* For a large buffer, which the compiler would otherwise fill at each call. */
+#ifdef __uninitialized /* 6.11 */
+#define COMPAT_UNINITIALIZED __uninitialized
+#elif __has_attribute(__uninitialized__)
+#define COMPAT_UNINITIALIZED __attribute__((__uninitialized__))
+#else
+#define COMPAT_UNINITIALIZED
+#endif
+
 #ifdef HAVE_CPUID_API_HEADER /* 6.15 */
 #include <asm/cpuid/api.h>
 #endif
@@ -135,6 +144,9 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 #endif
 
 /* perf. */
+
+/* PERF_FORMAT_LOST, from 6.0. */
+#define COMPAT_FORMAT_LOST BIT(4)
 
 /* Until 6.2 a thread has one context for hardware events and one for software. */
 #define COMPAT_NR_CONTEXTS \

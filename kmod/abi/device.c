@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "kmod/abi/classic/classic.h"
+#include "kmod/abi/perf/open.h"
 #include "kmod/core/stats.h"
 #include "device.h"
 #include "machine.h"
@@ -19,6 +20,11 @@ static long pctr_device_ioctl(struct file *file, unsigned int command,
 	case PERFCTR_SET_OPEN:
 		return pctr_stats_note_request(
 			pctr_set_file_open((void __user *)argument));
+	case PERFCTR_PERF_OPEN:
+		return pctr_stats_note_request(
+			pctr_descriptor_open((void __user *)argument));
+	case PERFCTR_PERF_SWITCH:
+		return pctr_descriptor_switch_all((void __user *)argument);
 	case VPERFCTR_CREAT:
 		return pctr_stats_note_request(
 			pctr_classic_thread_open(argument, true));

@@ -93,6 +93,9 @@ void pctr_arch_describe_pmu(struct core_pmu *pmu, const struct pmu *driver);
 /* A raw number for a generic event, where perf cannot aim one at a core PMU. */
 int pctr_arch_generic_to_raw(u32 type, u64 config);
 
+/* The raw number that the driver has chosen for a generic event. */
+u64 pctr_arch_raw_config(const struct hw_perf_event *hardware);
+
 /* Does this raw event count work that other threads do? */
 bool pctr_arch_event_is_shared(u64 config);
 

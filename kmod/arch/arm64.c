@@ -48,6 +48,11 @@ int pctr_arch_generic_to_raw(u32 type, u64 config)
 	return numbers[config] ?: -ENOENT;
 }
 
+u64 pctr_arch_raw_config(const struct hw_perf_event *hardware)
+{
+	return hardware->config_base & EVENT_NUMBER;
+}
+
 bool pctr_arch_event_is_shared(u64 config)
 {
 	return false;

@@ -104,6 +104,11 @@ int pctr_arch_generic_to_raw(u32 type, u64 config)
 	return -ENOENT;
 }
 
+u64 pctr_arch_raw_config(const struct hw_perf_event *hardware)
+{
+	return hardware->config & X86_RAW_EVENT_MASK;
+}
+
 bool pctr_arch_event_is_shared(u64 config)
 {
 	if (config & ARCH_PERFMON_EVENTSEL_ANY)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "counter.h"
+#include "group.h"
 #include "hybrid.h"
 #include "page.h"
 #include "sample.h"
@@ -23,6 +24,8 @@ void pctr_counter_overflow(struct perf_event *perf,
 	}
 	if (set->ring)
 		pctr_sample_take(counter, data, regs);
+	else if (set->ops.sample)
+		pctr_sample_pass_on(counter, perf, regs);
 	else
 		pctr_overflow_note(counter, perf);
 }
@@ -38,7 +41,9 @@ static int add_perf_event(struct counter *counter, const struct core_pmu *pmu,
 	int error;
 
 	user_read = set->page && counter->event < set->nr_events &&
-		    (!pmu || (pctr_set_is_pinned(set) && set->page->hardware));
+		    (!pmu || (set->page->hardware &&
+			      (pctr_set_is_pinned(set) ||
+			       set->options & SET_BEHAVES_AS_PERF)));
 	error = pctr_event_attr(set, event, pmu, &user_read, &attr);
 	if (error)
 		return error;
@@ -49,8 +54,7 @@ static int add_perf_event(struct counter *counter, const struct core_pmu *pmu,
 		counter->mask = min_not_zero(counter->mask, mask);
 		counter->slot = &set->page->user->slots[counter->event];
 	}
-	perf = perf_event_create_kernel_counter(&attr, cpu, task,
-						pctr_counter_overflow, counter);
+	perf = pctr_group_create(counter, pmu, &attr, task, cpu);
 	if (IS_ERR(perf))
 		return PTR_ERR(perf);
 	if (task && set->nr_targets > 1)
@@ -170,6 +174,46 @@ bool pctr_counter_check_lost(struct counter *counter)
 	return false;
 }
 
+void pctr_counter_check_children(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_perf_events; i++)
+		if (pctr_perf_has_failed_child(counter->perf_events[i]))
+			pctr_counter_latch(counter, PERFCTR_STATUS_LOST);
+}
+
+bool pctr_counter_retry(struct counter *counter)
+{
+	unsigned int i;
+
+	if (!counter->nr_perf_events)
+		return false;
+	for (i = 0; i < counter->nr_perf_events; i++)
+		if (pctr_perf_is_in_error(counter->perf_events[i]) &&
+		    !pctr_perf_is_sibling(counter->perf_events[i]))
+			perf_event_enable(counter->perf_events[i]);
+	if (atomic_fetch_andnot(PERFCTR_STATUS_LOST, &counter->status) &
+		    PERFCTR_STATUS_LOST &&
+	    counter->slot)
+		pctr_target_wake(pctr_target_of(counter));
+	return true;
+}
+
+bool pctr_counter_awaits_exec(struct counter *counter)
+{
+	return counter->nr_perf_events &&
+	       counter->perf_events[0]->attr.enable_on_exec;
+}
+
+void pctr_counter_set_limit(struct counter *counter, int limit)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_perf_events; i++)
+		pctr_perf_set_limit(counter->perf_events[i], limit);
+}
+
 bool pctr_counter_has_children(struct counter *counter)
 {
 	unsigned int i;
@@ -195,6 +239,7 @@ static bool was_on_other_types(struct counter *counter)
 {
 	return atomic_read(&counter->status) & PERFCTR_STATUS_PARTIAL &&
 	       counter->set->target != PERFCTR_TARGET_CPUS &&
+	       !(counter->set->options & SET_BEHAVES_AS_PERF) &&
 	       pctr_counter_event(counter)->kind == EVENT_CORE &&
 	       counter->nr_perf_events &&
 	       counter->nr_perf_events < pctr_pmu_count();
@@ -227,6 +272,48 @@ static void read_perf_events(struct counter *counter,
 		count->time_enabled = max(
 			counter->enabled,
 			pctr_hybrid_time_enabled(counter, count->time_running));
+}
+
+bool pctr_counter_read_alone(struct counter *counter, bool with_times,
+			     struct perfctr_count *count)
+{
+	struct fast_page *page = counter->set->page;
+	u32 sequence = page ? READ_ONCE(page->user->sequence) : 0;
+	unsigned int i = counter->nr_perf_events;
+	u64 enabled = 0, running = 0;
+
+	*count = (struct perfctr_count){ .time_enabled = U64_MAX };
+	while (i--) {
+		struct perf_event *perf = counter->perf_events[i];
+
+		if (!pctr_perf_add_past_children(perf, count))
+			return false;
+		if (with_times)
+			pctr_perf_times(perf, &enabled, &running);
+		count->time_enabled =
+			min(count->time_enabled,
+			    enabled + pctr_perf_past_children_enabled(perf));
+		count->time_running += running;
+	}
+	count->value += pctr_counter_read_here(counter);
+	count->time_running = min(count->time_running, count->time_enabled);
+	count->status = atomic_read(&counter->status);
+	/* An NMI during the read may have published half of it. */
+	if (counter->slot && READ_ONCE(page->user->sequence) != sequence)
+		pctr_page_publish(counter);
+	return true;
+}
+
+void pctr_counter_last_times(struct counter *counter, u64 *enabled,
+			     u64 *running)
+{
+	unsigned int i, count = counter->nr_perf_events;
+
+	*enabled = pctr_perf_enabled_at(counter->perf_events[count - 1],
+					counter->shown);
+	*running = 0;
+	for (i = 0; i < count; i++)
+		*running += pctr_perf_last_running(counter->perf_events[i]);
 }
 
 static bool has_gap(struct counter *counter, struct perfctr_count *count)

@@ -39,6 +39,8 @@ struct counter {
 	atomic64_t starts;
 	/* While it is suspended. */
 	s64 period_left;
+	/* While one of its perf events is being made a sibling; see group.h. */
+	const struct joining *joining;
 };
 
 /* Every perf event has this handler, which is how hooks know them. */
@@ -110,6 +112,13 @@ static inline u64 pctr_counter_read_here(struct counter *counter)
 	return sum;
 }
 
+/* The same conditions. Returns false if it has a child, which only a sleep can read. */
+bool pctr_counter_read_alone(struct counter *counter, bool with_times,
+			     struct perfctr_count *count);
+/* From the page's hook: its times when perf last moved it. */
+void pctr_counter_last_times(struct counter *counter, u64 *enabled,
+			     u64 *running);
+
 /* Latches and returns whether perf has taken its hardware counter or its PMU. */
 bool pctr_counter_check_lost(struct counter *counter);
 
@@ -123,6 +132,14 @@ void pctr_counter_enable(struct counter *counter);
 /* Adds the perf events' counts to the base, and releases them. */
 void pctr_counter_stop(struct counter *counter);
 void pctr_counter_add_to(struct counter *counter, struct perfctr_count *count);
+/* Latches the failure of a pinned copy that a child has. */
+void pctr_counter_check_children(struct counter *counter);
+/* Asks again for a counter that was lost, and forgets the loss. False if it has ended. */
+bool pctr_counter_retry(struct counter *counter);
+/* Has it yet to be enabled by an exec? */
+bool pctr_counter_awaits_exec(struct counter *counter);
+/* perf disables it after so many overflows; 0 for never. */
+void pctr_counter_set_limit(struct counter *counter, int limit);
 /* Has any thread inherited it? */
 bool pctr_counter_has_children(struct counter *counter);
 /* Have the thread and all its children left it? */

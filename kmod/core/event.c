@@ -8,8 +8,9 @@
 #define MODES \
 	(PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR)
 #define GUESTS (PERFCTR_EVENT_GUEST | PERFCTR_EVENT_GUEST_ONLY)
-#define KNOWN_FLAGS \
-	(MODES | GUESTS | PERFCTR_EVENT_ONE_PMU | PERFCTR_EVENT_FREQUENCY)
+#define KNOWN_FLAGS                                                         \
+	(MODES | GUESTS | PERFCTR_EVENT_ONE_PMU | PERFCTR_EVENT_FREQUENCY | \
+	 PERFCTR_EVENT_GROUPED)
 
 /* perf would stretch a shorter timer period without a word. */
 #define MIN_TIMER_NS 10000U
@@ -106,9 +107,20 @@ static enum perfctr_reason classify(struct event *event)
 	return PERFCTR_REASON_FORBIDDEN_PMU;
 }
 
-static int check_period(const struct counter_set *set,
-			const struct event *event,
-			struct perfctr_set_reply *why)
+/* Has perf itself no such event? */
+static bool is_unknown(const struct perfctr_set_event *spec)
+{
+	struct named_pmu pmu;
+
+	if (spec->type == PERF_TYPE_SOFTWARE)
+		return spec->config >= PERF_COUNT_SW_MAX;
+	return spec->type >= PERF_TYPE_MAX &&
+	       !pctr_pmu_describe(spec->type, &pmu);
+}
+
+int pctr_event_check_period(const struct counter_set *set,
+			    const struct event *event,
+			    struct perfctr_set_reply *why)
 {
 	unsigned int max_rate = READ_ONCE(pctr_limits.max_sample_rate),
 		     least = 1;
@@ -123,7 +135,7 @@ static int check_period(const struct counter_set *set,
 		return pctr_refuse(why, PERFCTR_REASON_NO_BRANCHES);
 	if (spec->flags & PERFCTR_EVENT_FREQUENCY) {
 		max_rate = min_t(u64, max_rate, NSEC_PER_SEC / MIN_TIMER_NS);
-		if (!set->samples)
+		if (!set->samples && !set->ops.sample)
 			return pctr_refuse(why, PERFCTR_REASON_BAD_CONFIG);
 		if (spec->period > max_rate)
 			return pctr_refuse_with(
@@ -160,7 +172,8 @@ int pctr_event_resolve(struct counter_set *set, struct event *event,
 		spec->flags |= PERFCTR_EVENT_USER;
 	reason = classify(event);
 	if (reason)
-		return pctr_refuse(why, reason);
+		return pctr_refuse_with(why, reason,
+					is_unknown(spec) ? ENOENT : 0);
 	if (event->kind == EVENT_SYSTEM)
 		reason = PERFCTR_REASON_WHOLE_CPU;
 	else
@@ -171,7 +184,7 @@ int pctr_event_resolve(struct counter_set *set, struct event *event,
 		return error;
 	if (event->kind == EVENT_SYSTEM && set->target != PERFCTR_TARGET_CPUS)
 		return pctr_refuse(why, PERFCTR_REASON_NEEDS_CPUS);
-	return spec->period ? check_period(set, event, why) : 0;
+	return spec->period ? pctr_event_check_period(set, event, why) : 0;
 }
 
 static int aim_at_core(const struct perfctr_set_event *spec,
@@ -219,6 +232,8 @@ int pctr_event_attr(const struct counter_set *set, const struct event *event,
 {
 	const struct perfctr_set_event *spec = &event->spec;
 	bool on_exec = set->flags & PERFCTR_SET_START_ON_EXEC;
+	bool starts_off = set->options & SET_STARTS_OFF && !set->announced &&
+			  event == set->events;
 	int error;
 
 	*attr = (struct perf_event_attr){
@@ -229,8 +244,8 @@ int pctr_event_attr(const struct counter_set *set, const struct event *event,
 		.config2 = spec->config2,
 		.sample_period = spec->period,
 		.freq = !!(spec->flags & PERFCTR_EVENT_FREQUENCY),
-		.pinned = pctr_set_is_pinned(set),
-		.disabled = on_exec,
+		.pinned = pctr_set_is_pinned(set) || set->options & SET_PINS,
+		.disabled = on_exec || starts_off,
 		.enable_on_exec = on_exec,
 		.inherit = pctr_set_inherits(set),
 	};
@@ -330,7 +345,8 @@ int pctr_event_refuse(const struct counter_set *set, const struct event *event,
 		if (least)
 			return pctr_refuse_with(why, PERFCTR_REASON_MIN_PERIOD,
 						least);
-		return pctr_refuse(why, PERFCTR_REASON_UNSUPPORTED);
+		return pctr_refuse_with(why, PERFCTR_REASON_UNSUPPORTED,
+					EINVAL);
 	case -EOPNOTSUPP:
 		if (event->spec.period &&
 		    set->sample_flags & PERFCTR_SAMPLE_BRANCHES)
@@ -339,7 +355,8 @@ int pctr_event_refuse(const struct counter_set *set, const struct event *event,
 	case -ENOENT:
 	case -ENODEV:
 	case -ENXIO:
-		return pctr_refuse(why, PERFCTR_REASON_UNSUPPORTED);
+		return pctr_refuse_with(why, PERFCTR_REASON_UNSUPPORTED,
+					-error);
 	}
 	return error;
 }

@@ -38,6 +38,11 @@ bool pctr_event_is_timer(const struct perfctr_set_event *spec);
 int pctr_event_resolve(struct counter_set *set, struct event *event,
 		       struct perfctr_set_reply *why);
 
+/* The part of that which is about the period. */
+int pctr_event_check_period(const struct counter_set *set,
+			    const struct event *event,
+			    struct perfctr_set_reply *why);
+
 /*
  * Fills @attr for one PMU; @pmu is NULL unless the event is one for each core
  * type. Clears *@user_read if the event rules it out. -ENOENT if the PMU cannot

@@ -2,14 +2,20 @@
 #include <linux/ratelimit.h>
 
 #include "fit.h"
+#include "group.h"
 #include "policy.h"
-#include "target.h"
 #include "work.h"
 
 /* A real-time thread may keep the worker from its CPU for good. */
 #define WORKER_TIMEOUT (HZ / 10)
 /* Trials in a second, on CPUs that the thread may not use. */
 #define MAX_FOREIGN_TRIALS 100
+
+/* The events of a set that must be on the counters together. */
+struct span {
+	unsigned int first;
+	unsigned int end;
+};
 
 /* Only the driver knows which counters an event can have, so it is asked. */
 struct trial {
@@ -153,8 +159,9 @@ static bool try_elsewhere(struct trial *trial, struct task_struct *task)
 }
 
 /* On the caller, or else in a worker that stands in for the set's thread. */
-static int try_on(struct counter_set *set, const struct core_pmu *pmu,
-		  bool on_caller, struct perfctr_set_reply *why)
+static int try_on(struct counter_set *set, struct span span,
+		  const struct core_pmu *pmu, bool on_caller,
+		  struct perfctr_set_reply *why)
 {
 	struct trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
 	struct task_struct *task = set->targets[0]->task;
@@ -166,7 +173,7 @@ static int try_on(struct counter_set *set, const struct core_pmu *pmu,
 	trial->pmu = pmu;
 	if (!on_caller)
 		pctr_counter_visit(task, add_if_held, trial);
-	for (i = 0; i < set->nr_events; i++)
+	for (i = span.first; i < span.end; i++)
 		if (needs_counter(&set->events[i], pmu))
 			add_to_trial(trial, set, &set->events[i], i + 1);
 	if (on_caller)
@@ -177,8 +184,8 @@ static int try_on(struct counter_set *set, const struct core_pmu *pmu,
 	return why->event ? pctr_refuse(why, PERFCTR_REASON_NO_COUNTER) : 0;
 }
 
-static int fit_on(struct counter_set *set, const struct core_pmu *pmu,
-		  struct perfctr_set_reply *why)
+static int fit_on(struct counter_set *set, struct span span,
+		  const struct core_pmu *pmu, struct perfctr_set_reply *why)
 {
 	struct task_struct *task = set->targets[0]->task;
 	/* The caller's own counters say nothing about another thread's. */
@@ -188,7 +195,7 @@ static int fit_on(struct counter_set *set, const struct core_pmu *pmu,
 	bool fragile = false;
 	int error = 0;
 
-	for (i = 0; i < set->nr_events; i++) {
+	for (i = span.first; i < span.end; i++) {
 		needed += needs_counter(&set->events[i], pmu);
 		if (needed > pmu->nr_counters + pmu->nr_fixed) {
 			why->event = i + 1;
@@ -202,25 +209,32 @@ static int fit_on(struct counter_set *set, const struct core_pmu *pmu,
 		pctr_counter_visit(current, note_if_unpinned, &fragile);
 	/* The caller may change core types at any moment, so try each. */
 	if (!own || fragile || pctr_pmu_count() > 1)
-		error = try_on(set, pmu, false, why);
+		error = try_on(set, span, pmu, false, why);
 	/* Starting pinned events at once shows by itself what does not fit. */
 	if (!error && own && !fragile &&
 	    (!pctr_set_is_pinned(set) ||
 	     set->flags & PERFCTR_SET_START_ON_EXEC))
-		error = try_on(set, pmu, true, why);
+		error = try_on(set, span, pmu, true, why);
 	return error;
 }
 
 int pctr_fit_counters(struct counter_set *set, struct perfctr_set_reply *why)
 {
+	bool takes_turns = set->flags & PERFCTR_SET_MULTIPLEX;
 	unsigned int i, count = pctr_pmu_count();
+	struct span span = {};
 	int error = 0;
 
-	if (!set->nr_targets || !set->targets[0]->task ||
-	    set->flags & PERFCTR_SET_MULTIPLEX)
+	if (!set->nr_targets || !set->targets[0]->task)
 		return 0;
-	for (i = 0; !error && i < count; i++)
-		error = fit_on(set, &pctr_core_pmus[i], why);
+	for (; !error && span.first < set->nr_events; span.first = span.end) {
+		span.end = takes_turns ? pctr_group_end(set, span.first) :
+					 set->nr_events;
+		if (takes_turns && span.end - span.first == 1)
+			continue;
+		for (i = 0; !error && i < count; i++)
+			error = fit_on(set, span, &pctr_core_pmus[i], why);
+	}
 	return error;
 }
 
@@ -246,20 +260,57 @@ static void add_load(struct counter *counter, struct perf_event *perf,
 	}
 }
 
-int pctr_fit_thread(struct task_struct *task, struct perfctr_set_reply *why)
+int pctr_fit_thread(struct target *target, struct perfctr_set_reply *why)
 {
 	unsigned int max_events = READ_ONCE(pctr_limits.max_thread_events);
 	unsigned int max_rate = READ_ONCE(pctr_limits.max_sample_rate);
 	struct load load = {};
 
-	pctr_counter_visit(task, add_load, &load);
+	pctr_counter_visit(target->task, add_load, &load);
 	/* A user must not be able to keep an administrator out. */
-	if (load.perf_events > max_events && !pctr_policy_is_privileged())
+	if (load.perf_events > max_events &&
+	    !pctr_policy_opener_is_privileged(target->set))
 		return pctr_refuse_with(why, PERFCTR_REASON_MAX_THREAD_EVENTS,
 					max_events);
 	if (load.timers > 1 && load.timer_rate > max_rate &&
-	    !pctr_policy_is_privileged())
+	    !pctr_policy_opener_is_privileged(target->set))
 		return pctr_refuse_with(why, PERFCTR_REASON_MAX_SAMPLE_RATE,
 					max_rate);
 	return 0;
+}
+
+static int set_period(struct counter *counter, u64 period)
+{
+	unsigned int i;
+	int error = 0;
+
+	for (i = 0; !error && i < counter->nr_perf_events; i++)
+		error = perf_event_period(counter->perf_events[i], period);
+	return error;
+}
+
+int pctr_fit_period(struct counter *counter, u64 period)
+{
+	const struct event *event = pctr_counter_event(counter);
+	struct event changed = { .spec = event->spec, .kind = event->kind };
+	bool is_timer = pctr_event_is_timer(&event->spec);
+	int error;
+	u64 old;
+
+	if (!counter->nr_perf_events)
+		return 0;
+	old = counter->perf_events[0]->attr.sample_period;
+	changed.spec.period = period;
+	/* perf has turned a timer's frequency into a period. */
+	if (is_timer)
+		changed.spec.flags &= ~PERFCTR_EVENT_FREQUENCY;
+	error = pctr_event_check_period(counter->set, &changed, NULL);
+	if (error)
+		return error;
+	error = set_period(counter, period);
+	if (!error && is_timer)
+		error = pctr_fit_thread(pctr_target_of(counter), NULL);
+	if (error)
+		set_period(counter, old);
+	return error;
 }

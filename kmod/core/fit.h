@@ -3,7 +3,7 @@
 #ifndef PERFCTR_FIT_H
 #define PERFCTR_FIT_H
 
-#include "set.h"
+#include "target.h"
 
 /* Refuses events that would not fit, where starting them would not tell. */
 int pctr_fit_counters(struct counter_set *set, struct perfctr_set_reply *why);
@@ -11,6 +11,8 @@ int pctr_fit_counters(struct counter_set *set, struct perfctr_set_reply *why);
  * Bounds what a thread's events cost at each switch, fork and tick. Asked once
  * the new ones exist, so that two openers cannot both slip under the limit.
  */
-int pctr_fit_thread(struct task_struct *task, struct perfctr_set_reply *why);
+int pctr_fit_thread(struct target *target, struct perfctr_set_reply *why);
+/* With the set's lock held: changes a period, if the same limits allow it. */
+int pctr_fit_period(struct counter *counter, u64 period);
 
 #endif

@@ -11,7 +11,8 @@ static struct page *blank;
 static bool may_show(const struct counter *counter)
 {
 	/* An NMI inside pmu->read() sees a new start with an old count. */
-	return !atomic_read(&counter->status) && !counter->suspended &&
+	return !(atomic_read(&counter->status) & ~PERFCTR_STATUS_MULTIPLEXED) &&
+	       !counter->suspended &&
 	       !(READ_ONCE(counter->set->reading) && in_nmi());
 }
 

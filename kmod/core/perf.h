@@ -52,10 +52,16 @@ static inline bool pctr_perf_is_disabled(const struct perf_event *perf)
 	return READ_ONCE(perf->state) == PERF_EVENT_STATE_OFF;
 }
 
-/* It is pinned and found no hardware counter. */
+/* It or its leader is pinned, and found no hardware counter. */
 static inline bool pctr_perf_is_in_error(const struct perf_event *perf)
 {
-	return READ_ONCE(perf->state) == PERF_EVENT_STATE_ERROR;
+	bool failed;
+
+	rcu_read_lock();
+	failed = READ_ONCE(READ_ONCE(perf->group_leader)->state) ==
+		 PERF_EVENT_STATE_ERROR;
+	rcu_read_unlock();
+	return failed;
 }
 
 /* Its PMU's driver was unbound. */
@@ -95,6 +101,33 @@ static inline int pctr_perf_active_cpu(const struct perf_event *perf)
 	return pctr_perf_is_active(perf) ? READ_ONCE(perf->oncpu) : -1;
 }
 
+/* What its driver has made of its attributes. */
+static inline const struct hw_perf_event *
+pctr_perf_hardware(const struct perf_event *perf)
+{
+	return &perf->hw;
+}
+
+/* Groups. */
+
+static inline bool pctr_perf_is_sibling(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->group_leader) != perf;
+}
+
+/* Only from event_init(), before any driver has seen it. */
+static inline void pctr_perf_set_leader(struct perf_event *perf,
+					struct perf_event *leader)
+{
+	perf->group_leader = leader;
+}
+
+static inline bool pctr_perf_share_context(const struct perf_event *one,
+					   const struct perf_event *other)
+{
+	return one->ctx == other->ctx;
+}
+
 /* Counts. */
 
 /* As of its last update, and without its children. */
@@ -127,7 +160,8 @@ static inline void pctr_perf_stop_here(struct perf_event *perf)
 /* The enabled time that perf has yet to add. Its context's lock is held. */
 static inline u64 pctr_perf_unseen_time(const struct perf_event *perf)
 {
-	if (!pctr_perf_is_enabled(perf))
+	if (!pctr_perf_is_enabled(perf) ||
+	    !pctr_perf_is_enabled(perf->group_leader))
 		return 0;
 	return max_t(s64, compat_event_time(perf) - perf->tstamp, 0);
 }
@@ -144,6 +178,22 @@ static inline void pctr_perf_times(struct perf_event *perf, u64 *enabled,
 	*running = perf->total_time_running +
 		   (pctr_perf_is_active(perf) ? unseen : 0);
 	raw_spin_unlock(&perf->ctx->lock);
+}
+
+/* Its time enabled when @moved, in the same context, last changed its state. */
+static inline u64 pctr_perf_enabled_at(const struct perf_event *perf,
+				       const struct perf_event *moved)
+{
+	u64 enabled = perf->total_time_enabled;
+
+	if (moved && pctr_perf_is_enabled(perf))
+		enabled += max_t(s64, moved->tstamp - perf->tstamp, 0);
+	return enabled;
+}
+
+static inline u64 pctr_perf_last_running(const struct perf_event *perf)
+{
+	return perf->total_time_running;
 }
 
 /* Brings the count and the times of the current thread's event up to date. */
@@ -187,6 +237,18 @@ static inline void pctr_perf_set_period_left(struct perf_event *perf, s64 left)
 	local64_set(&perf->hw.period_left, left);
 }
 
+/* perf disables it after so many overflows; 0 for never. */
+static inline void pctr_perf_set_limit(struct perf_event *perf, int limit)
+{
+	atomic_set(&perf->event_limit, limit);
+}
+
+/* In its overflow handler. */
+static inline bool pctr_perf_reached_limit(const struct perf_event *perf)
+{
+	return perf->pending_kill == POLL_HUP;
+}
+
 /* Reading in user mode. */
 
 static inline bool pctr_perf_allows_user_read(const struct perf_event *perf)
@@ -222,6 +284,41 @@ static inline bool pctr_perf_has_children(struct perf_event *perf)
 {
 	return !list_empty(&perf->child_list) ||
 	       atomic64_read(&perf->child_total_time_enabled);
+}
+
+/* Adds the count and running time of the children that left, unless others live. */
+static inline bool pctr_perf_add_past_children(struct perf_event *perf,
+					       struct perfctr_count *sum)
+{
+	if (!perf->attr.inherit)
+		return true;
+	if (!list_empty(&perf->child_list))
+		return false;
+	/* A child is added to the totals before it is taken off the list. */
+	smp_rmb();
+	sum->value += atomic64_read(&perf->child_count);
+	sum->time_running += atomic64_read(&perf->child_total_time_running);
+	return true;
+}
+
+static inline u64 pctr_perf_past_children_enabled(struct perf_event *perf)
+{
+	return atomic64_read(&perf->child_total_time_enabled);
+}
+
+/* Sleeps. */
+static inline bool pctr_perf_has_failed_child(struct perf_event *perf)
+{
+	struct perf_event *child;
+	bool failed = false;
+
+	if (!perf->attr.inherit)
+		return false;
+	mutex_lock(&perf->child_mutex);
+	list_for_each_entry(child, &perf->child_list, child_list)
+		failed |= pctr_perf_is_in_error(child);
+	mutex_unlock(&perf->child_mutex);
+	return failed;
 }
 
 /* Sums the children that left, and if @all those that have not. Sleeps. */

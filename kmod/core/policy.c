@@ -17,13 +17,29 @@ bool pctr_policy_is_privileged(void)
 	return perfmon_capable();
 }
 
+bool pctr_policy_opener_is_privileged(const struct counter_set *set)
+{
+	const struct cred *cred;
+	bool capable = true;
+
+	if (set->caller && set->caller != current) {
+		rcu_read_lock();
+		cred = __task_cred(set->caller);
+		capable = cred->user_ns == &init_user_ns &&
+			  (cap_raised(cred->cap_effective, CAP_PERFMON) ||
+			   cap_raised(cred->cap_effective, CAP_SYS_ADMIN));
+		rcu_read_unlock();
+	}
+	return capable && pctr_policy_is_privileged();
+}
+
 int pctr_policy_need_privilege(struct counter_set *set,
 			       enum perfctr_reason reason,
 			       struct perfctr_set_reply *why)
 {
 	if (!reason || set->privileged)
 		return 0;
-	if (!pctr_policy_is_privileged())
+	if (!pctr_policy_opener_is_privileged(set))
 		return pctr_refuse(why, reason);
 	set->privileged = true;
 	return 0;
@@ -90,53 +106,102 @@ static bool is_dumpable(struct task_struct *task)
 	return dumpable;
 }
 
-static bool is_tracer_of(struct task_struct *task)
+static bool is_tracer_of(struct task_struct *caller, struct task_struct *task)
 {
 	struct task_struct *tracer;
 	bool traces;
 
 	rcu_read_lock();
 	tracer = ptrace_parent(task);
-	traces = tracer && same_thread_group(tracer, current);
+	traces = tracer && same_thread_group(tracer, caller);
 	rcu_read_unlock();
 	return traces && is_dumpable(task);
 }
 
-enum perfctr_reason pctr_policy_of_thread(struct task_struct *task)
+static bool may_count(struct task_struct *caller, struct task_struct *task)
 {
-	if (same_thread_group(task, current) || is_tracer_of(task))
-		return PERFCTR_REASON_NONE;
-	return PERFCTR_REASON_NOT_TRACER;
+	return same_thread_group(task, caller) || is_tracer_of(caller, task);
+}
+
+bool pctr_policy_allows_acting_for(struct task_struct *caller)
+{
+	return may_count(current, caller) || pctr_policy_is_privileged();
+}
+
+static bool is_no_more_than(const struct cred *cred, const struct cred *other)
+{
+	return uid_eq(cred->uid, other->uid) &&
+	       uid_eq(cred->euid, other->uid) &&
+	       uid_eq(cred->suid, other->uid) &&
+	       gid_eq(cred->gid, other->gid) &&
+	       gid_eq(cred->egid, other->gid) &&
+	       gid_eq(cred->sgid, other->gid) &&
+	       cred->user_ns == other->user_ns &&
+	       cap_issubset(cred->cap_permitted, other->cap_permitted);
+}
+
+/* It still runs its parent's program, and could have inherited the set instead. */
+static bool is_waiting_child(struct task_struct *caller,
+			     struct task_struct *task)
+{
+	bool is_own;
+
+	rcu_read_lock();
+	is_own =
+		pid_alive(task) && READ_ONCE(task->flags) & PF_FORKNOEXEC &&
+		thread_group_leader(task) &&
+		same_thread_group(rcu_dereference(task->real_parent), caller) &&
+		task->parent_exec_id == READ_ONCE(caller->self_exec_id) &&
+		is_no_more_than(__task_cred(task), __task_cred(caller));
+	rcu_read_unlock();
+	return is_own && is_dumpable(task);
 }
 
 /* Any thread can speak for its process, whose main one may have exited. */
-enum perfctr_reason pctr_policy_of_process(struct task_struct *task)
+static bool may_count_process(struct task_struct *task)
 {
-	enum perfctr_reason reason = pctr_policy_of_thread(task);
+	bool allowed = may_count(current, task);
 	struct task_struct *thread;
 
 	rcu_read_lock();
 	for_each_thread(task, thread) {
-		if (!reason)
+		if (allowed)
 			break;
-		reason = pctr_policy_of_thread(thread);
+		allowed = may_count(current, thread);
 	}
 	rcu_read_unlock();
-	return reason;
+	return allowed;
+}
+
+enum perfctr_reason pctr_policy_of_target(const struct counter_set *set,
+					  struct task_struct *task)
+{
+	struct task_struct *caller = set->caller ?: current;
+	bool allowed;
+
+	if (set->target == PERFCTR_TARGET_PROCESS)
+		allowed = may_count_process(task);
+	else
+		allowed = may_count(caller, task) ||
+			  (set->options & SET_BEHAVES_AS_PERF &&
+			   is_waiting_child(caller, task));
+	/* Asked last, since until now the caller could run a hidden program. */
+	return allowed && pctr_policy_allows_acting_for(caller) ?
+		       PERFCTR_REASON_NONE :
+		       PERFCTR_REASON_NOT_TRACER;
 }
 
 bool pctr_policy_allows_control(struct task_struct *task)
 {
 	return task == current ||
-	       (task_is_traced(task) && is_tracer_of(task)) ||
+	       (task_is_traced(task) && is_tracer_of(current, task)) ||
 	       pctr_policy_is_privileged();
 }
 
 /* CAP_PERFMON allows watching, not killing. */
 bool pctr_policy_allows_signal(struct task_struct *task)
 {
-	return pctr_policy_of_thread(task) == PERFCTR_REASON_NONE ||
-	       capable(CAP_KILL);
+	return may_count(current, task) || capable(CAP_KILL);
 }
 
 bool pctr_policy_exec_gained_privilege(void)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who may do what. Every question is about the calling thread. */
+/*
+ * Who may do what. Every question is about the calling thread, and those about a
+ * set that is being opened are about the thread for which it asks too.
+ */
 #ifndef PERFCTR_POLICY_H
 #define PERFCTR_POLICY_H
 
@@ -10,6 +13,8 @@ struct counter_set;
 struct sk_buff;
 
 bool pctr_policy_is_privileged(void);
+bool pctr_policy_opener_is_privileged(const struct counter_set *set);
+bool pctr_policy_allows_acting_for(struct task_struct *caller);
 /* Unless @reason is none, refuses the set or marks it as privileged. */
 int pctr_policy_need_privilege(struct counter_set *set,
 			       enum perfctr_reason reason,
@@ -22,8 +27,8 @@ bool pctr_policy_allows_system_pmu(const char *name);
 enum perfctr_reason pctr_policy_of_event(const struct perfctr_set_event *event,
 					 bool raw);
 /* The caller holds the exec_update_lock of @task. */
-enum perfctr_reason pctr_policy_of_thread(struct task_struct *task);
-enum perfctr_reason pctr_policy_of_process(struct task_struct *task);
+enum perfctr_reason pctr_policy_of_target(const struct counter_set *set,
+					  struct task_struct *task);
 
 /* May the caller change counters that belong to @task itself? */
 bool pctr_policy_allows_control(struct task_struct *task);

@@ -235,6 +235,23 @@ void pctr_sample_take(struct counter *counter, struct perf_sample_data *data,
 		atomic64_inc(&event->missed);
 }
 
+void pctr_sample_pass_on(struct counter *counter, struct perf_event *perf,
+			 struct pt_regs *regs)
+{
+	struct set_sample sample = { .is_last = pctr_perf_reached_limit(perf) };
+	struct counter_set *set = counter->set;
+
+	/* Pairs with pctr_set_publish(). */
+	if (!smp_load_acquire(&set->live) || READ_ONCE(set->must_end))
+		return;
+	if (pctr_counter_event(counter)->spec.flags & PERFCTR_EVENT_KERNEL)
+		sample.in_kernel = !user_mode(regs);
+	else
+		regs = user_registers(regs);
+	sample.ip = regs ? instruction_pointer(regs) : 0;
+	set->ops.sample(set, &sample);
+}
+
 /*
  * Steps of the golden ratio from a random start are each as good as random, and
  * together spread more evenly, so a few hundred threads give a close estimate.

@@ -22,6 +22,8 @@ static void pctr_set_free_worker(struct work_struct *work)
 	/* A hook may have queued these until the grace period ended. */
 	irq_work_sync(&set->overflow.work);
 	cancel_delayed_work_sync(&set->reap_work);
+	if (set->announced && set->ops.free)
+		set->ops.free(set);
 
 	for (i = 0; i < set->nr_targets; i++)
 		pctr_target_free(set->targets[i]);
@@ -319,4 +321,28 @@ static noinline unsigned int read_locked(struct counter_set *set, u64 *values)
 unsigned int pctr_set_values(struct counter_set *set, u64 *values)
 {
 	return read_own(set, values) ? 0 : read_locked(set, values);
+}
+
+void pctr_set_read_one(struct counter_set *set, bool with_times,
+		       struct perfctr_count *count)
+{
+	struct target *target = set->targets[0];
+	bool done = false;
+
+	if (pctr_target_is_here(target) && !READ_ONCE(set->must_end)) {
+		local_irq_disable();
+		done = READ_ONCE(set->live) &&
+		       pctr_counter_read_alone(target->counters, with_times,
+					       count);
+		local_irq_enable();
+	}
+	/* As in read_own(). */
+	smp_rmb();
+	if (done && READ_ONCE(set->live))
+		return;
+	pctr_set_lock(set);
+	pctr_counter_check_children(target->counters);
+	*count = *pctr_set_read(set, 0);
+	pctr_set_announce_loss(set);
+	pctr_set_unlock(set);
 }

@@ -15,8 +15,8 @@
  * A set has targets, which are threads or CPUs. A target has a counter for each
  * event. A counter has a perf event for each PMU that counts it.
  *
- * Locks, outermost first: an interface's own, exec_update_lock, the set's, then
- * perf's ctx->mutex, and mmap_lock. Hooks and interrupt handlers take none. They
+ * Locks, outermost first: an interface's own, exec_update_lock, the set's, that
+ * of a set whose group it joins, perf's ctx->mutex, and mmap_lock. Hooks and interrupt handlers take none. They
  * reach a set through its perf events, so it is freed a grace period after
  * those, and they use its page and its other events only while it is live.
  */
@@ -35,6 +35,30 @@ enum set_option {
 	SET_SUSPENDS = BIT(3),
 	/* The interface has checked that it may interrupt another process. */
 	SET_OVERFLOWS_ANYWHERE = BIT(4),
+	/*
+	 * For one multiplexed event. It may be on a child that has yet to exec. It is
+	 * in the page though it takes turns, and keeps perf's times on any core type.
+	 */
+	SET_BEHAVES_AS_PERF = BIT(5),
+	/* With that: it is pinned after all, and may fail at once without a refusal. */
+	SET_PINS = BIT(6),
+	/* With that: it is made disabled. */
+	SET_STARTS_OFF = BIT(7),
+};
+
+/* Where a thread was at an overflow. */
+struct set_sample {
+	u64 ip;
+	bool in_kernel;
+	/* It was the last that pctr_counter_set_limit() allowed. */
+	bool is_last;
+};
+
+/* A group that another set leads, and how the siblings that join it begin. */
+struct set_group {
+	struct counter *leader;
+	bool starts_off;
+	bool starts_on_exec;
 };
 
 /* How a set calls its interface. Each is optional, unless noted. */
@@ -54,6 +78,11 @@ struct set_ops {
 	bool (*overflow)(struct counter_set *set, u32 mask);
 	/* With the set's lock held: suspended counters are about to run. */
 	void (*resume)(struct counter_set *set);
+	/* In place of overflow(): each one, from perf's handler, which may be an NMI. */
+	void (*sample)(struct counter_set *set,
+		       const struct set_sample *sample);
+	/* The set was started, and nothing can reach it any more. */
+	void (*free)(struct counter_set *set);
 };
 
 struct set_interface {
@@ -67,6 +96,12 @@ struct set_interface {
 	/* The thread, in place of a pid, and a page that is lent to the set. */
 	struct task_struct *task;
 	struct fast_page *page;
+	/* The only CPU on which to count the thread. */
+	const int *cpu;
+	/* The thread whose request this is, if not the current one. */
+	struct task_struct *caller;
+	/* For a set of one event, on the same target. */
+	const struct set_group *joins;
 };
 
 struct counter_set {
@@ -80,6 +115,10 @@ struct counter_set {
 	bool reading;
 	/* A counted thread gained privilege, and the set must end. */
 	bool must_end;
+
+	/* Those of struct set_interface while the set is being opened, and then NULL. */
+	struct task_struct *caller;
+	const struct set_group *joins;
 
 	/* Constant from here to the lock. */
 	bool samples;
@@ -193,6 +232,9 @@ const struct perfctr_count *pctr_set_read(struct counter_set *set,
 					  unsigned int row);
 /* Every event's total, as cheaply as can be. Returns their status, ORed. */
 unsigned int pctr_set_values(struct counter_set *set, u64 *values);
+/* The total of a set's only event. The times may be left out, unless @with_times. */
+void pctr_set_read_one(struct counter_set *set, bool with_times,
+		       struct perfctr_count *count);
 /* With the lock held, after pctr_set_read(). Returns the counts' status, ORed. */
 unsigned int pctr_set_announce_loss(struct counter_set *set);
 /* With the lock held: the same, reading no more than it must. */

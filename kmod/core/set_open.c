@@ -38,12 +38,15 @@ static bool has_period(const struct perfctr_set_config *config)
 	return false;
 }
 
-static bool wants_overflows(const struct perfctr_set_config *config)
+static bool wants_overflows(const struct perfctr_set_config *config,
+			    const struct set_interface *interface)
 {
-	return !config->ring_kb && has_period(config);
+	return !config->ring_kb && has_period(config) &&
+	       !(interface->ops && interface->ops->sample);
 }
 
-static bool is_consistent(const struct perfctr_set_config *config)
+static bool is_consistent(const struct perfctr_set_config *config,
+			  const struct set_interface *interface)
 {
 	bool one_thread = config->target == PERFCTR_TARGET_THREAD &&
 			  !(config->flags & SET_INHERITS);
@@ -69,10 +72,12 @@ static bool is_consistent(const struct perfctr_set_config *config)
 		return false;
 	if (!has_period(config))
 		return true;
-	return one_thread && !(config->flags & PERFCTR_SET_START_ON_EXEC);
+	return one_thread && !(config->flags & PERFCTR_SET_START_ON_EXEC &&
+			       wants_overflows(config, interface));
 }
 
 static int check_config(const struct perfctr_set_config *config,
+			const struct set_interface *interface,
 			struct perfctr_set_reply *why)
 {
 	unsigned int max_events = min_t(u32, READ_ONCE(pctr_limits.max_events),
@@ -81,9 +86,9 @@ static int check_config(const struct perfctr_set_config *config,
 	if (config->nr_events > max_events)
 		return pctr_refuse_with(why, PERFCTR_REASON_MAX_EVENTS,
 					max_events);
-	if (!is_consistent(config))
+	if (!is_consistent(config, interface))
 		return pctr_refuse(why, PERFCTR_REASON_BAD_CONFIG);
-	if (wants_overflows(config) && !pctr_overflow_is_possible())
+	if (wants_overflows(config, interface) && !pctr_overflow_is_possible())
 		return pctr_refuse(why, PERFCTR_REASON_NO_SIGNALS);
 	return 0;
 }
@@ -275,11 +280,7 @@ static int add_threads(struct counter_set *set,
 			(set->overflow.armed &&
 			 !(set->options & SET_OVERFLOWS_ANYWHERE));
 	int error = pctr_policy_need_privilege(
-		set,
-		set->target == PERFCTR_TARGET_PROCESS ?
-			pctr_policy_of_process(task) :
-			pctr_policy_of_thread(task),
-		why);
+		set, pctr_policy_of_target(set, task), why);
 
 	if (error)
 		return error;
@@ -390,7 +391,15 @@ static int start(struct counter_set *set,
 		error = add_cpus(set, config, why);
 	if (error)
 		return error;
+	if (interface->cpu)
+		set->targets[0]->cpu = *interface->cpu;
+	/* This keeps the leader's perf events. */
+	if (set->joins)
+		mutex_lock_nested(&set->joins->leader->set->lock,
+				  SINGLE_DEPTH_NESTING);
 	error = start_targets(set, interface->initial, &raced, why);
+	if (set->joins)
+		mutex_unlock(&set->joins->leader->set->lock);
 	if (error)
 		return error;
 	if (set->target == PERFCTR_TARGET_PROCESS && pctr_set_inherits(set)) {
@@ -430,10 +439,14 @@ static struct counter_set *open_once(const struct perfctr_set_config *config,
 		set->flags |= PERFCTR_SET_INHERIT;
 	set->samples = config->ring_kb;
 	set->sample_flags = config->sample_flags;
-	set->overflow.armed = wants_overflows(config);
+	set->overflow.armed = wants_overflows(config, interface);
 
 	mutex_lock(&set->lock);
+	set->caller = interface->caller;
+	set->joins = interface->joins;
 	error = start(set, config, interface, task, last_try, why);
+	set->caller = NULL;
+	set->joins = NULL;
 	mutex_unlock(&set->lock);
 	if (error) {
 		pctr_set_close(set);
@@ -466,7 +479,7 @@ struct counter_set *pctr_set_open(const struct perfctr_set_config *config,
 				  const struct set_interface *interface,
 				  struct perfctr_set_reply *why)
 {
-	int error = check_config(config, why);
+	int error = check_config(config, interface, why);
 	struct task_struct *task;
 	struct counter_set *set;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fit.h"
+#include "group.h"
 #include "hotplug.h"
 #include "page.h"
 #include "rows.h"
@@ -132,9 +133,31 @@ static int start_counter(struct target *target, struct counter *counter)
 	if (counter->nr_perf_events &&
 	    pctr_counter_event(counter)->kind == EVENT_SYSTEM)
 		release_if_duplicate(target, counter);
-	if (!error && pctr_counter_check_lost(counter))
+	if (!error && pctr_counter_check_lost(counter) &&
+	    !(target->set->options & SET_PINS))
 		error = -EBUSY;
 	return error;
+}
+
+static int start_groups(struct target *target, struct perfctr_set_reply *why)
+{
+	struct counter_set *set = target->set;
+	unsigned int first, end, i;
+
+	if (set->flags & PERFCTR_SET_START_ON_EXEC)
+		return 0;
+	for (first = 0; first < set->nr_events; first = end) {
+		end = pctr_group_end(set, first);
+		for (i = first; i + 1 < end; i++) {
+			pctr_group_enable(&target->counters[i], GROUP_LEADERS);
+			if (pctr_counter_check_lost(&target->counters[i])) {
+				why->event = end;
+				return pctr_refuse(why,
+						   PERFCTR_REASON_NO_COUNTER);
+			}
+		}
+	}
+	return 0;
 }
 
 /* Each event has been counting while the later ones were made. */
@@ -181,8 +204,10 @@ int pctr_target_start(struct target *target, struct perfctr_set_reply *why)
 						  why);
 		}
 	}
+	if (!error)
+		error = start_groups(target, why);
 	if (!error && target->task)
-		error = pctr_fit_thread(target->task, why);
+		error = pctr_fit_thread(target, why);
 	if (error) {
 		target->gone = error == -ESRCH;
 		pctr_target_stop(target);

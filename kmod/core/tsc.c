@@ -4,6 +4,7 @@
 
 #include "counter.h"
 #include "exec.h"
+#include "group.h"
 #include "hybrid.h"
 #include "page.h"
 #include "tsc.h"
@@ -21,10 +22,14 @@ static u64 event_clock(const struct perf_event *event)
 
 static int pctr_tsc_event_init(struct perf_event *event)
 {
+	struct counter *counter = pctr_counter_of(event);
+
 	if (event->attr.type != pctr_tsc_pmu.type)
 		return -ENOENT;
 	/* Refuses perf_event_open(), and admits inherited copies. */
-	return pctr_counter_of(event) ? 0 : -EPERM;
+	if (!counter)
+		return -EPERM;
+	return counter->joining ? pctr_group_hand_on(counter, event) : 0;
 }
 
 static void pctr_tsc_event_read(struct perf_event *event)

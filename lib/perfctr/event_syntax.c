@@ -73,11 +73,23 @@ static char *cut_at_comma(char **list)
 	return *start ? start : NULL;
 }
 
-char *event_next_name(char **list)
+/* Braces that are wrong stay in the name, for event_parse_name() to refuse. */
+char *event_next_name(struct event_cursor *cursor)
 {
-	char *name = cut_at_comma(list);
+	char *name = cursor->members ? cut_at_comma(&cursor->members) : NULL;
+	char *end;
 
-	return name ? text_trim(name) : NULL;
+	cursor->follows_member = name;
+	if (name)
+		return text_trim(name);
+	cursor->members = NULL;
+	name = cut_at_comma(&cursor->rest);
+	if (!name || *name != '{' || !(end = strchr(name, '}')))
+		return name ? text_trim(name) : NULL;
+	*end++ = '\0';
+	cursor->members = name + 1;
+	cursor->group_modes = text_trim(end);
+	return text_trim(cut_at_comma(&cursor->members) ?: end - 1);
 }
 
 char *event_next_term(char **list, char **value)
@@ -229,7 +241,7 @@ int event_parse_name(const char *text, struct parsed_event *parsed)
 	if (strpbrk(parsed->name, "{}"))
 		return event_fail(
 			parsed->name, EINVAL,
-			"events cannot be grouped; list them without braces");
+			"a group is one pair of braces in a list, as in {cycles,instructions}:u");
 	error = take_modes(parsed);
 	first = strchr(parsed->base, '/');
 	if (error || !first)
@@ -245,6 +257,28 @@ int event_parse_name(const char *text, struct parsed_event *parsed)
 	*first = *last = '\0';
 	parsed->terms = first + 1;
 	return take_terms(parsed);
+}
+
+int event_parse_member(const struct event_cursor *cursor, const char *text,
+		       struct parsed_event *parsed)
+{
+	char whole[2 * EVENT_NAME_SIZE];
+	int error;
+
+	if (cursor->members && *cursor->group_modes && *text) {
+		if (*cursor->group_modes != ':')
+			return event_fail(
+				text, EINVAL,
+				"'%.20s' follows its group; put a comma before an event, or a colon before modes",
+				cursor->group_modes);
+		snprintf(whole, sizeof(whole), "%s%s", text,
+			 cursor->group_modes);
+		text = whole;
+	}
+	error = event_parse_name(text, parsed);
+	if (cursor->follows_member)
+		parsed->flags |= PERFCTR_EVENT_GROUPED;
+	return error;
 }
 
 struct perfctr_set_event event_settings(const struct parsed_event *parsed)

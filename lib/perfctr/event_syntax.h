@@ -3,7 +3,8 @@
  * The grammar of events, for libperfctr and libperfctr-profile alike. It takes a
  * name apart, and knows nothing of what the pieces mean on this machine.
  *
- *	list	= [ event ] { "," [ event ] }
+ *	list	= [ item ] { "," [ item ] }
+ *	item	= event | "{" event { "," [ event ] } "}" { ":" modes }
  *	event	= base [ "/" [ term { "," term } ] "/" [ modes ] ] { ":" modes }
  *	term	= word [ "=" value ]
  *	modes	= { "u" | "k" | "h" }
@@ -26,12 +27,25 @@ struct parsed_event {
 	char *terms; /* but for name, period and freq; NULL without slashes */
 	char *label; /* the value of name=, or else the name */
 	uint64_t period;
-	uint32_t flags; /* the modes that it names, and whether freq= did */
+	uint32_t flags; /* the modes that it names, freq=, and its group */
 	char pieces[EVENT_NAME_SIZE], given_label[EVENT_NAME_SIZE];
 };
 
-/* Cuts the next event off a list. Returns NULL at the end. */
-char *event_next_name(char **list);
+/* Start with @rest alone. The list is cut up in place. */
+struct event_cursor {
+	char *rest;
+	/* In a group: the members that are left, and what follows its brace. */
+	char *members;
+	const char *group_modes;
+	bool follows_member;
+};
+
+/* Returns the text of the next event, or NULL at the end. */
+char *event_next_name(struct event_cursor *cursor);
+
+/* event_parse_name() for that text, with what its group adds. */
+int event_parse_member(const struct event_cursor *cursor, const char *text,
+		       struct parsed_event *parsed);
 
 /* Cuts the next term off a list. *@value is NULL if the term has none. */
 char *event_next_term(char **list, char **value);

@@ -204,7 +204,8 @@ static bool look_up(const char *name, struct perfctr_set_event *event)
 	return length && length <= 16 && !name[length];
 }
 
-static int resolve(struct parsed_event *parsed, struct perfctr_set_event *event)
+int perfctr_event_resolve_generic(struct parsed_event *parsed,
+				  struct perfctr_set_event *event)
 {
 	char *modifier = strchr(parsed->base, ':');
 
@@ -228,7 +229,8 @@ int perfctr_event_parse(const char *name, struct perfctr_set_event *event)
 	struct parsed_event parsed;
 	int error = event_parse_name(name, &parsed);
 
-	return error_to_public(error ? error : resolve(&parsed, event));
+	return error_to_public(
+		error ? error : perfctr_event_resolve_generic(&parsed, event));
 }
 
 void perfctr_event_describe(const struct perfctr_set_event *event, char *name,

@@ -8,6 +8,7 @@
 #include "device.h"
 #include "error.h"
 #include "event_syntax.h"
+#include "events.h"
 #include "set.h"
 
 /* The size of the options in the first release. */
@@ -208,7 +209,9 @@ struct perfctr_set *perfctr_set_open(const char *list,
 	/* One more than fits, so that a list that is too long is refused. */
 	struct perfctr_set_event events[PERFCTR_SET_MAX_EVENTS + 1];
 	const char *names[ARRAY_SIZE(events)];
-	char *copy = strdup(list ? list : ""), *rest = copy;
+	char *copy = strdup(list ? list : "");
+	struct event_cursor cursor = { .rest = copy };
+	struct parsed_event parsed;
 	struct perfctr_set *set = NULL;
 	unsigned int count = 0;
 
@@ -217,8 +220,9 @@ struct perfctr_set *perfctr_set_open(const char *list,
 		return NULL;
 	}
 	while (count < ARRAY_SIZE(events) &&
-	       (names[count] = event_next_name(&rest))) {
-		if (perfctr_event_parse(names[count], &events[count]))
+	       (names[count] = event_next_name(&cursor))) {
+		if (event_parse_member(&cursor, names[count], &parsed) ||
+		    perfctr_event_resolve_generic(&parsed, &events[count]))
 			goto out;
 		event_drop_unused_period(&events[count++], options);
 	}

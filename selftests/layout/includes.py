@@ -11,7 +11,7 @@ sys.path.append(str(TOP / "selftests"))
 from tap import run_tests  # noqa: E402
 
 THIN_HEADERS = ["include/uapi/", "include/libperfctr.h", "include/perfctr/set.h",
-                "include/perfctr/inline.h"]
+                "include/perfctr/inline.h", "include/perfctr/perf.h"]
 CORE_UAPI = ["include/uapi/linux/perfctr_set.h", "include/uapi/linux/perfctr_ring.h"]
 
 # The first row whose path starts a file's says what else the file may include.

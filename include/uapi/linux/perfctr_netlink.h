@@ -27,7 +27,8 @@ enum perfctr_command {
 enum perfctr_origin {
 	PERFCTR_ORIGIN_SET,
 	PERFCTR_ORIGIN_VPERFCTR,
-	PERFCTR_ORIGIN_GPERFCTR
+	PERFCTR_ORIGIN_GPERFCTR,
+	PERFCTR_ORIGIN_PERF
 };
 
 enum perfctr_set_attribute {

@@ -36,6 +36,11 @@
 #define PERFCTR_EVENT_ONE_PMU 0x20
 /* The period is a number of samples per second. */
 #define PERFCTR_EVENT_FREQUENCY 0x40
+/*
+ * It is in one group with the event before it. A group's hardware events are on the
+ * counters together or not at all, and a group that cannot fit is refused.
+ */
+#define PERFCTR_EVENT_GROUPED 0x80
 
 /*
  * An event. Type and configs are those of struct perf_event_attr: hardware,

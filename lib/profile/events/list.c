@@ -61,17 +61,21 @@ static int parse_and_resolve(const char *name, struct named_event *named)
 
 static int add_names(struct perfctr_event_list *list, char *names)
 {
-	const char *name = event_next_name(&names) ?: "";
+	struct event_cursor cursor = { .rest = names };
+	const char *name = event_next_name(&cursor) ?: "";
+	struct parsed_event parsed;
 	struct named_event named;
 
 	do {
-		int result = parse_and_resolve(name, &named);
+		int result = event_parse_member(&cursor, name, &parsed);
 
+		if (!result)
+			result = event_resolve(&parsed, &named);
 		if (!result)
 			result = append(list, &named);
 		if (result < 0)
 			return result;
-	} while ((name = event_next_name(&names)));
+	} while ((name = event_next_name(&cursor)));
 	return 0;
 }
 
@@ -116,7 +120,7 @@ static bool ignores_modes(const struct named_event *named)
 static bool counts_the_same(const struct named_event *a,
 			    const struct named_event *b)
 {
-	unsigned int ignored = PERFCTR_EVENT_FREQUENCY |
+	unsigned int ignored = PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_GROUPED |
 			       (ignores_modes(a) ? EVENT_MODES : 0);
 
 	return a->event.type == b->event.type &&

@@ -28,7 +28,7 @@ static const struct {
 	{ "stat", "--json --json-output", "use -j" },
 	{ "stat", "--no-aggr --per-core --per-die --per-node --per-socket", "use --per-cpu" },
 	{ "stat", "-v --verbose", "-j and --format csv have the raw counts and their times" },
-	{ "stat", "-g --group --metric-no-group", "--exact keeps all events on the counters together" },
+	{ "stat", "-g --group --metric-no-group", "put the events in braces, as in -e '{cycles,instructions}'" },
 	{ "stat", "-n --null", "use -e duration_time" },
 	{ "stat", "--log-fd", "use -o /dev/fd/N" },
 	{ "stat", "-q --quiet", "use -o /dev/null" },

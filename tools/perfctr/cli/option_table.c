@@ -67,6 +67,8 @@ const struct option_row option_table[] = {
 	  "measure some CPUs, like 0,2-5", LIST(cpus) },
 	{ "no-inherit", 'i', NULL, "stat", "leave out new threads and children",
 	  FLAG(no_inherit) },
+	{ "no-filter", 0, NULL, "run",
+	  "serve only the calls that go through the C library", FLAG(no_filter) },
 
 	/* When, and how often */
 	{ "repeat", 'r', "N", "stat compare", "run N times, and show the mean",
@@ -138,6 +140,8 @@ const struct option_row option_table[] = {
 	{ "append", 0, NULL, "stat", "add to the file of -o", FLAG(append) },
 	{ "quiet", 'q', NULL, "record trace", "print only warnings and errors",
 	  FLAG(quiet) },
+	{ "verbose", 'v', NULL, "run",
+	  "print each call, with its outcome and the reason", FLAG(verbose) },
 	{ "help", 'h', NULL, NULL, "show this", FLAG(help) },
 };
 /* clang-format on */

@@ -36,7 +36,7 @@ struct options {
 	unsigned int all, all_cpus, append, branches, call_graph, detailed;
 	unsigned int exact, help, ignore_failure, memory, no_bind, no_inherit;
 	unsigned int paused, per_cpu, per_thread, quiet, raw_dump, sizes;
-	unsigned int stacks, threads, without_effect;
+	unsigned int no_filter, stacks, threads, verbose, without_effect;
 };
 
 /* argv[0] is the subcommand. Call options_free() whether or not it fails. */

@@ -104,18 +104,11 @@ static void take_signals(pid_t command)
 	}
 }
 
-void launch_finish(int status)
+void launch_die_of(int number)
 {
-	int number = status - 128;
 	sigset_t fatal;
 
 	signal_monitor_stop();
-	processes_free(&other_children);
-	if (number != SIGINT && number != SIGQUIT && number != SIGTERM &&
-	    number != SIGHUP)
-		return;
-	if (WIFEXITED(last_ending) && WEXITSTATUS(last_ending) == status)
-		return;
 	/* Its core would take the place of the command's. */
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(number, SIG_DFL);
@@ -123,6 +116,19 @@ void launch_finish(int status)
 	sigaddset(&fatal, number);
 	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
 	raise(number);
+}
+
+void launch_finish(int status)
+{
+	int number = status - 128;
+
+	signal_monitor_stop();
+	processes_free(&other_children);
+	if (number != SIGINT && number != SIGQUIT && number != SIGTERM &&
+	    number != SIGHUP)
+		return;
+	if (!WIFEXITED(last_ending) || WEXITSTATUS(last_ending) != status)
+		launch_die_of(number);
 }
 
 int launch_interrupted(void)

@@ -46,7 +46,7 @@
  * @started_ns: out: now_ns() just before the exec
  * @ended_ns: out: now_ns() at LAUNCH_DONE
  * @error: private
- * @hung_up: private
+ * @hung_up: out: the descriptor of launch_wait() has hung up
  * @preparation: private
  */
 struct launch {
@@ -93,6 +93,9 @@ struct rusage launch_usage(const struct launch *launch);
  * four signals, the tool dies of it: a shell ends its loop only for such a death.
  */
 void launch_finish(int status);
+
+/* Ends the tool as that signal ended the command. */
+void launch_die_of(int number);
 
 /* Returns the signal with which the user asked the tool to stop, or 0. */
 int launch_interrupted(void);

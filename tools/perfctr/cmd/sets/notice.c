@@ -23,6 +23,7 @@ static const char *const origins[] = {
 	[PERFCTR_ORIGIN_SET] = "set",
 	[PERFCTR_ORIGIN_VPERFCTR] = "vperfctr",
 	[PERFCTR_ORIGIN_GPERFCTR] = "gperfctr",
+	[PERFCTR_ORIGIN_PERF] = "perf_event_open",
 };
 
 static const char *const targets[] = {
@@ -108,7 +109,11 @@ static void add_headline(struct result_row *row,
 	result_line(row, "%sset %u of %s (pid %u, %s) on %s%s%s", when,
 		    notice->id, notice->owner_comm, notice->owner_pid, who,
 		    where, inherits(notice) ? ", inherited" : "",
-		    notice->origin == PERFCTR_ORIGIN_SET ? "" : ", classic");
+		    notice->origin == PERFCTR_ORIGIN_SET ?
+			    "" :
+		    notice->origin == PERFCTR_ORIGIN_PERF ?
+			    ", for perf_event_open" :
+			    ", classic");
 }
 
 static void add_event(struct result_row *row,

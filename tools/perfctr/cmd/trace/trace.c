@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* perfctr trace: the program records itself; this sets up its environment. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <perfctr/regions.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,6 +11,7 @@
 #include "count/selection.h"
 #include "lib/trace/clock.h"
 #include "lib/trace/settings.h"
+#include "run/environment.h"
 #include "run/launch.h"
 #include "trace_directory.h"
 #include "trace_input.h"
@@ -34,19 +32,6 @@ struct tracer {
 	struct output output;
 };
 
-static __attribute__((format(printf, 2, 3))) void
-set_variable(const char *name, const char *format, ...)
-{
-	va_list arguments;
-	char *value;
-
-	va_start(arguments, format);
-	if (vasprintf(&value, format, arguments) < 0 || setenv(name, value, 1))
-		fatal("cannot set %s: %m", name);
-	va_end(arguments);
-	free(value);
-}
-
 /* A report works the metrics out, from the events that they need. */
 static int add_events_of_metrics(const char *events, const char *metrics)
 {
@@ -57,9 +42,10 @@ static int add_events_of_metrics(const char *events, const char *metrics)
 	if (!error)
 		error = selection_complete(&selection);
 	for (; !error && next < selection_nr_events(&selection); next++)
-		set_variable("PERFCTR_EVENTS", "%s%s%s",
-			     next ? getenv("PERFCTR_EVENTS") : "",
-			     next ? "," : "", selection_name(&selection, next));
+		environment_set("PERFCTR_EVENTS", "%s%s%s",
+				next ? getenv("PERFCTR_EVENTS") : "",
+				next ? "," : "",
+				selection_name(&selection, next));
 	selection_free(&selection);
 	return error;
 }
@@ -72,14 +58,14 @@ static int export_options(const struct options *options)
 	if (options->ring_ms % 1000)
 		return fail_usage("--ring takes whole seconds");
 	if (options->ring_ms)
-		set_variable("PERFCTR_RING", "%" PRIu64,
-			     options->ring_ms / 1000);
+		environment_set("PERFCTR_RING", "%" PRIu64,
+				options->ring_ms / 1000);
 	if (options->stacks)
-		set_variable("PERFCTR_STACKS", "1");
+		environment_set("PERFCTR_STACKS", "1");
 	if (options->domains)
-		set_variable("PERFCTR_DOMAINS", "%s", options->domains);
+		environment_set("PERFCTR_DOMAINS", "%s", options->domains);
 	if (options->events)
-		set_variable("PERFCTR_EVENTS", "%s", options->events);
+		environment_set("PERFCTR_EVENTS", "%s", options->events);
 	if (options->metrics)
 		return add_events_of_metrics(options->events, options->metrics);
 	return 0;
@@ -118,44 +104,18 @@ static int check_events(struct tracer *tracer)
 	tracer->events = NULL;
 	perfctr_event_list_free(list);
 	warn_user("recording times alone: %s", perfctr_error_message());
-	set_variable("PERFCTR_EVENTS", "none");
-	return 0;
-}
-
-/* The adapters must be those beside the libperfctr-profile that we run with. */
-static int find_library(const char *name, char path[PATH_MAX])
-{
-	char own[PATH_MAX];
-	Dl_info found;
-
-	if (!dladdr(perfctr_region_leave, &found) ||
-	    !realpath(found.dli_fname, own))
-		return fail("cannot tell where libperfctr-profile is: %m");
-	snprintf(path, PATH_MAX, "%s/%s", dirname(own), name);
-	if (access(path, R_OK))
-		return fail("cannot read %s: %m; install perfctr again", path);
+	environment_set("PERFCTR_EVENTS", "none");
 	return 0;
 }
 
 static int load_adapters(bool memory)
 {
-	const char *preloaded = getenv("LD_PRELOAD");
 	char path[PATH_MAX];
 
-	if (find_library("libperfctr-itt.so.1", path))
+	if (environment_find_library("libperfctr-itt.so.1", path))
 		return -ECANCELED;
-	set_variable("INTEL_LIBITTNOTIFY64", "%s", path);
-	if (!memory)
-		return 0;
-	if (find_library("libperfctr-heap.so.1", path))
-		return -ECANCELED;
-	if (strpbrk(path, " :"))
-		return fail(
-			"cannot preload %s: the path has a space or a colon; install perfctr elsewhere",
-			path);
-	set_variable("LD_PRELOAD", "%s%s%s", path, preloaded ? ":" : "",
-		     preloaded ?: "");
-	return 0;
+	environment_set("INTEL_LIBITTNOTIFY64", "%s", path);
+	return memory ? environment_preload("libperfctr-heap.so.1") : 0;
 }
 
 /* It takes turns if need be, so that it never costs a region its counters. */
@@ -255,13 +215,14 @@ static int run(struct tracer *tracer, char **command, const char *name)
 		return fail("cannot make a socket for the command: %m");
 	if (output_open(output, name, &trace_output, command))
 		return fail("%s", output->message);
-	set_variable("PERFCTR_TRACE", "%s", output->path);
+	environment_set("PERFCTR_TRACE", "%s", output->path);
 	fstat(STDERR_FILENO, &errors);
-	set_variable("PERFCTR_STDERR", "%lu,%lu", errors.st_dev, errors.st_ino);
+	environment_set("PERFCTR_STDERR", "%lu,%lu", errors.st_dev,
+			errors.st_ino);
 	/* One measurement for all, so that their times line up exactly. */
 	trace_measure_clock(&clock);
-	set_variable("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-		     clock.hz, clock.ticks, clock.ns);
+	environment_set("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+			clock.hz, clock.ticks, clock.ns);
 	error = launch_start(&launch);
 	if (error) {
 		output_discard(output);
