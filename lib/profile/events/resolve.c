@@ -46,7 +46,7 @@ const char *perfctr_event_native_cpu(void)
 		return NULL;
 	cpu = native->cpu();
 	if (!cpu)
-		error_explain(
+		perfctr_error_set(
 			ENOENT,
 			"this libpfm4 does not know this CPU; install a newer one, or give codes, as in cpu/event=N,umask=N/");
 	return cpu;
