@@ -22,9 +22,12 @@ struct holding {
 		CLASSIC,
 		LIBRARY,
 		GLOBAL,
+		DESCRIPTOR,
 		SUBSCRIPTION
 	} kind;
 	int fd;
+	/* Of a descriptor: another in its group, or 0. */
+	int sibling;
 	bool has_ring;
 	struct perfctr_set *set;
 	struct gperfctr *global;
@@ -74,6 +77,8 @@ static void release(struct holding *holding)
 		gperfctr_close(holding->global);
 	else if (holding->kind != NOTHING)
 		close(holding->fd);
+	if (holding->sibling)
+		close(holding->sibling);
 	unmap(holding);
 	*holding = (struct holding){};
 }
@@ -100,6 +105,60 @@ static bool open_global(struct holding *holding)
 	return true;
 }
 
+/* Its target is the same half of the time, so that it can join. */
+static void add_sibling(struct holding *holding, int device)
+{
+	struct perfctr_perf_open request =
+		any_descriptor(someone(), holding->fd);
+	int fd = ioctl(device, PERFCTR_PERF_OPEN, &request);
+
+	if (fd < 0)
+		return;
+	if (holding->sibling)
+		close(holding->sibling);
+	holding->sibling = fd;
+	stage->deeds[DEED_JOIN]++;
+}
+
+static void open_descriptor(struct holding *holding, int device)
+{
+	struct perfctr_perf_open request = any_descriptor(someone(), -1);
+
+	holding->fd = ioctl(device, PERFCTR_PERF_OPEN, &request);
+	holding->has_ring = request.event.period;
+	if (holding->fd < 0)
+		return;
+	fcntl(holding->fd, F_SETSIG, SIGURG);
+	fcntl(holding->fd, F_SETOWN, getpid());
+	fcntl(holding->fd, F_SETFL, O_ASYNC);
+	add_sibling(holding, device);
+}
+
+static void use_descriptor(struct holding *holding)
+{
+	int fd = holding->sibling && one_in(2) ? holding->sibling : holding->fd;
+	int device = one_in(3) ? open(DEVICE, O_RDONLY | O_CLOEXEC) : -1;
+	uint64_t words[3 + 3 * PERFCTR_SET_MAX_EVENTS];
+
+	if (device >= 0) {
+		add_sibling(holding, device);
+		if (one_in(4))
+			ioctl(device, PERFCTR_PERF_SWITCH,
+			      &(struct perfctr_perf_switch){ 0, below(2) });
+		close(device);
+		return;
+	}
+	ioctl(fd,
+	      ONE_OF(PERF_EVENT_IOC_ENABLE, PERF_EVENT_IOC_ENABLE,
+		     PERF_EVENT_IOC_DISABLE, PERF_EVENT_IOC_RESET,
+		     PERF_EVENT_IOC_REFRESH),
+	      below(2));
+	words[0] = 0;
+	MUST(read(fd, words, sizeof(words)) >= 0);
+	/* A reset forbids a test for growth, but not one for a negative count. */
+	MUST((int64_t)words[0] >= 0);
+}
+
 static bool open_kind(struct holding *holding, int device)
 {
 	static const char *const names[] = { "tsc", "instructions",
@@ -122,6 +181,9 @@ static bool open_kind(struct holding *holding, int device)
 		return holding->set;
 	case GLOBAL:
 		return open_global(holding);
+	case DESCRIPTOR:
+		open_descriptor(holding, device);
+		break;
 	default:
 		holding->fd = family_socket();
 		family_ask(holding->fd, family_find(), PERFCTR_CMD_SUBSCRIBE);
@@ -137,7 +199,8 @@ static void acquire(struct holding *holding)
 	if (device < 0)
 		return;
 	holding->kind = ONE_OF(SET, SET, SET, SET, CLASSIC, CLASSIC, LIBRARY,
-			       LIBRARY, GLOBAL, SUBSCRIPTION);
+			       LIBRARY, GLOBAL, DESCRIPTOR, DESCRIPTOR,
+			       DESCRIPTOR, DESCRIPTOR, SUBSCRIPTION);
 	if (open_kind(holding, device))
 		stage->deeds[DEED_OPEN]++;
 	else
@@ -147,8 +210,10 @@ static void acquire(struct holding *holding)
 
 static void map(struct holding *holding)
 {
-	bool ring = holding->kind == SET && holding->has_ring;
-	unsigned int page = ring ? PERFCTR_PGOFF_RING : below(2);
+	bool ring = holding->has_ring;
+	unsigned int page = holding->kind == DESCRIPTOR ? 0 :
+			    ring			? PERFCTR_PGOFF_RING :
+							  below(2);
 	char *mapping;
 
 	unmap(holding);
@@ -242,6 +307,8 @@ static void use(struct holding *holding)
 		map(holding);
 	else if (holding->kind == SET)
 		read_set(holding);
+	else if (holding->kind == DESCRIPTOR)
+		use_descriptor(holding);
 	else
 		use_classic(holding);
 }
@@ -285,6 +352,10 @@ static void start_child(struct actor *actor)
 		MUST(errno == EAGAIN || (!errno && !pthread_detach(thread)));
 	} else if (!fork()) {
 		memcpy(child.holdings, actor->holdings, sizeof(child.holdings));
+		/* As in perf, these mappings are not copied. */
+		for (int i = 0; i < NR_HOLDINGS; i++)
+			if (child.holdings[i].kind == DESCRIPTOR)
+				child.holdings[i].mapping = NULL;
 		play(&child);
 		_exit(0);
 	}

@@ -21,6 +21,7 @@ enum deed {
 	DEED_FORK,
 	DEED_EXEC,
 	DEED_KILL,
+	DEED_JOIN,
 	NR_DEEDS
 };
 

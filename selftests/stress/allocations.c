@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Each allocation and user copy of an operation fails in turn. */
+#include <linux/perfctr_perf.h>
 #include <linux/perfctr_ring.h>
+#include <sys/mman.h>
 
 #include "family.h"
 #include "kselftest_harness.h"
@@ -127,6 +129,34 @@ TEST_F_TIMEOUT(faults, open_sets_of_each_kind, SLOW)
 	for (i = 0; i < ARRAY_SIZE(configs); i++)
 		FAIL_EACH(set_open_on(self->device, &configs[i]),
 			  check_and_close(_metadata, result));
+}
+
+TEST_F_TIMEOUT(faults, open_and_map_a_group_of_descriptors, SLOW)
+{
+	struct perfctr_perf_open request = { .event = work_event(),
+					     .flags = PERFCTR_PERF_USER_READ,
+					     .cpu = -1 };
+	size_t size = 2 * getpagesize();
+	void *page;
+
+	for (int inherit = 0; inherit < 2; inherit++) {
+		request.group_fd = -1;
+		FAIL_EACH(ioctl(self->device, PERFCTR_PERF_OPEN, &request),
+			  close(result));
+		request.group_fd =
+			ioctl(self->device, PERFCTR_PERF_OPEN, &request);
+		FAIL_EACH(ioctl(self->device, PERFCTR_PERF_OPEN, &request),
+			  close(result));
+		if (!inherit)
+			FAIL_EACH((page = mmap(NULL, size, PROT_READ,
+					       MAP_SHARED, request.group_fd,
+					       0)) == MAP_FAILED ?
+					  -1 :
+					  0,
+				  munmap(page, size));
+		close(request.group_fd);
+		request.flags = PERFCTR_PERF_INHERIT;
+	}
 }
 
 TEST_F_TIMEOUT(faults, read_a_set, SLOW)

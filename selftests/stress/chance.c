@@ -63,6 +63,9 @@ struct perfctr_set_config any_set(pid_t thread)
 
 	for (i = 0; i < config.nr_events; i++)
 		config.events[i] = any_event(!i && (signals || samples));
+	for (i = 1; i < config.nr_events; i++)
+		if (one_in(2))
+			config.events[i].flags |= PERFCTR_EVENT_GROUPED;
 	if (signals) {
 		config.signo = SIGUSR1;
 		config.flags = ONE_OF(0, PERFCTR_SET_USER_READ);
@@ -104,4 +107,26 @@ struct vperfctr_control any_control(void)
 		cpu->ireset[cpu->nractrs] = -1 - (int)below(SHORTEST_PERIOD);
 	}
 	return control;
+}
+
+struct perfctr_perf_open any_descriptor(pid_t thread, int leader)
+{
+	bool signals = one_in(4);
+
+	return (struct perfctr_perf_open){
+		.event = any_event(signals),
+		.flags = ONE_OF(0, PERFCTR_PERF_DISABLED) |
+			 ONE_OF(PERFCTR_PERF_USER_READ,
+				PERFCTR_PERF_FD_CLOEXEC) |
+			 (signals ? PERFCTR_PERF_SAMPLE_IP :
+				    ONE_OF(0, 0, PERFCTR_PERF_INHERIT)) |
+			 ONE_OF(0, 0, 0, 0, PERFCTR_PERF_PINNED,
+				PERFCTR_PERF_ENABLE_ON_EXEC,
+				PERFCTR_PERF_REMOVE_ON_EXEC),
+		.read_format = below(PERF_FORMAT_MAX),
+		.pid = ONE_OF(0, 0, 0, 0, 0, thread, -1),
+		.cpu = ONE_OF(-1, -1, -1, -1, -1, 0, 1),
+		.group_fd = leader,
+		.caller = one_in(16) ? thread : 0,
+	};
 }

@@ -3,6 +3,8 @@
 #ifndef SELFTESTS_STRESS_CHANCE_H
 #define SELFTESTS_STRESS_CHANCE_H
 
+#include <linux/perfctr_perf.h>
+
 #include "selftests/driver/support.h"
 
 /* Each thread has a sequence of its own. */
@@ -28,6 +30,8 @@ static inline bool one_in(unsigned int cases)
 
 /* Most of these are accepted. @thread is for those that name one. */
 struct perfctr_set_config any_set(pid_t thread);
+/* Likewise. It may be in the group of @leader, which may be -1. */
+struct perfctr_perf_open any_descriptor(pid_t thread, int leader);
 /* It keeps the TSC on and every sum. Its signal is ignored by default. */
 struct vperfctr_control any_control(void);
 

@@ -25,6 +25,7 @@ enum file_kind {
 	DEVICE_FILE,
 	CLASSIC_FILE,
 	SET_FILE,
+	PERF_FILE,
 	NR_FILE_KINDS
 };
 
@@ -34,6 +35,7 @@ union object {
 	struct vperfctr_control control;
 	struct gperfctr_cpu_control global;
 	struct gperfctr_cpu_state state;
+	struct perfctr_perf_open descriptor;
 };
 
 static const struct call {
@@ -68,13 +70,23 @@ static const struct call {
 	{ PERFCTR_SET_REARM, SET_FILE },
 	{ PERFCTR_SET_ROWS, SET_FILE },
 	{ PERFCTR_SET_END, SET_FILE },
+	{ PERFCTR_PERF_OPEN, DEVICE_FILE },
+	{ PERFCTR_PERF_OPEN, DEVICE_FILE },
+	{ PERFCTR_PERF_OPEN, DEVICE_FILE },
+	{ PERFCTR_PERF_SWITCH, DEVICE_FILE },
+	{ PERF_EVENT_IOC_ENABLE, PERF_FILE },
+	{ PERF_EVENT_IOC_DISABLE, PERF_FILE },
+	{ PERF_EVENT_IOC_RESET, PERF_FILE },
+	{ PERF_EVENT_IOC_REFRESH, PERF_FILE },
+	{ PERF_EVENT_IOC_PERIOD, PERF_FILE },
+	{ PERF_EVENT_IOC_ID, PERF_FILE },
 };
 
 static struct tally {
 	unsigned long calls;
 	unsigned long accepted[ARRAY_SIZE(calls)];
 	unsigned long refused[ARRAY_SIZE(calls)];
-	unsigned long mappings, replies, breaches;
+	unsigned long mappings, reads, replies, breaches;
 } * tally;
 
 static int files[NR_FILE_KINDS][NR_FILES], sockets[2], family;
@@ -150,6 +162,25 @@ static bool is_safe(const struct call *call, union object *object)
 	return !is_unblockable(object->control.si_signo);
 }
 
+/* These requests are not marshalled. */
+static void fill_plain(const struct call *call, union object *object)
+{
+	struct perfctr_perf_open *request = &object->descriptor;
+
+	if (call->command == PERFCTR_PERF_SWITCH) {
+		buffer[0] = ONE_OF(0, 0, bystander.tid);
+		buffer[1] = below(3);
+	} else if (call->command == PERFCTR_PERF_OPEN) {
+		*request = any_descriptor(
+			bystander.tid,
+			ONE_OF(-1, files[PERF_FILE][below(NR_FILES)]));
+		if (one_in(3))
+			((uint32_t *)request)[below(sizeof(*request) / 4)] =
+				odd_word();
+		memcpy(buffer, request, sizeof(*request));
+	}
+}
+
 static unsigned long argument_for(const struct call *call, union object *object)
 {
 	unsigned int cut;
@@ -157,7 +188,8 @@ static unsigned long argument_for(const struct call *call, union object *object)
 	*object = (union object){};
 	if (call->command == VPERFCTR_CREAT || call->command == VPERFCTR_OPEN)
 		return ONE_OF(0, 0, bystander.tid, -1, 1 << 30);
-	if (call->command == GPERFCTR_START)
+	if (call->command == GPERFCTR_START ||
+	    (call->file == PERF_FILE && !_IOC_DIR(call->command)))
 		return ONE_OF(0, 0, odd_word());
 	buffer[0] = 1;
 	buffer[1] = BUFFER_WORDS - 2;
@@ -170,6 +202,7 @@ static unsigned long argument_for(const struct call *call, union object *object)
 	}
 	if (one_in(4))
 		twist_stream(buffer);
+	fill_plain(call, object);
 	if (!is_safe(call, object))
 		return 0;
 	if (!one_in(16))
@@ -184,6 +217,10 @@ static bool needs_root(const struct call *call, const union object *object)
 	const struct perfctr_set_config *config = &object->config;
 	unsigned int i;
 
+	if (call->command == PERFCTR_PERF_OPEN)
+		return object->descriptor.pid == -1 ||
+		       object->descriptor.caller == (__u32)bystander.tid ||
+		       object->descriptor.event.flags & PERFCTR_EVENT_KERNEL;
 	if (call->command != PERFCTR_SET_OPEN)
 		return call->needs_root;
 	for (i = 0; i < config->nr_events; i++)
@@ -218,6 +255,8 @@ static void try_ioctl(void)
 	tally->breaches += geteuid() && needs_root(call, &object);
 	if (call->command == PERFCTR_SET_OPEN)
 		keep(SET_FILE, result);
+	if (call->command == PERFCTR_PERF_OPEN)
+		keep(PERF_FILE, result);
 	if (call->command == VPERFCTR_CREAT || call->command == VPERFCTR_OPEN)
 		keep(CLASSIC_FILE, result);
 }
@@ -230,6 +269,8 @@ static void try_mapping(void)
 	struct perfctr_ring *ring;
 
 	poll(&file, 1, 0);
+	tally->reads += read(file.fd, buffer + BUFFER_WORDS - ONE_OF(1, 256),
+			     ONE_OF(1024, below(64))) > 0;
 	ring = mmap(NULL, length, protection,
 		    MAP_POPULATE | ONE_OF(MAP_SHARED, MAP_SHARED, MAP_PRIVATE),
 		    file.fd, page * ONE_OF(0, 1, 2, 2, odd_word()));
@@ -295,7 +336,7 @@ static void run_process(uint64_t seed, bool as_root)
 
 static bool went_deep(void)
 {
-	bool deep = tally->mappings && tally->replies;
+	bool deep = tally->mappings && tally->reads && tally->replies;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(calls); i++) {

@@ -18,8 +18,8 @@
 #define NR_ACTORS 4
 
 static const char *const deed_names[NR_DEEDS] = {
-	"opens",   "controls", "reads", "fast reads", "mappings",
-	"signals", "rings",    "forks", "execs",      "kills",
+	"opens", "controls", "reads", "fast reads", "mappings", "signals",
+	"rings", "forks",    "execs", "kills",	    "siblings",
 };
 
 static struct stage *stage;

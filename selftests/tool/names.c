@@ -72,7 +72,7 @@ TEST(bad_syntax_is_named)
 	EXPECT_REFUSAL(" ", EINVAL, "empty");
 	EXPECT_REFUSAL("cycles:pp", EINVAL, "':pp' is not a modifier");
 	EXPECT_REFUSAL("cycles:H", EINVAL, "perf's :H");
-	EXPECT_REFUSAL("{cycles}", EINVAL, "grouped");
+	EXPECT_REFUSAL("{cycles", EINVAL, "braces");
 	EXPECT_REFUSAL("r1 2", ENOENT, "'r1 2'");
 	EXPECT_REFUSAL("cycles instructions", ENOENT, "commas");
 	EXPECT_REFUSAL("cycles,instructions", ENOENT, "unknown");

@@ -7,8 +7,9 @@ struct descriptor *pctr_control_hardware_leader(struct descriptor *leader)
 {
 	struct descriptor *member;
 
-	for_each_descriptor(
-		member, leader) if (pctr_descriptor_is_hardware(member)) break;
+	for_each_descriptor(member, leader)
+		if (pctr_descriptor_is_hardware(member))
+			break;
 	return member;
 }
 
@@ -41,7 +42,8 @@ void pctr_control_catch_up(struct descriptor *leader)
 	struct descriptor *member;
 
 	lockdep_assert_held(&leader->group->lock);
-	for_each_descriptor(member, leader) catch_up(member);
+	for_each_descriptor(member, leader)
+		catch_up(member);
 }
 
 /* Nothing but an exec will enable it. */
@@ -63,10 +65,9 @@ static bool carries_others(struct descriptor *self)
 
 	if (self != pctr_control_hardware_leader(self->leader))
 		return false;
-	for_each_descriptor(member,
-			    self->leader) if (member->enabled &&
-					      pctr_descriptor_is_hardware(
-						      member)) return true;
+	for_each_descriptor(member, self->leader)
+		if (member->enabled && pctr_descriptor_is_hardware(member))
+			return true;
 	return false;
 }
 
@@ -130,12 +131,15 @@ void pctr_control_apply(struct descriptor *leader)
 	struct descriptor *member;
 
 	lockdep_assert_held(&leader->group->lock);
-	for_each_descriptor(member, leader) stop_what_must(member);
-	for_each_descriptor(member, leader) move_origin(member);
-	list_for_each_entry_reverse(member, &leader->group->members,
-				    node) if (member->leader == leader)
-		start_what_may(member);
-	for_each_descriptor(member, leader) pctr_mapping_refresh(member);
+	for_each_descriptor(member, leader)
+		stop_what_must(member);
+	for_each_descriptor(member, leader)
+		move_origin(member);
+	list_for_each_entry_reverse(member, &leader->group->members, node)
+		if (member->leader == leader)
+			start_what_may(member);
+	for_each_descriptor(member, leader)
+		pctr_mapping_refresh(member);
 }
 
 static bool has_children(struct descriptor *self)
@@ -165,8 +169,7 @@ int pctr_control_switch(struct descriptor *self, bool enable, bool whole_group)
 	struct descriptor *leader = self->leader, *member;
 
 	pctr_control_catch_up(leader);
-	for_each_descriptor(member, leader)
-	{
+	for_each_descriptor(member, leader) {
 		if ((member != self && !whole_group) || !member->awaits_exec ||
 		    !has_children(member))
 			continue;
@@ -192,8 +195,7 @@ void pctr_control_reset(struct descriptor *self, bool whole_group)
 {
 	struct descriptor *member;
 
-	for_each_descriptor(member, self->leader)
-	{
+	for_each_descriptor(member, self->leader) {
 		if (member != self && !whole_group)
 			continue;
 		member->origin.value = pctr_read_counter(member, false).value;

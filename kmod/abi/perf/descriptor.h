@@ -99,9 +99,9 @@ static inline struct descriptor *pctr_descriptor_next(struct descriptor *member)
 	/* Once a leader has gone, its siblings and their new ones are mixed. */
 	struct descriptor *leader = member->leader;
 
-	list_for_each_entry_continue(member, &leader->group->members,
-				     node) if (member->leader ==
-					       leader) return member;
+	list_for_each_entry_continue(member, &leader->group->members, node)
+		if (member->leader == leader)
+			return member;
 	return NULL;
 }
 

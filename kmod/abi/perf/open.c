@@ -188,7 +188,8 @@ static int check_leader(struct opening *opening, struct descriptor *leader)
 	    leader->set->targets[0]->task != opening->task ||
 	    (leader->flags ^ request->flags) & PERFCTR_PERF_INHERIT)
 		return pctr_refuse(&request->reply, PERFCTR_REASON_BAD_CONFIG);
-	for_each_descriptor(member, leader) count++;
+	for_each_descriptor(member, leader)
+		count++;
 	if (count == PERFCTR_SET_MAX_EVENTS)
 		return pctr_refuse_with(&request->reply,
 					PERFCTR_REASON_MAX_EVENTS, count);

@@ -117,8 +117,7 @@ static u64 *put_group(u64 *words, struct descriptor *leader,
 		times = group_times(leader, own);
 	words[0] = 0;
 	word = put_times(words + 1, format, &times);
-	for_each_descriptor(member, leader)
-	{
+	for_each_descriptor(member, leader) {
 		value = member == leader ?
 				own.value :
 				pctr_read_descriptor(member, false).value;
