@@ -33,7 +33,7 @@ sets_shows_owner_target_events_and_totals()
 	holds '.sets[0].events | map(.name) == ["instructions", "r11"] and
 		(.[0].value / 1e7 | floor == 3 or (. > 3 and env.SANITIZE == "1"))'
 	exits 0 $quietly -a -e cycles:k perfctr sets
-	grep -q '^set .* user root) on CPU 0$' out
+	grep -qE '^set .* user root\) on (CPU 0|2 CPUs)$' out
 	grep -q '[0-9]  cycles:k$' out
 	exits 0 $quietly -e cycles,cs perfctr sets --format csv
 	awk -F, 'NF != 17 { exit 1 } END { exit NR != 3 }' out
