@@ -162,7 +162,7 @@ TEST(page_offers_no_counter_to_another_process)
 	page = descriptor_map(descriptor_try(INSTRUCTIONS(.config1 = USER_READ),
 					     worker.tid, -1, -1),
 			      0);
-	EXPECT_FALSE(page->cap_user_rdpmc);
+	EXPECT_FALSE(!!page->cap_user_rdpmc);
 	worker_run(&worker, 1);
 	EXPECT_FALSE(page->cap_user_rdpmc || page->index);
 	IN_CHILD(EXPECT_ERRNO(ENOMEM, msync(page, getpagesize(), MS_ASYNC)));

@@ -89,7 +89,7 @@ TEST(groups_of_descriptors_take_turns_whole)
 {
 	const unsigned int format = PERF_FORMAT_GROUP | TIMES;
 	int leaders[NR_GROUPS];
-	struct group_read seen;
+	struct group_read group;
 
 	become_user(USER_ID);
 	for (int i = 0; i < NR_GROUPS; i++) {
@@ -102,14 +102,14 @@ TEST(groups_of_descriptors_take_turns_whole)
 	}
 	take_turns();
 	for (int i = 0; i < NR_GROUPS; i++) {
-		ASSERT_EQ(sizeof(seen), read(leaders[i], &seen, sizeof(seen)));
-		EXPECT_WITHIN(seen.enabled / 8, seen.enabled * 3 / 4,
-			      seen.running);
+		ASSERT_EQ(sizeof(group), read(leaders[i], &group, sizeof(group)));
+		EXPECT_WITHIN(group.enabled / 8, group.enabled * 3 / 4,
+			      group.running);
 		for (int j = 1; j < GROUP_SIZE; j++)
-			EXPECT_EQ(seen.values[0], seen.values[j]);
+			EXPECT_EQ(group.values[0], group.values[j]);
 		/* As in perf, the clock shows only the group's turns. */
-		EXPECT_WITHIN(seen.running * 0.99, seen.running * 0.02,
-			      seen.values[GROUP_SIZE]);
+		EXPECT_WITHIN(group.running * 0.99, group.running * 0.02,
+			      group.values[GROUP_SIZE]);
 	}
 }
 
