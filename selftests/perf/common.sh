@@ -4,7 +4,7 @@
 # shellcheck source=selftests/tap.sh
 . "$TAP_SH"
 
-PATH=$PWD:$PATH
+PATH=$PWD:$PWD/../common:$PATH
 
 # at_level PARANOID COMMAND...: as an ordinary user.
 at_level()

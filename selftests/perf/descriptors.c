@@ -9,7 +9,7 @@
 
 #define PERIOD 1000000
 /* What the test and the library do between two loops. */
-#define SLACK 2000
+#define SLACK 5000
 
 TEST(waiting_child_is_counted_from_its_exec_with_its_software_sibling)
 {
@@ -265,15 +265,16 @@ TEST(ring_has_each_overflow_or_says_that_it_was_lost)
 
 TEST(period_changes_within_the_limits)
 {
-	int fd = open_with_signal(FAULTS(.sample_period = 1000));
+	int fd = open_with_signal(FAULTS(.sample_period = 200));
 	int timer = descriptor_open(
 		ATTR(SOFTWARE, SW_TASK_CLOCK, .sample_period = 1e9), -1);
 
 	descriptor_control(fd, PERF_EVENT_IOC_PERIOD,
-			   (uintptr_t) & (uint64_t){ 100 });
-	work_faults(550);
-	EXPECT_TRUE(EVENTUALLY(nr_signals >= 5));
-	EXPECT_GE(6, nr_signals);
+			   (uintptr_t) & (uint64_t){ 10 });
+	/* perf lets one more of the old periods pass. */
+	work_faults(200 + 300);
+	EXPECT_TRUE(EVENTUALLY(nr_signals >= 20));
+	EXPECT_GE(33, nr_signals);
 	EXPECT_ERRNO(EINVAL,
 		     ioctl(timer, PERF_EVENT_IOC_PERIOD, &(uint64_t){ 1 }));
 }

@@ -102,7 +102,8 @@ TEST(groups_of_descriptors_take_turns_whole)
 	}
 	take_turns();
 	for (int i = 0; i < NR_GROUPS; i++) {
-		ASSERT_EQ(sizeof(group), read(leaders[i], &group, sizeof(group)));
+		ASSERT_EQ(sizeof(group),
+			  read(leaders[i], &group, sizeof(group)));
 		EXPECT_WITHIN(group.enabled / 8, group.enabled * 3 / 4,
 			      group.running);
 		for (int j = 1; j < GROUP_SIZE; j++)

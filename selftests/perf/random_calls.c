@@ -37,6 +37,8 @@ static struct event {
 	struct event *leader;
 	/* Its group has only been opened so far. */
 	bool is_fresh;
+	bool had_child;
+	bool lost_leader;
 } events[NR_PLACES];
 
 static unsigned int below(unsigned int limit)
@@ -154,6 +156,7 @@ static void close_event(struct event *event)
 {
 	show("close", close(event->fd));
 	for (int i = 0; i < NR_PLACES; i++) {
+		events[i].lost_leader |= events[i].leader == event;
 		if (events[i].leader == event)
 			events[i].leader = NULL;
 		events[i].is_fresh = false;
@@ -176,9 +179,9 @@ static void read_event(struct event *event)
 		printf(" %lu units", *word++ / UNIT);
 	else
 		word++;
-	if ((format & TIMES) == TIMES)
-		printf(" %s",
-		       word[1] >= word[0] * 0.99 ? "always" : "in turns");
+	/* perf gives an event that lost its leader the time that the two were off. */
+	if ((format & TIMES) == TIMES && !leader_of(event)->lost_leader)
+		printf(" %s", word[0] - word[1] < UNIT ? "always" : "in turns");
 	word += __builtin_popcount(format & TIMES);
 	for (; count--; word += !!(format & PERF_FORMAT_ID)) {
 		struct event *member = NULL;
@@ -211,6 +214,10 @@ static void control(struct event *event)
 	unsigned int which = below(sizeof(commands) / sizeof(*commands));
 	unsigned int flags = below(2) * PERF_IOC_FLAG_GROUP;
 
+	/* Against its manual, perf's reset keeps what past children counted. */
+	if (commands[which].command == PERF_EVENT_IOC_RESET &&
+	    leader_of(event)->had_child)
+		which = 0;
 	printf("group %u, ", flags);
 	show(commands[which].name,
 	     ioctl(event->fd, commands[which].command, flags));
@@ -239,6 +246,8 @@ static void duplicate(struct event *event)
 static void work(bool in_child)
 {
 	puts(in_child ? "child works" : "works");
+	for (int i = 0; in_child && i < NR_PLACES; i++)
+		events[i].had_child = events[i].attr.inherit;
 	if (in_child && fork()) {
 		wait(NULL);
 		return;

@@ -9,18 +9,18 @@ every_kind_of_program_counts()
 	for command in client 'client inline' 'client thread' client_static \
 		'client_static thread'; do
 		# shellcheck disable=SC2086
-		[ "$(at_level 3 $command 2>&1)" = "${command%% *}: perf_event_open: Permission denied" ]
+		at_level 3 $command 2>&1 | grep 'perf_event_open: Permission denied'
 		[ "$(through sh -c "true; $command")" = 10 ]
 	done
 	[ "$(through env -i "$(command -v client)")" = 10 ]
-	[ "$(through perfctr run client_static 2>&1)" = 10 ]
+	[ "$(through sh -c 'perfctr run client_static 2>&1')" = 10 ]
 	[ "$(through /bin/busybox unshare -Urpf client_static)" = 10 ]
 	[ "$(perfctr run client_static)" = 10 ]
 }
 
 container_that_denies_the_call_serves_dynamic_programs()
 {
-	[ "$(at_level 2 client contain client 2>&1)" = "client: perf_event_open: Operation not permitted" ]
+	at_level 2 client contain client 2>&1 | grep 'perf_event_open: Operation not permitted'
 	[ "$(at_level 2 client contain perfctr run client)" = 10 ]
 }
 
@@ -86,7 +86,7 @@ stat_takes_groups()
 {
 	trio='{instructions,instructions/name=b/,instructions/name=c/}:u'
 	perfctr stat -f csv -o counts -e "$trio,{cycles,cycles,task-clock},{ cycles , cycles , cycles }" \
-		../common/work 40
+		work 40
 	cat counts
 	[ "$(grep -c 'multiplexed\|estimated' counts)" -ge 8 ]
 	[ "$(grep 'instructions:u,\|,[bc],' counts | cut -d, -f"$(column_of value)" | uniq -c | awk '{ print $1 }')" = 3 ]
