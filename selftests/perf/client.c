@@ -113,7 +113,7 @@ int main(int argc, char **argv)
 		return pthread_create(&thread, NULL, count, NULL) ||
 		       pthread_join(thread, NULL);
 	if (!strcmp(mode, "loop"))
-		loop_nops(1000000);
+		loop_nops(5000000);
 	else
 		count(NULL);
 	return 0;

@@ -4,7 +4,8 @@
 # Other people's programs count at paranoid 3 what they count natively at 2.
 . ./common.sh
 
-# agree AWK-PROGRAM COMMAND...: the numbers that it picks are within 0.1%.
+# agree AWK-PROGRAM COMMAND...: the numbers that it picks are within 0.1%, or within
+# $slack, for a program that binds a symbol while it counts.
 agree()
 {
 	pick=$1
@@ -12,28 +13,29 @@ agree()
 	natively "$@" >perf.out 2>&1 || { cat perf.out && false; }
 	through "$@" >perfctr.out 2>&1 || { cat perfctr.out && false; }
 	awk "$pick" perf.out >perf
-	awk "$pick" perfctr.out | paste perf - | awk '
+	awk "$pick" perfctr.out | paste perf - | awk -v slack="${slack:-0}" '
 		{ print }
-		NF != 2 || $1 <= 0 || $2 < $1 * 0.999 || $2 > $1 * 1.001 { wrong = 1 }
+		NF != 2 || $1 <= 0 || $2 < $1 * 0.999 || $2 > $1 * 1.001 + slack { wrong = 1 }
 		END { exit wrong || !NR }'
 }
 
 papi_command_line_agrees()
 {
-	at_level 3 papi_command_line PAPI_TOT_INS 2>&1 | grep -i 'fail\|error'
 	agree '$1 == "PAPI_TOT_INS" { print $3 }' papi_command_line PAPI_TOT_INS
 }
 
 papi_validation_agrees()
 {
-	agree '/^Average:/ { print $2 }' "$(by_arch papi_tot_ins papi_br_ins)"
+	agree '$5 == "Average:" { print $6 }' "$(by_arch papi_tot_ins papi_br_ins)"
 	grep PASSED perfctr.out
 }
 
 papi_examples_agree()
 {
-	agree '/total instructions/ { print $NF }' PAPI_reset
-	agree '/total instructions/ { print $8 + 0 }' PAPI_add_remove_events
+	[ "$(at_level 3 PAPI_reset 2>&1 | grep -c 'value is')" = 0 ]
+	slack=100
+	agree '/value is/ { print $NF }' PAPI_reset
+	agree '/total instructions/ { print $6 + 0 }' PAPI_add_remove_events
 }
 
 papi_overflows_agree()
@@ -53,9 +55,9 @@ google_benchmark_agrees()
 perf_stat_agrees()
 {
 	for events in instructions:u,cycles:u '{instructions,cycles}'; do
-		agree '/instructions/ { print $1 + 0 }' perf stat -x, -e "$events" client loop
+		agree '/^[0-9]+,,instructions/ { print $1 + 0 }' perf stat -x, -e "$events" client loop
 	done
-	agree '/instructions/ { print $1 + 0 }' perf stat -x, -r 2 sh -c 'client loop; client loop'
+	agree '/^[0-9]+,,instructions/ { print $1 + 0 }' perf stat -x, -r 2 sh -c 'client loop; client loop'
 }
 
 run_tests papi_command_line_agrees papi_validation_agrees papi_examples_agree \

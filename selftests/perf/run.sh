@@ -89,18 +89,14 @@ stat_takes_groups()
 		work 40
 	cat counts
 	[ "$(grep -c 'multiplexed\|estimated' counts)" -ge 8 ]
-	[ "$(grep 'instructions:u,\|,[bc],' counts | cut -d, -f"$(column_of value)" | uniq -c | awk '{ print $1 }')" = 3 ]
+	[ "$(sed -n 2,4p counts | cut -d, -f1 | xargs)" = 'instructions:u b c' ]
+	[ "$(sed -n 2,4p counts | cut -d, -f2- | uniq | wc -l)" = 1 ]
 	refused 1 'no hardware counter' perfctr stat -e "{$(yes instructions | head -n 9 | xargs | tr ' ' ,)}" true
 	for list in '{cycles' 'cycles}' '{{cycles}}' 'name{cycles}'; do
 		refused 2 'one pair of braces' perfctr stat -e "$list" true
 	done
 	refused 2 'put a comma' perfctr stat -e '{cycles}instructions' true
 	refused 2 'is empty' perfctr stat -e '{}' true
-}
-
-column_of()
-{
-	head -n1 counts | tr , '\n' | grep -nx "$1" | cut -d: -f1
 }
 
 run_tests every_kind_of_program_counts \

@@ -55,27 +55,29 @@ static bool can_read_attr(const struct perf_event_attr *attr)
 
 /*
  * A program that is counted from its exec would be charged for loading this
- * library, so that is blanked out of the environment that it will get. A forked
+ * library, so that is taken out of the environment that it will get. A forked
  * child has the variable where its parent has it.
  */
 static void spare_from_preload(pid_t pid)
 {
-	char *list = getenv("LD_PRELOAD"), *start, *end;
+	char *list = getenv("LD_PRELOAD") ?: "", copy[strlen(list) + 1];
+	struct iovec here = { copy, sizeof(copy) },
+		     there = { list, sizeof(copy) };
+	char *start, *end;
 
-	end = list && getenv(RUN_FILTERED) ? strstr(list, "/" RUN_PRELOAD) :
-					     NULL;
-	if (!end)
+	if (!getenv(RUN_FILTERED) ||
+	    process_vm_readv(pid, &here, 1, &there, 1, 0) !=
+		    (ssize_t)sizeof(copy) ||
+	    memcmp(copy, list, sizeof(copy)))
 		return;
-	for (start = end; start > list && !strchr(": ", start[-1]); start--)
-		;
-	size_t length = end + strlen("/" RUN_PRELOAD) - start;
-	char copy[length];
-	struct iovec here = { copy, length }, there = { start, length };
-
-	if (process_vm_readv(pid, &here, 1, &there, 1, 0) != (ssize_t)length ||
-	    memcmp(copy, start, length))
+	start = strstr(copy, "/" RUN_PRELOAD);
+	if (!start)
 		return;
-	memset(copy, ' ', length);
+	end = start + strlen("/" RUN_PRELOAD);
+	end += !!*end;
+	while (start > copy && !strchr(": ", start[-1]))
+		start--;
+	memmove(start, end, strlen(end) + 1);
 	process_vm_writev(pid, &here, 1, &there, 1, 0);
 }
 
