@@ -24,7 +24,8 @@ three_to_one_over_threads_and_a_child()
 	perfctr report -s thread -f csv | tail -n +2 >threads
 	[ "$(cut -d, -f6 threads | sort | xargs)" = "first second workload workload" ]
 	[ "$(cut -d, -f7 threads | sort -u | wc -l)" = 2 ]
-	[ "$(perf script -G -F comm,event | sort -u | wc -l)" = 3 ]
+	# A sample may fall in the exec, before the program has its name.
+	[ "$(perf script -G -F comm,event | sort -u | grep -cE 'first|second|workload')" = 3 ]
 }
 
 short_lived_programs_resolve_across_exec()
