@@ -42,7 +42,8 @@ write_sources()
 	security=$(mirror_of "$host_release-security")
 	{
 		echo "$main $release"
-		echo "$security $release-security"
+		# Debian 11's support has ended, and its updates are leaving the mirrors.
+		[ "$release" = bullseye ] || echo "$security $release-security"
 		[ "$release" != trixie ] || echo "$main $release-backports"
 	} | sed "s|.*|$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] & main|" \
 		>"$cache/apt/$1/sources.list"

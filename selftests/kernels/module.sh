@@ -18,18 +18,19 @@ builds()
 
 needs_no_export_of_debians()
 {
-	local exports=$cache/debian-exports
+	local exports=$cache/debian-exports needed
 
 	# Debian exports this one on every kernel, so the list is a real one.
 	"$top/scripts/fetch" exports && grep -qx task_work_add "$exports" &&
-		! nm -uj "$out/$1/linux-$2/perfctr.ko" | grep -xFf "$exports"
+		needed=$(nm -uj "$out/$1/linux-$2/perfctr.ko") &&
+		! grep -xFf "$exports" <<<"$needed"
 }
 
 symbols_have_the_prefix()
 {
 	local symbols
 
-	symbols=$(nm -gjU "$out/$host_arch/linux-6.12/perfctr.ko") &&
+	symbols=$(nm -gj --defined-only "$out/$host_arch/linux-6.12/perfctr.ko") &&
 		grep -q ^pctr_ <<<"$symbols" &&
 		! grep -vE '^(__|pctr_|(init|cleanup)_module$|.*_layout$|perfctr_(encode|decode|cpu_type_find)$)' \
 			<<<"$symbols"
@@ -77,6 +78,6 @@ check wrong_probe_does_not_compile wrong_probe_does_not_compile
 check nothing_goes_by_the_kernels_version source_lacks 'LINUX_VERSION|KERNEL_VERSION|RHEL_'
 check differences_stay_in_compat_h source_lacks --exclude='compat*' '\bHAVE_'
 check perfs_private_fields_stay_in_perf_h source_lacks \
-	--exclude={compat.h,perf.h,tsc.c} \
+	--exclude={compat.h,compat_probes.c,perf.h,tsc.c} \
 	'(perf|perf_events\[[^]]*\]|shown|made)->([^a]|a[^t])|PERF_EVENT_STATE_|->hw\.'
 finish
