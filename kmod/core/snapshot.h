@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Kernel counters cannot be grouped, so perf starts and reads them one by one,
- * and each counts some of the work on the others. These read them all at once.
+ * perf starts and reads a set's events one by one, and each counts some of the
+ * work on the others. These read them all at once.
  */
 #ifndef PERFCTR_SNAPSHOT_H
 #define PERFCTR_SNAPSHOT_H
