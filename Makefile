@@ -2,6 +2,7 @@
 #
 #	make [KDIR=]		the module and user space, in build/ARCH
 #	make install		user space [ARCH=] [DESTDIR=] [PREFIX=] [LIBDIR=]
+#				[KERNEL_SOURCE=], for perf's events and metrics
 #	make uninstall		that, and the module, however make installed it
 #	make deb, make rpm	packages, in build/
 #	make demo		a tour, in an emulated machine
@@ -38,7 +39,7 @@ HARNESS := $(CACHE)/source/kselftest_harness.h
 ifeq ($(ARCH),$(HOST_ARCH))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # libperfctr and perfex need libc alone, so they are built whatever is missing.
-MISSING := $(shell for library in pfm dw elf nl-genl-3 ncursesw; do \
+MISSING := $(shell for library in pfm dw elf json-c nl-genl-3 ncursesw; do \
 	$(CC) -print-file-name=lib$$library.so 2>/dev/null | grep -q / || \
 	echo lib$$library; done)
 UNAVAILABLE := $(if $(MISSING),-lperfctr-profile -lVtuneApi $(MISSING:lib%=-l%))
@@ -71,7 +72,7 @@ user: $(LIBRARIES) $(TOOLS)
 ifneq ($(MISSING),)
 	@echo "Left out the perfctr command and the profiling libraries: no" \
 		"development files for $(MISSING). On Debian, install libpfm4-dev" \
-		"libdw-dev libnl-genl-3-dev libncurses-dev."
+		"libdw-dev libjson-c-dev libnl-genl-3-dev libncurses-dev."
 endif
 
 guest: user $(PROGRAMS)

@@ -54,6 +54,7 @@ uninstall-user: user
 	@rm -rf $(OUT)/uninstall
 	+@$(MAKE) -s install DESTDIR=$(abspath $(OUT))/uninstall
 	find $(OUT)/uninstall ! -type d -printf '$(DESTDIR)/%P\0' | xargs -0 rm -f
+	rm -rf $(DESTDIR)$(LIBDIR)/$(PLUGIN_DIR)
 	@find $(OUT)/uninstall -depth -type d -name 'perfctr*' -printf '$(DESTDIR)/%P\n' | \
 		while read -r ours; do \
 			[ ! -d "$$ours" ] || rmdir --ignore-fail-on-non-empty "$$ours" || exit; \

@@ -18,6 +18,7 @@ ExclusiveArch:  x86_64 aarch64
 BuildRequires:  elfutils-devel
 BuildRequires:  gcc
 BuildRequires:  libnl3-devel
+BuildRequires:  json-c-devel
 BuildRequires:  libpfm-devel
 # For libsupc++.a, the demangler.
 BuildRequires:  libstdc++-static

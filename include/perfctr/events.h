@@ -21,13 +21,14 @@ extern "C" {
 /**
  * perfctr_event_lookup() - encode one event
  * @name: what perfctr_event_parse() takes, a PAPI preset, an alias in sysfs,
- *	pmu/term=value,.../, or a native name with its unit masks. Each may have
- *	the terms and modes that perfctr_event_parse() describes.
+ *	pmu/term=value,.../, a name from the files of definitions, or libpfm4's with
+ *	its unit masks. Each may have the terms and modes that
+ *	perfctr_event_parse() describes.
  * @event: the result
  *
  * Return: 0, or -1 with ENOENT for an unknown name, EINVAL for bad syntax,
- * EOPNOTSUPP for a known name that cannot be counted here, or ELIBACC if libpfm4
- * is needed and cannot be loaded.
+ * EOPNOTSUPP for a known name that cannot be counted here, EILSEQ if a file of
+ * definitions cannot be read, or ELIBACC if libpfm4 is needed and cannot be loaded.
  */
 int perfctr_event_lookup(const char *name, struct perfctr_set_event *event);
 
@@ -120,6 +121,14 @@ perfctr_event_list_events(const struct perfctr_event_list *list);
  */
 const char *const *
 perfctr_event_list_names(const struct perfctr_event_list *list);
+
+/**
+ * perfctr_event_list_spelling() - an event with all its terms, to parse it again
+ * @list: the list, which keeps the result
+ * @index: the event's position
+ */
+const char *perfctr_event_list_spelling(const struct perfctr_event_list *list,
+					unsigned int index);
 
 /**
  * perfctr_event_list_scale() - how to turn a count into a quantity

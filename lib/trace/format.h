@@ -11,6 +11,10 @@
 #define TRACE_VERSION 2
 #define TRACE_PROCESS_MAGIC "PCTRPROC"
 #define TRACE_CHUNK_MAGIC "PCTRCHNK"
+/* The metrics that "perfctr trace -M" was given, as definitions in this group. */
+#define TRACE_METRICS_FILE "metrics.json"
+#define TRACE_METRICS_GROUP "Traced"
+
 #define TRACE_RUN_MAGIC "PCTR_RUN"
 
 #define TRACE_MAX_EVENTS 16

@@ -33,55 +33,42 @@ struct printer {
 };
 
 /* Fields go by number, since events and metrics may have any name, or the same. */
-#define FIELDS(p)                                                              \
-	{                                                                      \
-		p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", \
-			p "9", p "10", p "11", p "12", p "13", p "14", p "15"  \
-	}
-static const char *const total_fields[TRACE_MAX_EVENTS] = FIELDS("total ");
-static const char *const self_fields[TRACE_MAX_EVENTS] = FIELDS("self ");
-static const char *const metric_fields[TRACE_MAX_METRICS] = FIELDS("metric ");
+#define FIELDS(p)                                                             \
+	p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9", \
+		p "a", p "b", p "c", p "d", p "e", p "f"
+static const char *const total_fields[TRACE_MAX_EVENTS] = { FIELDS("total ") };
+static const char *const self_fields[TRACE_MAX_EVENTS] = { FIELDS("self ") };
+static const char *const metric_fields[TRACE_MAX_METRICS] = {
+	FIELDS("metric 0"), FIELDS("metric 1")
+};
 
-static int add_metric(struct printer *printer, const char *definition)
-{
-	struct perfctr_metric *metric = perfctr_metric_new(definition);
-	int error;
-
-	if (!metric || perfctr_metric_bind_names(metric, printer->trace->events,
-						 printer->trace->nr_events)) {
-		error = -errno;
-		perfctr_metric_free(metric);
-		return error;
-	}
-	printer->metrics[printer->nr_metrics++] = metric;
-	return 0;
-}
-
-static int bind_metrics(struct printer *printer)
+/* Those that were asked for, or else our own copies of the built-in ones. */
+static void choose_metrics(struct printer *printer)
 {
 	const struct trace_report *report = printer->report;
+	const struct trace *trace = printer->trace;
 	const char *name;
 
-	for (unsigned int i = 0; i < report->nr_metrics; i++) {
-		int error = add_metric(printer, report->metrics[i]);
-
-		if (error)
-			return error;
-	}
+	for (; printer->nr_metrics < report->nr_metrics; printer->nr_metrics++)
+		printer->metrics[printer->nr_metrics] =
+			report->metrics[printer->nr_metrics];
 	for (unsigned int i = 0;
-	     !report->nr_metrics && printer->nr_metrics < TRACE_MAX_METRICS &&
-	     (name = perfctr_metric_builtin(i));
-	     i++)
-		add_metric(printer, name);
-	return 0;
+	     !report->nr_metrics && (name = perfctr_metric_builtin(i)); i++) {
+		struct perfctr_metric *metric = perfctr_metric_new(name);
+
+		if (metric && !perfctr_metric_bind_names(metric, trace->events,
+							 trace->nr_events))
+			printer->metrics[printer->nr_metrics++] = metric;
+		else
+			perfctr_metric_free(metric);
+	}
 }
 
 /* Returns NaN if there is no value. */
 static double metric_of(const struct printer *printer, unsigned int index,
-			const struct trace_node *node)
+			const struct trace_node *node, unsigned int *status)
 {
-	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS] = { 0 };
-	unsigned int status;
+	struct perfctr_count counts[TRACE_MAX_EVENTS] = { 0 };
 	double value;
 
 	for (unsigned int i = 0; i < printer->trace->nr_events; i++) {
@@ -90,10 +77,14 @@ static double metric_of(const struct printer *printer, unsigned int index,
 		if (counts[i].value == PERFCTR_NO_VALUE || !node->counted_calls)
 			counts[i].status = PERFCTR_STATUS_LOST;
 	}
-	status = perfctr_metric_evaluate(printer->metrics[index], counts,
-					 node->call.amounts[0].total / 1e9,
-					 &value);
-	return status & PERFCTR_METRIC_ONE_MODE ? NAN : value;
+	*status = node->status |
+		  perfctr_metric_evaluate(printer->metrics[index], counts,
+					  node->call.amounts[0].total / 1e9,
+					  &value);
+	if (!(*status & PERFCTR_METRIC_ONE_MODE))
+		return value;
+	*status |= PERFCTR_METRIC_UNDEFINED;
+	return NAN;
 }
 
 static const char *metric_name(const struct printer *printer, unsigned int i)
@@ -357,6 +348,7 @@ static void set_counts(const struct printer *printer, struct result_row *region,
 	const struct trace *trace = printer->trace;
 	bool is_json = format == RESULT_JSON;
 	struct result_row *row;
+	unsigned int status;
 
 	if (is_json) {
 		events = result_table(region, "events");
@@ -383,8 +375,11 @@ static void set_counts(const struct printer *printer, struct result_row *region,
 		if (is_json)
 			result_string(row, "name", metric_name(printer, i));
 		result_fixed(row, is_json ? "value" : metric_fields[i],
-			     metric_of(printer, i, node),
+			     metric_of(printer, i, node, &status),
 			     format == RESULT_TEXT ? 2 : -1);
+		if (is_json)
+			result_string(row, "status",
+				      perfctr_metric_status_name(status));
 	}
 }
 
@@ -489,6 +484,16 @@ static void add_outside(struct printer *printer)
 		result_label(row, "region", "(outside any region)");
 }
 
+static bool is_estimate(const struct printer *printer, unsigned int index)
+{
+	const struct perfctr_count counts[TRACE_MAX_EVENTS] = { 0 };
+	double unused;
+
+	return perfctr_metric_evaluate(printer->metrics[index], counts, 0,
+				       &unused) &
+	       PERFCTR_METRIC_ESTIMATE;
+}
+
 static int print_report(struct printer *printer)
 {
 	const struct trace_report *report = printer->report;
@@ -502,6 +507,12 @@ static int print_report(struct printer *printer)
 	}
 	result_line(result_top(printer->result), "\n%s",
 		    coverage_describe(&printer->trace->coverage).text);
+	for (unsigned int i = 0; has_notes && i < printer->nr_metrics; i++)
+		if (is_estimate(printer, i))
+			result_line(
+				result_top(printer->result),
+				"%s is estimated: its formula is an approximation.",
+				metric_name(printer, i));
 	if (has_notes)
 		trace_add_costs(printer->trace, printer->result);
 	write_page(printer, 0);
@@ -517,11 +528,11 @@ int trace_write_report(struct trace *trace, const struct trace_report *report,
 	struct printer printer = { .trace = trace,
 				   .report = report,
 				   .out = out };
-	int error = bind_metrics(&printer);
+	int error;
 
-	if (!error)
-		error = print_report(&printer);
-	for (unsigned int i = 0; i < printer.nr_metrics; i++)
+	choose_metrics(&printer);
+	error = print_report(&printer);
+	for (unsigned int i = report->nr_metrics; i < printer.nr_metrics; i++)
 		perfctr_metric_free(printer.metrics[i]);
 	return error;
 }

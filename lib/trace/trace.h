@@ -243,19 +243,19 @@ static inline const char *trace_why_no_value(const struct trace *trace,
 	return trace->dead >> amount & 1 ? "not counted" : "lost";
 }
 
-#define TRACE_MAX_METRICS 16
+#define TRACE_MAX_METRICS 32
 
 /**
  * struct trace_report - what to print
  * @title: or NULL. With one, the text is written in a single piece.
- * @metrics: definitions; with none, the built-in ones that the events allow
+ * @metrics: bound to the trace's events; with none, the built-in ones that the events allow
  * @nr_metrics: how many
  * @sizes: list each region's allocations by size
  * @format: text, CSV or JSON
  */
 struct trace_report {
 	const char *title;
-	const char *metrics[TRACE_MAX_METRICS];
+	struct perfctr_metric *const *metrics;
 	unsigned int nr_metrics;
 	bool sizes;
 	enum result_format format;

@@ -7,6 +7,7 @@
 #define UTIL_TEXT_H
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 static inline bool text_is_space(char letter)
@@ -44,6 +45,19 @@ static inline bool text_equal(const char *a, const char *b)
 		if (!*a)
 			return true;
 	return false;
+}
+
+/* Stores a file's first line without its end, or "" if it cannot be opened. */
+static inline bool text_read_line(const char *path, char *text, size_t size)
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file || !fgets(text, size, file))
+		text[0] = '\0';
+	text[strcspn(text, "\n")] = '\0';
+	if (file)
+		fclose(file);
+	return file;
 }
 
 #endif

@@ -12,6 +12,8 @@ void fuzz_seeds(void)
 {
 	fuzz_seed_text(" IPC\r\n");
 	fuzz_seed_text("x = 1e3 * (cycles - -.5) / (seconds + ipc)");
+	fuzz_seed_text(
+		"c=min(a, 1) if #smt_on | has_event(cpu@a\\,b\\=1@k) else d_ratio(2 % 3, 1 < 2)");
 	fuzz_seed_text("a b=-(-(1/0))+0x10*1e308/(2-2)");
 	fuzz_seed_text("y={software/config=2,name=z/}/z - cs:k*l1d-miss-rate");
 	fuzz_seed_text(
@@ -29,7 +31,8 @@ static double evaluate(const struct perfctr_metric *metric,
 		counts[i] = (struct perfctr_count){ .value = 1000 * i,
 						    .status = input_status };
 	*status = perfctr_metric_evaluate(metric, counts, 2, &value);
-	assert(*status ? isnan(value) : isfinite(value));
+	assert(*status & ~PERFCTR_METRIC_ESTIMATE ? isnan(value) :
+						    isfinite(value));
 	return value;
 }
 

@@ -54,6 +54,11 @@ static int uncore_add(struct perf_event *event, int flags)
 
 PMU_FORMAT_ATTR(event, "config:0-7");
 PMU_EVENT_ATTR_STRING(reads, reads_attr, "event=0x01");
+/* As Intel's memory controllers have them, in MiB. */
+PMU_EVENT_ATTR_STRING(cas_count_read, cas_read, "event=0x01");
+PMU_EVENT_ATTR_STRING(cas_count_read.scale, cas_read_scale, "6.103515625e-5");
+PMU_EVENT_ATTR_STRING(cas_count_write, cas_write, "event=0x02");
+PMU_EVENT_ATTR_STRING(cas_count_write.scale, cas_write_scale, "6.103515625e-5");
 
 static ssize_t cpumask_show(struct device *device,
 			    struct device_attribute *attr, char *text)
@@ -63,7 +68,11 @@ static ssize_t cpumask_show(struct device *device,
 static DEVICE_ATTR_RO(cpumask);
 
 static struct attribute *format_attrs[] = { &format_attr_event.attr, NULL };
-static struct attribute *event_attrs[] = { &reads_attr.attr.attr, NULL };
+static struct attribute *event_attrs[] = {
+	&reads_attr.attr.attr,	    &cas_read.attr.attr,
+	&cas_read_scale.attr.attr,  &cas_write.attr.attr,
+	&cas_write_scale.attr.attr, NULL
+};
 static struct attribute *cpumask_attrs[] = { &dev_attr_cpumask.attr, NULL };
 
 static const struct attribute_group format_group = {
@@ -92,6 +101,8 @@ static struct {
 } units[] = {
 	{ PMUSIM_UNCORE_NAME },
 	{ PMUSIM_FOREIGN_NAME },
+	{ "uncore_imc_0" },
+	{ "uncore_imc_1" },
 #ifdef HAVE_PMU_SCOPE
 	{ PMUSIM_PACKAGE_NAME, PERF_PMU_SCOPE_PKG },
 	{ PMUSIM_CORE_NAME, PERF_PMU_SCOPE_CORE },

@@ -103,6 +103,13 @@ TEST_F(metric, arithmetic_follows_the_usual_rules)
 	EXPECT_VALUE("x=1/ipc", 0.4);
 	EXPECT_VALUE("x=branches - branch-misses", 390);
 	EXPECT_VALUE("x={ cycles:u }/.5", 2000);
+	EXPECT_VALUE("x=min(cycles, 3) + max(1, 2) * 7 % 4", 5);
+	EXPECT_VALUE("x=d_ratio(cycles, 0) + d_ratio(cycles, 500)", 2);
+	EXPECT_VALUE("x=1 if cycles > 2000 else 2 if cycles > 1 & 0 | 1 else 3",
+		     2);
+	EXPECT_VALUE("x=nonsense if 1 < 0 else duration_time", SECONDS);
+	EXPECT_VALUE("x=estimate(cycles)", 1000);
+	EXPECT_STREQ("estimated", perfctr_metric_status_name(self->status));
 }
 
 TEST_F(metric, numbers_and_names_ignore_the_locale)
@@ -179,7 +186,7 @@ TEST_F(metric, stored_columns_are_found_by_name)
 
 TEST_F(metric, mistakes_are_named)
 {
-	char text[1000] = "x=";
+	char text[10000] = "x=";
 	int i;
 
 	EXPECT_BAD("icp", "did you mean 'ipc'?");
@@ -194,9 +201,9 @@ TEST_F(metric, mistakes_are_named)
 	EXPECT_BAD("x=cycles-instructions", "spaces around the minus");
 	memset(text + 2, '(', 900);
 	EXPECT_BAD(text, "nested 32 deep");
-	for (i = 1; i < 200; i++)
+	for (i = 1; i < 2500; i++)
 		strcpy(text + 2 * i, "1+1");
-	EXPECT_BAD(text, "128 terms");
+	EXPECT_BAD(text, "4096 terms");
 }
 
 TEST_HARNESS_MAIN

@@ -30,8 +30,8 @@ static enum verdict verdict_of(struct stats a, struct stats b, double limit)
 
 	if (!comparison.selection.events)
 		selection_parse(&comparison.selection, "cycles", NULL);
-	comparison.stats[SIDE_A].items[0] = a;
-	comparison.stats[SIDE_B].items[0] = b;
+	comparison.stats[SIDE_A] = &a;
+	comparison.stats[SIDE_B] = &b;
 	comparison.limit = limit;
 	return comparison_verdict(&comparison, 0);
 }

@@ -15,7 +15,7 @@ _perfctr_value()
 {
 	case ${2%% *} in
 	EVENTS) _perfctr_list "$("$1" list --raw-dump generic papi sysfs native 2>/dev/null)" ;;
-	METRICS) _perfctr_list "$("$1" list --raw-dump metrics 2>/dev/null)" ;;
+	METRICS) _perfctr_list "$("$1" list --raw-dump metric metricgroup 2>/dev/null)" ;;
 	PIDS) _pids ;;
 	FILE) _filedir ;;
 	*) [[ $2 != *' '* ]] || _perfctr_list "${2#* }" ;;

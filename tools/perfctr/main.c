@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/subcommand.h"
+#include "count/selection.h"
 #include "run/launch.h"
 
 /*
@@ -28,6 +29,8 @@ static int dispatch(int argc, char **argv)
 	if (!subcommand)
 		return -EINVAL;
 	result = options_parse(&options, subcommand, argc, argv);
+	if (!result)
+		result = selection_load_definitions(options.definitions);
 	if (!result && options.help)
 		options_print_help(subcommand);
 	else if (!result)

@@ -5,15 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util/text.h"
+
 bool sysfile_line(const char *path, char *text, size_t size)
 {
-	FILE *file = fopen(path, "re");
-	bool read = file && fgets(text, size, file);
-
-	text[read ? strcspn(text, "\n") : 0] = '\0';
-	if (file)
-		fclose(file);
-	return read;
+	return text_read_line(path, text, size) && *text;
 }
 
 long sysfile_number(const char *path, long if_missing)

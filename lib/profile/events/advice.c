@@ -45,6 +45,14 @@ void offer_same_cache(struct suggestion *suggestion, const char *name)
 	*suggestion = with_it;
 }
 
+int event_fail_sum(struct named_event *named)
+{
+	named->is_sum = true;
+	return event_fail(
+		named->name, EOPNOTSUPP,
+		"it is a sum of events here, which only counting takes; name one of them, or use it in a metric");
+}
+
 int refuse_topdown_metric(const char *name, const struct named_event *named)
 {
 	/* Event 0 with a unit mask from 0x80 up is a byte of PERF_METRICS. */
@@ -53,5 +61,5 @@ int refuse_topdown_metric(const char *name, const struct named_event *named)
 		return 0;
 	return event_fail(
 		named->name, EOPNOTSUPP,
-		"this is no counter, but a field of Intel's PERF_METRICS register, which only perf can read; count slots and the events that 'perfctr list topdown' calls available");
+		"this is no counter, but a field of Intel's PERF_METRICS register, which only perf can read; use 'perfctr stat --topdown', or the events that 'perfctr list topdown' calls available");
 }

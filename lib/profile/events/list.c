@@ -13,11 +13,11 @@
 #define UNKNOWN_TYPE UINT32_MAX
 
 struct perfctr_event_list {
-	unsigned int size;
+	unsigned int size, capacity;
 	/* Apart, because perfctr_set_open_events() takes arrays. */
-	struct perfctr_set_event events[PERFCTR_SET_MAX_EVENTS];
-	const char *names[PERFCTR_SET_MAX_EVENTS];
-	struct named_event *named[PERFCTR_SET_MAX_EVENTS];
+	struct perfctr_set_event *events;
+	const char **names;
+	struct named_event **named;
 };
 
 static int fail_memory(void)
@@ -25,16 +25,16 @@ static int fail_memory(void)
 	return error_explain(ENOMEM, "cannot list events: out of memory");
 }
 
-static int append(struct perfctr_event_list *list,
-		  const struct named_event *named)
+int event_list_append(struct perfctr_event_list *list,
+		      const struct named_event *named)
 {
 	struct named_event *copy;
 
-	if (list->size == PERFCTR_SET_MAX_EVENTS)
+	if (list->size == list->capacity)
 		return event_fail(
 			named->name, E2BIG,
-			"a set holds %d events at most; count the rest in another run",
-			PERFCTR_SET_MAX_EVENTS);
+			"a list holds %u events at most; count the rest in another run",
+			list->capacity);
 	copy = malloc(sizeof(*copy));
 	if (!copy)
 		return fail_memory();
@@ -72,7 +72,7 @@ static int add_names(struct perfctr_event_list *list, char *names)
 		if (!result)
 			result = event_resolve(&parsed, &named);
 		if (!result)
-			result = append(list, &named);
+			result = event_list_append(list, &named);
 		if (result < 0)
 			return result;
 	} while ((name = event_next_name(&cursor)));
@@ -91,18 +91,39 @@ int perfctr_event_list_add(struct perfctr_event_list *list, const char *names)
 	return error_to_public(error);
 }
 
+int event_list_add_unknown(struct perfctr_event_list *list, const char *label)
+{
+	struct named_event named = { .event.type = UNKNOWN_TYPE, .scale = 1 };
+
+	snprintf(named.label, sizeof(named.label), "%s", label);
+	strcpy(named.name, named.label);
+	return event_list_append(list, &named);
+}
+
 int event_list_add_column(struct perfctr_event_list *list, const char *name)
 {
 	struct parsed_event parsed;
 	struct named_event named;
 
 	if (event_parse_name(name, &parsed) ||
-	    event_try_resolve(&parsed, &named)) {
-		named = (struct named_event){ .event.type = UNKNOWN_TYPE,
-					      .scale = 1 };
-		snprintf(named.label, sizeof(named.label), "%s", name);
-	}
-	return append(list, &named);
+	    event_try_resolve(&parsed, &named))
+		return event_list_add_unknown(list, name);
+	return event_list_append(list, &named);
+}
+
+const struct named_event *event_list_get(const struct perfctr_event_list *list,
+					 unsigned int index)
+{
+	return list->named[index];
+}
+
+bool event_list_has_label(const struct perfctr_event_list *list,
+			  const char *label)
+{
+	for (unsigned int i = 0; list && i < list->size; i++)
+		if (text_equal(list->names[i], label))
+			return true;
+	return false;
 }
 
 static bool ignores_modes(const struct named_event *named)
@@ -164,7 +185,7 @@ int event_list_find(struct perfctr_event_list *list, const char *name,
 		if (counts_the_same(list->named[i], &named))
 			return i;
 	if (flags & PERFCTR_METRIC_ADD_EVENTS)
-		return append(list, &named);
+		return event_list_append(list, &named);
 	return error_explain(ENODATA,
 			     "%s is not among the events; add it to them",
 			     named.name);
@@ -176,14 +197,32 @@ int perfctr_event_list_need(struct perfctr_event_list *list, const char *name)
 		event_list_find(list, name, PERFCTR_METRIC_ADD_EVENTS));
 }
 
-struct perfctr_event_list *perfctr_event_list_parse(const char *names)
+struct perfctr_event_list *event_list_new(unsigned int capacity)
 {
-	struct perfctr_event_list *list = calloc(1, sizeof(*list));
+	struct perfctr_event_list *list =
+		malloc(sizeof(*list) + capacity * (sizeof(*list->events) +
+						   sizeof(*list->names) +
+						   sizeof(*list->named)));
 
 	if (!list) {
 		fail_memory();
 		return NULL;
 	}
+	list->size = 0;
+	list->capacity = capacity;
+	list->events = (void *)(list + 1);
+	list->names = (void *)(list->events + capacity);
+	list->named = (void *)(list->names + capacity);
+	return list;
+}
+
+struct perfctr_event_list *perfctr_event_list_parse(const char *names)
+{
+	struct perfctr_event_list *list =
+		event_list_new(PERFCTR_SET_MAX_EVENTS);
+
+	if (!list)
+		return NULL;
 	if (names && perfctr_event_list_add(list, names)) {
 		free(list);
 		return NULL;
@@ -213,6 +252,12 @@ const char *const *
 perfctr_event_list_names(const struct perfctr_event_list *list)
 {
 	return list->names;
+}
+
+const char *perfctr_event_list_spelling(const struct perfctr_event_list *list,
+					unsigned int index)
+{
+	return list->named[index]->name;
 }
 
 double perfctr_event_list_scale(const struct perfctr_event_list *list,

@@ -3,8 +3,21 @@
 #ifndef PROFILE_EVENTS_LIST_H
 #define PROFILE_EVENTS_LIST_H
 
-#include <perfctr/events.h>
-#include <stdbool.h>
+#include "resolve.h"
+
+struct perfctr_event_list *event_list_new(unsigned int capacity);
+
+/* These return its position. An unknown event has a name alone. */
+int event_list_append(struct perfctr_event_list *list,
+		      const struct named_event *named);
+int event_list_add_unknown(struct perfctr_event_list *list, const char *label);
+
+const struct named_event *event_list_get(const struct perfctr_event_list *list,
+					 unsigned int index);
+
+/* @list may be NULL. */
+bool event_list_has_label(const struct perfctr_event_list *list,
+			  const char *label);
 
 /* As perfctr_event_list_need(), with the flags of perfctr_metric_bind(). */
 int event_list_find(struct perfctr_event_list *list, const char *name,

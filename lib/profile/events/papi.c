@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * PAPI's presets, as other names for single events. perf's generic names mean
+ * PAPI's presets, as other names for single events; sums are metrics. perf's generic names mean
  * different things on different CPUs (cache-misses is level 3 on Intel, 2 on
  * AMD and 1 on Arm), so each vendor has a column.
  */
@@ -11,6 +11,7 @@
 #include <cpuid.h>
 #endif
 
+#include "../definitions/catalog.h"
 #include "resolve.h"
 
 enum vendor {
@@ -82,10 +83,12 @@ int papi_resolve(const char *name, struct named_event *named)
 	if (!preset->name)
 		return NOT_MINE;
 	event = equivalent(preset);
+	if (!event && !catalog_load() && catalog_find(DEFINES_METRIC, name))
+		return event_fail_sum(named);
 	if (!event)
 		return event_fail(
 			named->name, EOPNOTSUPP,
-			"this CPU has no single event for it; combine native events from 'perfctr list' in a metric");
+			"this CPU has no event for it; combine native events from 'perfctr list' in a metric");
 	result = generic_resolve(event, named);
 	if (result == NOT_MINE)
 		result = sysfs_resolve_alias(event, named);

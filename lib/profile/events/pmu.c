@@ -3,12 +3,15 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <linux/perf_event.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/util/number.h"
+#include "lib/util/text.h"
 
 #define PMU_ROOT "/sys/bus/event_source/devices"
 
@@ -19,18 +22,10 @@ static bool read_text(const char *pmu, const char *directory, const char *name,
 		      const char *suffix, char text[PMU_TEXT_SIZE])
 {
 	char path[PATH_MAX];
-	FILE *file;
 
 	snprintf(path, sizeof(path), PMU_ROOT "/%s/%s/%s%s", pmu, directory,
 		 name, suffix);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	if (!fgets(text, PMU_TEXT_SIZE, file))
-		text[0] = '\0';
-	text[strcspn(text, "\n")] = '\0';
-	fclose(file);
-	return true;
+	return text_read_line(path, text, PMU_TEXT_SIZE);
 }
 
 /* Leaves out NAME.scale and the like, along with "." and "..". */
@@ -76,7 +71,42 @@ static bool find_name(const struct pmu *pmu, const char *directory,
 	return found;
 }
 
+/* A comma stands for a number and an underscore, as in hisi_sccl,l3c. */
+bool pmu_is_of(const char *name, const char *unit)
+{
+	int head = strcspn(unit, ",");
+	char pattern[2 * NAME_MAX];
+
+	snprintf(pattern, sizeof(pattern),
+		 "?(uncore_)%.*s%s%s?(_+([0-9a-f])|+([0-9]))", head, unit,
+		 unit[head] ? "*([0-9])_" : "", unit + head + !!unit[head]);
+	return !strpbrk(unit, "*?[(|") &&
+	       !fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
+bool pmu_is_compatible(const struct pmu *pmu, const char *pattern)
+{
+	char identifier[PMU_TEXT_SIZE];
+	bool matches = false;
+	regmatch_t match;
+	regex_t regex;
+
+	if (read_text(pmu->name, ".", "identifier", "", identifier) &&
+	    !regcomp(&regex, pattern, REG_EXTENDED)) {
+		matches = !regexec(&regex, identifier, 1, &match, 0) &&
+			  !match.rm_so && !identifier[match.rm_eo];
+		regfree(&regex);
+	}
+	return matches;
+}
+
 int pmu_for_each(int (*visit)(const struct pmu *pmu, void *data), void *data)
+{
+	return pmu_for_each_of(NULL, visit, data);
+}
+
+int pmu_for_each_of(const char *unit,
+		    int (*visit)(const struct pmu *pmu, void *data), void *data)
 {
 	struct names names = list_names(".", ".");
 	char text[PMU_TEXT_SIZE];
@@ -87,6 +117,7 @@ int pmu_for_each(int (*visit)(const struct pmu *pmu, void *data), void *data)
 		strcpy(pmu.name, names.entries[i]->d_name);
 		/* The module's own PMU is only reached through "tsc". */
 		if (!strcmp(pmu.name, "perfctr") ||
+		    (unit && !pmu_is_of(pmu.name, unit)) ||
 		    !read_text(pmu.name, ".", "type", "", text))
 			continue;
 		pmu.type = strtoul(text, NULL, 10);
@@ -277,6 +308,8 @@ static int apply_term(const struct pmu *pmu, const char *term,
 		result = pmu_apply_alias(pmu, term, named);
 	if (result == NOT_MINE && !value)
 		result = apply_generic(pmu, term, named);
+	if (result == NOT_MINE && !value)
+		result = defined_apply(pmu, term, named);
 	return result == NOT_MINE ? fail_unknown_term(pmu, term, named) :
 				    result;
 }

@@ -18,10 +18,23 @@ struct pmu {
 
 /* These go in the order of the names, and return the first result that is not 0. */
 int pmu_for_each(int (*visit)(const struct pmu *pmu, void *data), void *data);
+/* Only those of a unit: "imc" has uncore_imc, uncore_imc_0 and so on. */
+int pmu_for_each_of(const char *unit,
+		    int (*visit)(const struct pmu *pmu, void *data),
+		    void *data);
 int pmu_for_each_alias(const struct pmu *pmu,
 		       int (*visit)(const struct pmu *pmu, const char *alias,
 				    const char *terms, void *data),
 		       void *data);
+
+bool pmu_is_of(const char *name, const char *unit);
+
+/* Does its identifier match the pattern of a definition's Compat? */
+bool pmu_is_compatible(const struct pmu *pmu, const char *pattern);
+
+/* The same as the next, for an event that a file defines for this PMU. */
+int defined_apply(const struct pmu *pmu, const char *name,
+		  struct named_event *named);
 
 /* Applies the terms, scale and unit of an alias. It may give NOT_MINE. */
 int pmu_apply_alias(const struct pmu *pmu, const char *alias,

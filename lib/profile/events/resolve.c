@@ -14,7 +14,7 @@
 /* The kernel takes any number, and one that the core lacks counts nothing. */
 static int check_common_event(struct named_event *named)
 {
-	if (!(named->event.flags & PERFCTR_EVENT_ONE_PMU) ||
+	if (named->event.type != PERF_TYPE_RAW ||
 	    named->event.config >= ARM_COMMON_EVENTS)
 		return 0;
 	named->event.flags &= ~PERFCTR_EVENT_ONE_PMU;
@@ -83,6 +83,8 @@ int perfctr_event_for_each(unsigned int sources, perfctr_event_visit_fn *visit,
 	if (!result && sources & PERFCTR_NAMES_SYSFS)
 		result = sysfs_for_each(visit, data);
 	if (!result && sources & PERFCTR_NAMES_NATIVE)
+		result = defined_for_each(visit, data);
+	if (!result && sources & PERFCTR_NAMES_NATIVE)
 		result = native_for_each(visit, data);
 	return result;
 }
@@ -105,7 +107,10 @@ static int resolve_without_libpfm(const char *name, struct named_event *named)
 		error = papi_resolve(name, named);
 	if (error == NOT_MINE)
 		error = sysfs_resolve_alias(name, named);
-	return error;
+	if (error != NOT_MINE)
+		return error;
+	error = defined_resolve(name, named);
+	return error ? error : check_common_event(named);
 }
 
 /* For a name like cycles:pp, the text after the colon; otherwise NULL. */

@@ -80,14 +80,27 @@ static int resolve_alias(const char *name, const char *terms, bool cores_only,
 
 int sysfs_resolve_alias(const char *name, struct named_event *named)
 {
-	return resolve_alias(name, "", false, named);
+	/* A server has hundreds of PMUs to ask, and no alias has a dot. */
+	return strchr(name, '.') ? NOT_MINE :
+				   resolve_alias(name, "", false, named);
 }
 
 struct pmu_search {
 	struct suggestion suggestion;
 	struct pmu found;
 	struct pmu core;
+	unsigned int nr_parts;
 };
+
+static int count_part(const struct pmu *pmu, void *data)
+{
+	struct pmu_search *search = data;
+	bool is_named = !strcasecmp(pmu->name, search->suggestion.typed);
+
+	search->found = *pmu;
+	search->nr_parts = is_named ? 1 : search->nr_parts + 1;
+	return is_named;
+}
 
 static int match_pmu(const struct pmu *pmu, void *data)
 {
@@ -107,7 +120,10 @@ int sysfs_resolve_terms(const char *base, const char *terms,
 	struct pmu_search search = { .suggestion.typed = base };
 	int error;
 
-	if (pmu_for_each(match_pmu, &search)) {
+	pmu_for_each_of(base, count_part, &search);
+	if (search.nr_parts > 1)
+		return event_fail_sum(named);
+	if (search.nr_parts) {
 		aim_at(&search.found, named);
 		return pmu_apply_terms(&search.found, terms, named);
 	}
@@ -115,6 +131,7 @@ int sysfs_resolve_terms(const char *base, const char *terms,
 		return *terms ? resolve_alias(base, terms, false, named) :
 				NOT_MINE;
 	/* Where the core PMUs have other names, "cpu" means all of them. */
+	pmu_for_each(match_pmu, &search);
 	if (!search.core.is_core)
 		return event_fail(
 			named->name, EOPNOTSUPP,

@@ -1,32 +1,56 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- *	sum	= product { ("+" | "-") product }
- *	product	= factor { ("*" | "/") factor }
- *	factor	= number | name | "{" event "}" | "(" sum ")" | "-" factor
+ * perf's grammar for metrics, with braces around names as well.
+ *
+ *	choice	= binary [ "if" binary "else" choice ]
+ *	binary	= factor { operator factor }
+ *	factor	= number | name | "{" name "}" | "#" name | "-" factor |
+ *		  "(" choice ")" | function "(" choice [ "," choice ] ")" |
+ *		  question "(" name ")"
  */
-#include <ctype.h>
-#include <errno.h>
-#include <math.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
+#include "expression.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/perfctr/event_syntax.h"
 #include "lib/util/number.h"
 #include "lib/util/text.h"
-#include "internal.h"
 
 #define MAX_DEPTH 32
 
+/* From the loosest to the tightest. */
+static const char *const operators[] = {
+	"|", "^", "&", "<>", "+-", "*/%", NULL
+};
+
+static const struct function {
+	const char *name;
+	int kind;
+	unsigned int nr_operands; /* 0 for a question about a word */
+} functions[] = {
+	{ "min", STEP_MIN, 2 },
+	{ "max", STEP_MAX, 2 },
+	{ "d_ratio", STEP_RATIO, 2 },
+	{ "estimate", STEP_ESTIMATE, 1 },
+	{ "has_event", WORD_HAS_EVENT, 0 },
+	{ "source_count", WORD_SOURCE_COUNT, 0 },
+	{ "strcmp_cpuid_str", WORD_STRCMP_CPUID_STR, 0 },
+	{},
+};
+
 struct parser {
-	struct perfctr_metric *metric;
-	const char *next;
+	struct vocabulary *vocabulary;
+	struct program *program;
+	const char *text, *next;
 	unsigned int depth;
 };
 
-static int parse_sum(struct parser *parser);
+static int parse_choice(struct parser *parser);
 static int parse_factor(struct parser *parser);
 
-static char peek(struct parser *parser)
+static unsigned char peek(struct parser *parser)
 {
 	parser->next = text_skip_spaces(parser->next);
 	return *parser->next;
@@ -34,81 +58,135 @@ static char peek(struct parser *parser)
 
 static int expected(struct parser *parser, const char *what)
 {
-	const struct perfctr_metric_info *info = &parser->metric->info;
-
 	if (!peek(parser))
-		return error_explain(
-			EINVAL, "metric %s: expected %s at the end of '%s'",
-			info->name, what, info->expression);
-	return error_explain(EINVAL, "metric %s: expected %s at '%s'",
-			     info->name, what, parser->next);
+		return error_explain(EINVAL,
+				     "expected %s at the end of '%.200s'", what,
+				     parser->text);
+	return error_explain(EINVAL, "expected %s at '%.200s'", what,
+			     parser->next);
 }
 
-static int too_complex(struct parser *parser)
+static bool is_in_name(unsigned char letter)
 {
-	return error_explain(
-		EINVAL,
-		"metric %s: the limits are %d terms and operators, nested %d deep; shorten it",
-		parser->metric->info.name, METRIC_MAX_STEPS, MAX_DEPTH);
+	return isalnum(letter) || (letter && strchr("_.:@\\", letter));
 }
 
-static int emit(struct parser *parser, enum step_kind kind, double number)
+/* Takes a word or a sign if it comes next. */
+static bool accept(struct parser *parser, const char *token)
 {
-	struct perfctr_metric *metric = parser->metric;
+	size_t length = strlen(token);
 
-	if (metric->nr_steps == METRIC_MAX_STEPS)
-		return too_complex(parser);
-	metric->steps[metric->nr_steps++] =
-		(struct step){ .kind = kind, .position = -1, .number = number };
-	return 0;
+	if (!peek(parser) || strncmp(parser->next, token, length) ||
+	    (isalpha(*token) && is_in_name(parser->next[length])))
+		return false;
+	parser->next += length;
+	return true;
 }
 
-static int emit_name(struct parser *parser, const char *start, size_t length)
+/* perf writes pmu@a\,b\=1@ for pmu/a,b=1/. Returns the end of the name. */
+static const char *copy_name(const char *text, bool has_hyphens,
+			     char name[EVENT_NAME_SIZE])
 {
-	struct perfctr_metric *metric = parser->metric;
-	const struct perfctr_metric_info *builtin;
-	char *name = strndup(start, length);
-	int result;
+	size_t length = 0;
 
-	if (!name)
-		return error_explain(ENOMEM, "metric %s: out of memory",
-				     metric->info.name);
-	builtin = metric_find_builtin(name);
-	if (builtin) {
-		result = parse_sum(&(struct parser){
-			metric, builtin->expression, parser->depth });
-	} else if (text_equal(name, "seconds")) {
-		result = emit(parser, STEP_SECONDS, 0);
-	} else {
-		result = emit(parser, STEP_EVENT, 1);
-		if (!result) {
-			metric->steps[metric->nr_steps - 1].event = name;
-			return 0;
-		}
+	for (; is_in_name(*text) ||
+	       (has_hyphens && *text == '-' && isalnum((unsigned char)text[1]));
+	     text++) {
+		text += *text == '\\' && text[1];
+		if (length == EVENT_NAME_SIZE - 1)
+			return NULL;
+		name[length++] = *text == '@' ? '/' : *text;
 	}
-	free(name);
-	return result;
+	name[length] = '\0';
+	return text;
 }
 
-static int parse_name(struct parser *parser)
+static int fail_length(void)
 {
-	const char *start = parser->next, *end = start;
-
-	while (isalnum((unsigned char)*end) || (*end && strchr("_.:", *end)) ||
-	       (*end == '-' && isalnum((unsigned char)end[1])))
-		end++;
-	parser->next = end;
-	return emit_name(parser, start, end - start);
+	return error_explain(EINVAL,
+			     "a name is longer than %d characters; shorten it",
+			     EVENT_NAME_SIZE - 1);
 }
 
-static int parse_braces(struct parser *parser)
+static int take_braced(struct parser *parser, char name[EVENT_NAME_SIZE])
 {
-	const char *start = parser->next + 1;
+	const char *start = text_skip_spaces(parser->next + 1);
 
 	parser->next = strchrnul(start, '}');
 	if (!*parser->next)
 		return expected(parser, "'}'");
-	return emit_name(parser, start, parser->next++ - start);
+	if (parser->next - start >= EVENT_NAME_SIZE)
+		return fail_length();
+	sprintf(name, "%.*s", (int)(parser->next++ - start), start);
+	text_trim(name);
+	return 0;
+}
+
+static int take_name(struct parser *parser, char name[EVENT_NAME_SIZE])
+{
+	struct vocabulary *vocabulary = parser->vocabulary;
+	const char *end;
+
+	if (peek(parser) == '{')
+		return take_braced(parser, name);
+	end = copy_name(parser->next, true, name);
+	if (end && vocabulary->is_name && strchr(name, '-') &&
+	    !vocabulary->is_name(vocabulary, name))
+		end = copy_name(parser->next, false, name);
+	if (!end)
+		return fail_length();
+	if (end == parser->next)
+		return expected(parser, "a name");
+	parser->next = end;
+	return 0;
+}
+
+static int parse_word(struct parser *parser, enum word_kind kind)
+{
+	char name[EVENT_NAME_SIZE];
+	int error = take_name(parser, name);
+
+	return error ? error :
+		       parser->vocabulary->add_word(parser->vocabulary, kind,
+						    name);
+}
+
+static int parse_arguments(struct parser *parser,
+			   const struct function *function)
+{
+	int first, second = -1;
+
+	if (!function->nr_operands)
+		return parse_word(parser, function->kind);
+	first = parse_choice(parser);
+	if (first < 0)
+		return first;
+	if (function->nr_operands > 1) {
+		second = accept(parser, ",") ? parse_choice(parser) :
+					       expected(parser, "','");
+		if (second < 0)
+			return second;
+	}
+	return program_add(parser->program, function->kind, first, second, -1);
+}
+
+static int close_parentheses(struct parser *parser, int step)
+{
+	return step < 0 || accept(parser, ")") ? step : expected(parser, "')'");
+}
+
+/* A function's name without parentheses is a name like any other. */
+static int parse_call_or_name(struct parser *parser)
+{
+	const char *start = parser->next;
+
+	for (const struct function *each = functions; each->name; each++) {
+		if (accept(parser, each->name) && accept(parser, "("))
+			return close_parentheses(parser,
+						 parse_arguments(parser, each));
+		parser->next = start;
+	}
+	return parse_word(parser, WORD_NAME);
 }
 
 static int parse_number(struct parser *parser)
@@ -119,83 +197,112 @@ static int parse_number(struct parser *parser)
 	if (end == parser->next || !isfinite(number))
 		return expected(parser, "a finite number");
 	parser->next = end;
-	return emit(parser, STEP_NUMBER, number);
+	return program_add_number(parser->program, number);
+}
+
+static int nest(struct parser *parser, int (*parse)(struct parser *parser))
+{
+	int step;
+
+	if (++parser->depth > MAX_DEPTH)
+		return error_explain(
+			EINVAL,
+			"the limit is to be nested %d deep; simplify it",
+			MAX_DEPTH);
+	step = parse(parser);
+	parser->depth--;
+	return step;
 }
 
 static int parse_negation(struct parser *parser)
 {
-	int error = emit(parser, STEP_NUMBER, 0);
+	int operand, zero = program_add_number(parser->program, 0);
 
-	if (!error)
-		error = parse_factor(parser);
-	return error ? error : emit(parser, STEP_SUBTRACT, 0);
-}
-
-static int parse_parentheses(struct parser *parser)
-{
-	int error = parse_sum(parser);
-
-	if (error)
-		return error;
-	if (peek(parser) != ')')
-		return expected(parser, "')'");
-	parser->next++;
-	return 0;
+	operand = zero < 0 ? zero : nest(parser, parse_factor);
+	return operand < 0 ?
+		       operand :
+		       program_add(parser->program, '-', zero, operand, -1);
 }
 
 static int parse_factor(struct parser *parser)
 {
 	unsigned char first = peek(parser);
-	int result;
 
 	if (isdigit(first) || first == '.')
 		return parse_number(parser);
 	if (isalpha(first) || first == '_')
-		return parse_name(parser);
+		return nest(parser, parse_call_or_name);
 	if (first == '{')
-		return parse_braces(parser);
-	if (first != '(' && first != '-')
-		return expected(parser, "a number, an event or '('");
-	if (++parser->depth > MAX_DEPTH)
-		return too_complex(parser);
-	parser->next++;
-	result = first == '-' ? parse_negation(parser) :
-				parse_parentheses(parser);
-	parser->depth--;
-	return result;
+		return parse_word(parser, WORD_BRACED);
+	if (accept(parser, "#"))
+		return parse_word(parser, WORD_CONSTANT);
+	if (accept(parser, "-"))
+		return parse_negation(parser);
+	if (accept(parser, "("))
+		return close_parentheses(parser, nest(parser, parse_choice));
+	return expected(parser, "a number, an event or '('");
 }
 
-static int parse_chain(struct parser *parser, const char *operators,
-		       int (*parse_operand)(struct parser *parser))
+static int parse_binary(struct parser *parser, const char *const *level)
 {
-	int error = parse_operand(parser);
+	int left, right;
 
-	while (!error && peek(parser) && strchr(operators, *parser->next)) {
-		enum step_kind kind = *parser->next++;
+	if (!*level)
+		return parse_factor(parser);
+	left = parse_binary(parser, level + 1);
+	while (left >= 0 && peek(parser) && strchr(*level, *parser->next)) {
+		int kind = *parser->next++;
 
-		error = parse_operand(parser);
-		if (!error)
-			error = emit(parser, kind, 0);
+		right = parse_binary(parser, level + 1);
+		if (right < 0)
+			return right;
+		left = program_add(parser->program, kind, left, right, -1);
 	}
-	return error;
+	return left;
 }
 
-static int parse_product(struct parser *parser)
+static int parse_choice(struct parser *parser)
 {
-	return parse_chain(parser, "*/", parse_factor);
+	int condition, otherwise, value = parse_binary(parser, operators);
+
+	if (value < 0 || !accept(parser, "if"))
+		return value;
+	condition = parse_binary(parser, operators);
+	if (condition < 0)
+		return condition;
+	if (!accept(parser, "else"))
+		return expected(parser, "'else'");
+	otherwise = nest(parser, parse_choice);
+	if (otherwise < 0)
+		return otherwise;
+	return program_add(parser->program, STEP_IF, condition, value,
+			   otherwise);
 }
 
-static int parse_sum(struct parser *parser)
+int expression_parse(const char *text, struct vocabulary *vocabulary)
 {
-	return parse_chain(parser, "+-", parse_product);
+	struct parser parser = { vocabulary, vocabulary->program, text, text,
+				 0 };
+	int step = parse_choice(&parser);
+
+	return step < 0 || !peek(&parser) ?
+		       step :
+		       expected(&parser, "an operator such as + - * /");
 }
 
-int metric_compile(struct perfctr_metric *metric)
+static int add_any_word(struct vocabulary *vocabulary, enum word_kind kind,
+			const char *word)
 {
-	struct parser parser = { metric, metric->info.expression, 0 };
-	int error = parse_sum(&parser);
+	(void)kind, (void)word;
+	return program_add_number(vocabulary->program, 1);
+}
 
-	if (error)
-		return error;
-	return peek(&parser) ? expected(&parser, "one of + - * /") : 0;
+int expression_check(const char *text)
+{
+	struct program program = {};
+	int step = expression_parse(
+		text, &(struct vocabulary){ &program, add_any_word, NULL });
+
+	program_free(&program);
+	return step < 0 ? step : 0;
 }

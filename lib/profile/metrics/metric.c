@@ -3,61 +3,133 @@
 #include <stdlib.h>
 
 #include "../events/resolve.h"
-#include "lib/util/text.h"
 #include "internal.h"
+#include "lib/util/number.h"
+#include "lib/util/text.h"
 
-static int look_up(struct perfctr_metric *metric, const char *name)
+static struct perfctr_metric *allocate(size_t text_size)
 {
-	const struct perfctr_metric_info *builtin = metric_find_builtin(name);
-	struct suggestion suggestion = { .typed = name };
-	unsigned int i;
+	struct perfctr_metric *metric = calloc(1, sizeof(*metric) + text_size);
 
-	if (builtin) {
-		metric->info = *builtin;
-		return 0;
+	if (!metric) {
+		perfctr_error_set(ENOMEM, "cannot make a metric: %m");
+		return NULL;
 	}
-	for (i = 0; perfctr_metric_builtin(i); i++)
-		offer_same_cache(&suggestion, perfctr_metric_builtin(i));
-	if (suggestion.best[0])
-		return error_explain(ENOENT,
-				     "unknown metric '%s'; did you mean '%s'?",
-				     name, suggestion.best);
-	return error_explain(
-		ENOENT,
-		"unknown metric '%s'; see 'perfctr list metrics', or define one as name=expression",
-		name);
+	metric->scale = 1;
+	metric->info.unit = metric->info.description = "";
+	metric->details = (struct perfctr_metric_details){ "", "", "", "" };
+	return metric;
 }
 
-static int define(struct perfctr_metric *metric, const char *name,
-		  const char *expression)
+static struct perfctr_metric *from_builtin(const struct builtin_metric *builtin)
 {
-	if (!*name)
-		return error_explain(
+	struct perfctr_metric *metric = allocate(0);
+
+	if (!metric)
+		return NULL;
+	metric->builtin = builtin;
+	metric->info = builtin->info;
+	metric->details.groups = builtin->groups;
+	return metric;
+}
+
+/* Vendors write "100%", "100%slots" and "1percent of slots". */
+static void take_scale_unit(struct perfctr_metric *metric, const char *text)
+{
+	char *unit;
+
+	metric->scale = number_parse(text, &unit) ?: 1;
+	unit = text_skip_spaces(unit);
+	metric->info.unit = *unit == '%' || !strncmp(unit, "percent", 7) ? "%" :
+									   unit;
+}
+
+static struct perfctr_metric *
+from_definition(const struct definition *definition)
+{
+	size_t size = metric_name_of(definition, NULL, 0) + 1;
+	const char *const *texts = definition->texts;
+	struct perfctr_metric *metric = allocate(size);
+
+	if (!metric)
+		return NULL;
+	metric_name_of(definition, metric->text, size);
+	metric->definition = definition;
+	metric->info.name = metric->text;
+	metric->info.expression = texts[TEXT_EXPRESSION];
+	metric->info.description = texts[TEXT_BRIEF] ?: "";
+	take_scale_unit(metric, texts[TEXT_SCALE_UNIT] ?: "");
+	metric->details = (struct perfctr_metric_details){
+		.groups = texts[TEXT_GROUPS] ?: "",
+		.threshold = texts[TEXT_THRESHOLD] ?: "",
+		.core_type = definition_core_type(definition) ?: "",
+		.sample_with = texts[TEXT_SAMPLE_WITH] ?: "",
+	};
+	return metric;
+}
+
+static struct perfctr_metric *look_up(const char *name)
+{
+	const struct builtin_metric *builtin = metric_find_builtin(name);
+	const struct definition *definition;
+
+	if (builtin)
+		return from_builtin(builtin);
+	if (catalog_load())
+		return NULL;
+	definition = metric_find_definition(name);
+	if (definition)
+		return from_definition(definition);
+	metric_fail_unknown(name);
+	return NULL;
+}
+
+struct perfctr_metric *metric_create(const char *definition)
+{
+	struct perfctr_metric *found,
+		*metric = allocate(strlen(definition) + 1);
+	char *expression;
+
+	if (!metric)
+		return NULL;
+	expression = strcpy(metric->text, definition);
+	metric->info.name = text_trim(strsep(&expression, "="));
+	if (expression && *metric->info.name) {
+		metric->info.expression = text_trim(expression);
+		return metric;
+	}
+	found = expression ? NULL : look_up(metric->info.name);
+	if (expression)
+		perfctr_error_set(
 			EINVAL,
 			"the metric '=%s' has no name; write name=expression",
-			expression);
-	metric->info = (struct perfctr_metric_info){ name, expression, "", "" };
-	return 0;
+			text_trim(expression));
+	free(metric);
+	return found;
+}
+
+struct perfctr_metric *metric_create_sum(const char *label, const char *name)
+{
+	struct perfctr_metric *metric =
+		allocate(strlen(label) + strlen(name) + sizeof("{}") + 1);
+	char *expression;
+
+	if (!metric)
+		return NULL;
+	expression = stpcpy(metric->text, label) + 1;
+	sprintf(expression, "{%s}", name);
+	metric->info.name = metric->text;
+	metric->info.expression = expression;
+	return metric;
 }
 
 struct perfctr_metric *perfctr_metric_new(const char *definition)
 {
-	struct perfctr_metric *metric;
-	char *name, *expression;
-	int result;
+	struct perfctr_metric *metric = metric_create(definition);
+	const struct metric_scope scope = {};
 
-	metric = calloc(1, sizeof(*metric) + strlen(definition) + 1);
-	if (!metric) {
-		perfctr_error_set(ENOMEM, "metric %s: out of memory",
-				  definition);
-		return NULL;
-	}
-	expression = strcpy(metric->text, definition);
-	name = text_trim(strsep(&expression, "="));
-	result = expression ? define(metric, name, text_trim(expression)) :
-			      look_up(metric, name);
-	if (result || metric_compile(metric)) {
-		perfctr_metric_free(metric);
+	if (metric && metric_compile(metric, &scope, &metric->value)) {
+		free(metric);
 		return NULL;
 	}
 	return metric;
@@ -65,8 +137,10 @@ struct perfctr_metric *perfctr_metric_new(const char *definition)
 
 void perfctr_metric_free(struct perfctr_metric *metric)
 {
-	while (metric && metric->nr_steps)
-		free(metric->steps[--metric->nr_steps].event);
+	if (!metric)
+		return;
+	program_free(&metric->value);
+	program_free(&metric->threshold);
 	free(metric);
 }
 
@@ -76,79 +150,97 @@ perfctr_metric_info(const struct perfctr_metric *metric)
 	return &metric->info;
 }
 
-static double event_value(const struct step *step,
-			  const struct perfctr_count *counts,
-			  unsigned int *status)
+const struct perfctr_metric_details *
+perfctr_metric_details(const struct perfctr_metric *metric)
 {
-	const struct perfctr_count *count;
-	uint64_t estimate;
-
-	if (step->position < 0) {
-		*status |= PERFCTR_METRIC_NOT_COUNTED;
-		return NAN;
-	}
-	count = &counts[step->position];
-	estimate = perfctr_count_estimate(count);
-	*status |= count->status;
-	if (estimate != PERFCTR_NO_VALUE)
-		return estimate * step->number;
-	if (!(count->status & PERFCTR_STATUS_LOST))
-		*status |= PERFCTR_METRIC_NOT_COUNTED;
-	return NAN;
+	return &metric->details;
 }
 
-/* NaN spreads, whereas dividing by an infinity would give a number again. */
-static double apply(enum step_kind kind, double left, double right)
+int perfctr_metric_is_in(const struct perfctr_metric *metric, const char *group)
 {
-	double result;
+	return metric_group_has(metric->details.groups, group);
+}
 
-	if (kind == STEP_ADD)
-		result = left + right;
-	else if (kind == STEP_SUBTRACT)
-		result = left - right;
-	else if (kind == STEP_MULTIPLY)
-		result = left * right;
-	else
-		result = right ? left / right : NAN;
-	return isfinite(result) ? result : NAN;
+const char *perfctr_metric_event(const struct perfctr_metric *metric,
+				 unsigned int index, int *position)
+{
+	for (unsigned int i = 0; i < metric->value.nr_steps; i++) {
+		const struct step *step = &metric->value.steps[i];
+
+		if (!step->event || index--)
+			continue;
+		if (position)
+			*position = step->position;
+		return step->event;
+	}
+	return NULL;
+}
+
+char *perfctr_metric_flatten(const struct perfctr_metric *metric,
+			     const char *const *names)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (out) {
+		fprintf(out, "%s * ", number_plain(metric->scale, -1).text);
+		program_print(&metric->value, names, out);
+	}
+	if (out && !fclose(out) && !expression_check(text))
+		return text;
+	perfctr_error_set(E2BIG, "metric %s is too long to be written out",
+			  metric->info.name);
+	free(text);
+	return NULL;
 }
 
 unsigned int perfctr_metric_evaluate(const struct perfctr_metric *metric,
 				     const struct perfctr_count *counts,
 				     double seconds, double *value)
 {
-	double stack[METRIC_MAX_STEPS] = {};
-	unsigned int i, depth = 0, status = metric->status;
+	unsigned int status = metric->status;
 
-	for (i = 0; i < metric->nr_steps; i++) {
-		const struct step *step = &metric->steps[i];
-
-		if (step->kind == STEP_NUMBER) {
-			stack[depth++] = step->number;
-		} else if (step->kind == STEP_SECONDS) {
-			stack[depth++] = seconds;
-		} else if (step->kind == STEP_EVENT) {
-			stack[depth++] = event_value(step, counts, &status);
-		} else {
-			depth--;
-			stack[depth - 1] = apply(step->kind, stack[depth - 1],
-						 stack[depth]);
-		}
-	}
-	*value = stack[0];
-	if (isnan(*value) &&
-	    !(status & (PERFCTR_STATUS_LOST | PERFCTR_METRIC_NOT_COUNTED)))
+	*value = NAN;
+	if (!(status & PERFCTR_METRIC_NOT_SUPPORTED))
+		*value = metric->scale * program_run(&metric->value, counts,
+						     seconds, NAN, &status);
+	if (status & (PERFCTR_STATUS_LOST | PERFCTR_METRIC_NOT_COUNTED)) {
+		*value = NAN;
+	} else if (!isfinite(*value)) {
+		*value = NAN;
 		status |= PERFCTR_METRIC_UNDEFINED;
+	}
 	return status;
+}
+
+int perfctr_metric_passes_threshold(const struct perfctr_metric *metric,
+				    const struct perfctr_count *counts,
+				    double seconds)
+{
+	unsigned int status = 0;
+	double value;
+
+	if (!metric->threshold.nr_steps)
+		return -1;
+	perfctr_metric_evaluate(metric, counts, seconds, &value);
+	if (!isnan(value))
+		value = program_run(&metric->threshold, counts, seconds,
+				    value / metric->scale, &status);
+	return isnan(value) ? -1 : !!value;
 }
 
 const char *perfctr_metric_status_name(unsigned int status)
 {
+	if (status & PERFCTR_METRIC_NOT_SUPPORTED)
+		return "not supported";
 	if (status & PERFCTR_STATUS_LOST)
 		return perfctr_status_name(status);
 	if (status & PERFCTR_METRIC_NOT_COUNTED)
 		return "not counted";
 	if (status & PERFCTR_METRIC_UNDEFINED)
 		return "undefined";
+	if (status & PERFCTR_METRIC_ESTIMATE)
+		status |= PERFCTR_STATUS_MULTIPLEXED;
 	return perfctr_status_name(status);
 }

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The code that needs libpfm or libdw. Loading those costs more than all the rest
+ * The code that needs libpfm, libdw or json-c. Loading those costs more than all the rest
  * of a program's start, so the shared library leaves it until they are needed.
  */
 #ifndef PROFILE_PLUGIN_H
 #define PROFILE_PLUGIN_H
+
+#include <limits.h>
 
 #define PLUGIN_EXPORT __attribute__((visibility("default")))
 
 enum plugin {
 	PLUGIN_NATIVE, /* struct native_calls, in events/native.h */
 	PLUGIN_SYMBOLS, /* struct symbols_calls, in symbols/calls.h */
+	PLUGIN_JSON, /* struct json_calls, in definitions/json.h */
 	NR_PLUGINS
 };
 
@@ -19,5 +22,8 @@ enum plugin {
  * dynamic loader's lock, so the caller must hold none that a constructor can want.
  */
 int plugin_load(enum plugin plugin, const void **calls);
+
+/* Where they and the definitions are installed, or "". The same goes for it. */
+void plugin_directory(char path[PATH_MAX]);
 
 #endif

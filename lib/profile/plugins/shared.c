@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdatomic.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "lib/util/error.h"
 #include "plugin.h"
@@ -16,20 +16,30 @@ static struct {
 			    "look up native event names" },
 	[PLUGIN_SYMBOLS] = { "symbols.so", "perfctr_symbols_calls",
 			     "read symbols" },
+	[PLUGIN_JSON] = { "json.so", "perfctr_json_calls", "read definitions" },
 };
 
 /* Not $ORIGIN in the path: a sanitizer's dlopen() would put its own there. */
-static void *open_beside_us(const char *file)
+void plugin_directory(char path[PATH_MAX])
 {
-	char origin[PATH_MAX], path[PATH_MAX + 64];
+	const char *name = "/perfctr-" PERFCTR_VERSION;
 	Dl_info unused;
 	void *self;
 
-	if (!dladdr1(plugins, &unused, &self, RTLD_DL_LINKMAP) ||
-	    dlinfo(self, RTLD_DI_ORIGIN, origin))
-		return NULL;
-	sprintf(path, "%s/perfctr-" PERFCTR_VERSION "/%s", origin, file);
-	return dlopen(path, RTLD_NOW);
+	if (dladdr1(plugins, &unused, &self, RTLD_DL_LINKMAP) &&
+	    !dlinfo(self, RTLD_DI_ORIGIN, path) &&
+	    strlen(path) + strlen(name) < PATH_MAX)
+		strcat(path, name);
+	else
+		path[0] = '\0';
+}
+
+static void *open_beside_us(const char *file)
+{
+	char path[PATH_MAX + NAME_MAX];
+
+	plugin_directory(path);
+	return dlopen(strcat(strcat(path, "/"), file), RTLD_NOW);
 }
 
 /* Threads that race get the same table. A failure may pass, so it is not saved. */

@@ -46,8 +46,6 @@
 
 #define RDPMC_FIXED BIT(30)
 #define RDPMC_TOPDOWN BIT(29)
-/* Four shares that add up to 255, and four parts of them. */
-#define TOPDOWN_SHARES 0x1010101040403f40ULL
 
 struct counters {
 	unsigned int general, fixed;
@@ -195,6 +193,30 @@ static struct pace pace_of_event(const struct pmu *pmu, uint64_t event)
 	return (struct pace){
 		INSTRUCTIONS, emulated_pmu_rate(event, response_of(pmu, event))
 	};
+}
+
+static uint64_t share_of_slots(uint64_t event, unsigned int slots_for_each)
+{
+	const uint64_t all =
+		EMULATED_PMU_SLOTS_PER_CYCLE * EMULATED_PMU_RATE_UNIT;
+
+	return (255 * slots_for_each * emulated_pmu_rate(event, 0) + all / 2) /
+	       all;
+}
+
+/* PERF_METRICS, in step with the general events that mean the same. */
+static uint64_t topdown_shares(void)
+{
+	uint64_t retiring = share_of_slots(0x02c2, 1);
+	uint64_t frontend = share_of_slots(0x019c, 1);
+	uint64_t backend = share_of_slots(0x02a4, 1);
+
+	return retiring | (255 - retiring - frontend - backend) << 8 |
+	       frontend << 16 | backend << 24 |
+	       share_of_slots(0x01c2, 1) << 32 |
+	       share_of_slots(0x08a4, 1) << 40 |
+	       share_of_slots(0x0600019c, EMULATED_PMU_SLOTS_PER_CYCLE) << 48 |
+	       share_of_slots(0x10a4, 1) << 56;
 }
 
 static struct pace pace_of(const struct pmu *pmu, unsigned int index, int level)
@@ -507,7 +529,7 @@ void pmu_rdpmc(CPUX86State *env, uintptr_t host_pc)
 {
 	struct pmu *pmu = pmu_of(env);
 	uint32_t index = env->regs[R_ECX];
-	const uint64_t shares = TOPDOWN_SHARES, *held;
+	const uint64_t shares = topdown_shares(), *held;
 
 	if (index < pmu->has.general)
 		held = &pmu->counters[index].value;

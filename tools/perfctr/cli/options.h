@@ -26,9 +26,10 @@ struct options {
 	const char *input, *output;
 	int format; /* an index into the subcommand's formats */
 	/* Lists, with the values of repeated options joined by commas. */
-	char *events, *metrics, *cpus, *domains, *sort;
+	char *events, *metrics, *cpus, *domains, *sort, *definitions;
 	struct id_list pids, tids;
 	uint64_t repeat, interval_count, period, frequency, ring_kb, top;
+	uint64_t td_level;
 	uint64_t warmup; /* 1 by default */
 	uint64_t delay_ms, interval_ms, timeout_ms, refresh_ms, ring_ms;
 	double fail_above; /* NaN by default */
@@ -37,6 +38,7 @@ struct options {
 	unsigned int exact, help, ignore_failure, memory, no_bind, no_inherit;
 	unsigned int paused, per_cpu, per_thread, quiet, raw_dump, sizes;
 	unsigned int no_filter, stacks, threads, verbose, without_effect;
+	unsigned int per_socket, topdown;
 };
 
 /* argv[0] is the subcommand. Call options_free() whether or not it fails. */

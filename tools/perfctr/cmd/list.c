@@ -2,7 +2,9 @@
 /* perfctr list. An event is called available only after it has been opened. */
 #include <errno.h>
 #include <fnmatch.h>
-#include <perfctr/metrics.h>
+#include <linux/perf_event.h>
+#include <perfctr/plan.h>
+#include <search.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +14,7 @@
 
 /* Beside the PERFCTR_NAMES_* bits. */
 #define NAMES_METRICS 0x8000
+#define NAMES_GROUPS 0x4000
 #define NAME_WIDTH 30
 
 enum availability {
@@ -37,8 +40,9 @@ static const struct kind {
 } kinds[] = { { PERFCTR_NAMES_GENERIC, "generic", "Generic events" },
 	      { PERFCTR_NAMES_PAPI, "papi", "PAPI presets" },
 	      { PERFCTR_NAMES_SYSFS, "sysfs", "The kernel's aliases" },
-	      { PERFCTR_NAMES_NATIVE, "native", "Native events, from libpfm4" },
+	      { PERFCTR_NAMES_NATIVE, "native", "Native events" },
 	      { NAMES_METRICS, "metrics", "Metrics, for -M" },
+	      { NAMES_GROUPS, "metricgroup", "Groups of metrics, for -M" },
 	      {} };
 
 struct lister {
@@ -50,6 +54,8 @@ struct lister {
 	const struct kind *titled;
 	struct result *result;
 	struct result_table *table;
+	/* The groups of the metrics so far, in a tree of search.h. */
+	void *groups;
 	unsigned int nr_shown;
 	unsigned int nr_hidden;
 };
@@ -73,27 +79,26 @@ static enum availability classify_failure(void)
 		       NOT_SUPPORTED;
 }
 
-static enum availability try_events(const struct perfctr_event_list *list)
+static enum availability try_set(const struct perfctr_planned_set *planned)
 {
 	struct perfctr_set_options options = {
 		.size = sizeof(options),
 		.flags = PERFCTR_SET_MULTIPLEX,
 	};
-	struct perfctr_set *set = perfctr_event_list_open(list, &options);
 	enum availability result = AVAILABLE;
 	struct perfctr_set_state state;
-	unsigned int i;
+	struct perfctr_set *set;
 
-	if (!set &&
-	    perfctr_error_refusal()->reason == PERFCTR_REASON_NEEDS_CPUS) {
+	while (!(set = perfctr_set_open_events(planned->events, planned->names,
+					       planned->nr_events, &options))) {
+		if (perfctr_error_refusal()->reason !=
+		    PERFCTR_REASON_NEEDS_CPUS)
+			return classify_failure();
 		options.target = PERFCTR_TARGET_CPUS;
-		set = perfctr_event_list_open(list, &options);
 		result = SYSTEM_WIDE;
 	}
-	if (!set)
-		return classify_failure();
 	if (result == AVAILABLE && !perfctr_set_state(set, 0, &state))
-		for (i = 0; i < state.nr_events; i++)
+		for (unsigned int i = 0; i < state.nr_events; i++)
 			if (state.counts[i].nr_missing_types)
 				result = PARTIAL;
 	perfctr_set_close(set);
@@ -102,44 +107,74 @@ static enum availability try_events(const struct perfctr_event_list *list)
 
 static enum availability try_name(const char *name, bool is_metric)
 {
-	struct perfctr_event_list *list = perfctr_event_list_parse(NULL);
-	struct perfctr_metric *metric = NULL;
-	enum availability result;
+	struct perfctr_plan *plan = allocated(perfctr_plan_new());
+	const struct perfctr_plan_info *info = perfctr_plan_info(plan);
+	enum availability result = AVAILABLE, of_set;
 
-	if (is_metric)
-		metric = perfctr_metric_new(name);
-	if (!list || (is_metric && !metric))
-		result = BROKEN;
-	else if (metric ? perfctr_metric_bind(metric, list,
-					      PERFCTR_METRIC_ADD_EVENTS) :
-			  perfctr_event_list_add(list, name))
-		result = errno == EINVAL ? NEEDS_TERMS : NOT_SUPPORTED;
-	else
-		result = try_events(list);
-	perfctr_metric_free(metric);
-	perfctr_event_list_free(list);
+	if ((is_metric ? perfctr_plan_add_metrics :
+			 perfctr_plan_add_events)(plan, name) ||
+	    perfctr_plan_finish(plan, PERFCTR_PLAN_CPUS | PERFCTR_PLAN_STRICT |
+					      PERFCTR_PLAN_NO_GROUPS))
+		result = errno == EINVAL && !is_metric ? NEEDS_TERMS :
+							 NOT_SUPPORTED;
+	for (unsigned int i = 0; i < info->nr_sets; i++) {
+		of_set = try_set(&info->sets[i]);
+		result = of_set > result ? of_set : result;
+	}
+	perfctr_plan_free(plan);
 	return result;
 }
 
-static const struct kind *kind_named(const char *name)
+/* The type of the generic events that perf lists under this word, or -1. */
+static int generic_type_named(const char *word)
 {
-	const struct kind *kind = kinds;
-
-	while (kind->name && strcasecmp(name, kind->name))
-		kind++;
-	return kind->name ? kind : NULL;
+	if (!strcasecmp(word, "hw") || !strcasecmp(word, "hardware"))
+		return PERF_TYPE_HARDWARE;
+	if (!strcasecmp(word, "sw") || !strcasecmp(word, "software"))
+		return PERF_TYPE_SOFTWARE;
+	if (!strcasecmp(word, "cache") || !strcasecmp(word, "hwcache"))
+		return PERF_TYPE_HW_CACHE;
+	return -1;
 }
 
-static bool matches(const struct lister *lister, const char *name)
+/* The sources that a word stands for, or 0. */
+static unsigned int sources_named(const char *word)
 {
-	char **pattern;
+	if (!strcasecmp(word, "metric"))
+		return NAMES_METRICS;
+	if (!strcasecmp(word, "metricgroups"))
+		return NAMES_GROUPS;
+	if (!strcasecmp(word, "pmu"))
+		return PERFCTR_NAMES_SYSFS | PERFCTR_NAMES_NATIVE;
+	for (const struct kind *kind = kinds; kind->name; kind++)
+		if (!strcasecmp(word, kind->name))
+			return kind->source;
+	return 0;
+}
 
-	for (pattern = lister->patterns; *pattern; pattern++)
-		if (kind_named(*pattern) ?
-			    kind_named(*pattern) == lister->kind :
-			    strcasestr(name, *pattern) ||
-				    !fnmatch(*pattern, name, FNM_CASEFOLD))
+/* @topics is more text in which to look for the pattern. */
+static bool matches(const struct lister *lister, const char *name,
+		    const char *topics)
+{
+	struct perfctr_set_event event;
+
+	for (char **pattern = lister->patterns; *pattern; pattern++) {
+		int type = generic_type_named(*pattern);
+		bool found;
+
+		if (type >= 0)
+			found = lister->kind->source == PERFCTR_NAMES_GENERIC &&
+				!perfctr_event_parse(name, &event) &&
+				event.type == (unsigned int)type;
+		else if (sources_named(*pattern))
+			found = sources_named(*pattern) & lister->kind->source;
+		else
+			found = strcasestr(name, *pattern) ||
+				strcasestr(topics, *pattern) ||
+				!fnmatch(*pattern, name, FNM_CASEFOLD);
+		if (found)
 			return true;
+	}
 	return !*lister->patterns;
 }
 
@@ -179,15 +214,12 @@ static void add_entry(struct lister *lister, const char *name,
 	result_string(row, "description", description);
 }
 
-static int visit(const char *name, const char *description, unsigned int source,
-		 void *data)
+static int add_if_available(struct lister *lister, const char *name,
+			    const char *description)
 {
-	struct lister *lister = data;
-	enum availability availability;
+	enum availability availability =
+		try_name(name, lister->kind->source == NAMES_METRICS);
 
-	if (!matches(lister, name))
-		return 0;
-	availability = try_name(name, source == NAMES_METRICS);
 	if (availability == BROKEN)
 		return fail_library();
 	if (lister->all || availability <= PARTIAL ||
@@ -199,25 +231,102 @@ static int visit(const char *name, const char *description, unsigned int source,
 	return 0;
 }
 
-static int visit_metrics(struct lister *lister)
+static int visit_event(const char *name, const char *description,
+		       unsigned int source, void *lister)
 {
+	(void)source;
+	return matches(lister, name, "") ?
+		       add_if_available(lister, name, description) :
+		       0;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcasecmp(a, b);
+}
+
+static void note_groups(struct lister *lister, const char *groups)
+{
+	char *rest = strdupa(groups), *group;
+
+	while ((group = strsep(&rest, ";")))
+		if (*group && !tfind(group, &lister->groups, compare_names))
+			allocated(tsearch(allocated(strdup(group)),
+					  &lister->groups, compare_names));
+}
+
+/* Only looked up, so that a metric that cannot be compiled is listed too. */
+static int visit_metric(const char *name, void *data)
+{
+	struct perfctr_plan *plan = allocated(perfctr_plan_new());
 	const struct perfctr_metric_info *info;
-	struct perfctr_metric *metric;
-	unsigned int i;
-	char text[256];
+	const struct perfctr_metric *metric;
+	struct lister *lister = data;
+	const char *groups, *text;
 	int error = 0;
 
-	for (i = 0; !error && perfctr_metric_builtin(i); i++) {
-		metric = perfctr_metric_new(perfctr_metric_builtin(i));
-		if (!metric)
-			return fail_library();
+	if (!perfctr_plan_add_metrics(plan, name)) {
+		metric = perfctr_plan_info(plan)->metrics[0];
 		info = perfctr_metric_info(metric);
-		snprintf(text, sizeof(text), "%s: %s", info->description,
-			 info->expression);
-		error = visit(info->name, text, NAMES_METRICS, lister);
-		perfctr_metric_free(metric);
+		groups = perfctr_metric_details(metric)->groups;
+		note_groups(lister, groups);
+		text = result_keep(lister->result, "%s: %s", info->description,
+				   info->expression);
+		if (matches(lister, name,
+			    result_keep(lister->result, "%s;%s", groups,
+					info->description)))
+			error = add_if_available(lister, name, text);
 	}
+	perfctr_plan_free(plan);
 	return error;
+}
+
+static int print_member(const char *name, void *out)
+{
+	fprintf(out, "%s%s", ftell(out) ? ", " : "", name);
+	return 0;
+}
+
+static void visit_group(const void *node, VISIT order, void *lister)
+{
+	const char *group = *(const char *const *)node;
+	char *members = NULL;
+	size_t size;
+	FILE *out;
+
+	if ((order != postorder && order != leaf) ||
+	    !matches(lister, group, ""))
+		return;
+	out = allocated(open_memstream(&members, &size));
+	perfctr_metric_for_each(group, print_member, out);
+	if (!fclose(out))
+		add_entry(lister, group, "group", members);
+	free(members);
+}
+
+static int list_kind(struct lister *lister)
+{
+	switch (lister->kind->source) {
+	case NAMES_METRICS:
+		return perfctr_metric_for_each(NULL, visit_metric, lister);
+	case NAMES_GROUPS:
+		twalk_r(lister->groups, visit_group, lister);
+		return 0;
+	}
+	return perfctr_event_for_each(lister->kind->source, visit_event,
+				      lister);
+}
+
+static void note_unknown_cpu(struct lister *lister)
+{
+	int is_known;
+	const char *cpu = perfctr_definitions_cpu(&is_known);
+
+	if (!is_known && !lister->names_only)
+		result_line(
+			result_top(lister->result),
+			"\nThis CPU, %s, has only the generic metrics; give --definitions a kernel's source to get perf's.",
+			cpu);
 }
 
 static int list_all(struct lister *lister, const struct options *options)
@@ -229,11 +338,9 @@ static int list_all(struct lister *lister, const struct options *options)
 	result_csv_columns(lister->result,
 			   "name,kind,status,description,version");
 	for (lister->kind = kinds; !error && lister->kind->name; lister->kind++)
-		error = lister->kind->source == NAMES_METRICS ?
-				visit_metrics(lister) :
-				perfctr_event_for_each(lister->kind->source,
-						       visit, lister);
-	/* The library's own failure, since visit() gives a negative errno. */
+		error = list_kind(lister);
+	tdestroy(lister->groups, free);
+	/* The library's own failure, since a visitor gives a negative errno. */
 	if (error == -1)
 		error = fail_library();
 	if (lister->nr_hidden && !lister->names_only)
@@ -241,9 +348,12 @@ static int list_all(struct lister *lister, const struct options *options)
 			result_top(lister->result),
 			"\n%u more cannot be counted here; --all shows them.",
 			lister->nr_hidden);
+	if (!options->definitions && lister->titled &&
+	    lister->titled->source & (NAMES_METRICS | NAMES_GROUPS))
+		note_unknown_cpu(lister);
 	if (!error && !lister->nr_shown && !lister->nr_hidden)
 		error = fail(
-			"no event or metric matches '%s'; try less of the name, or one of generic, papi, sysfs, native and metrics",
+			"no event or metric matches '%s'; try less of the name, or one of hw, sw, cache, papi, sysfs, native, metric and metricgroup",
 			*lister->patterns);
 	if (!error)
 		return listing_show(options, lister->result);
@@ -272,6 +382,7 @@ static int run_list(const struct options *options)
 SUBCOMMAND(
 	list, .summary = "list the events and metrics", .usage = "[PATTERN...]",
 	.help = "List the events and metrics that you can count here.\v"
-		"A PATTERN is part of a name, a glob like 'L1-*', or a kind: generic, papi, "
-		"sysfs, native or metrics. What matches is shown, available or not.",
+		"A PATTERN is part of a name, a glob like 'L1-*', a topic like flop or bandwidth, "
+		"or a kind: hw, sw, cache, generic, papi, sysfs, native, metric or metricgroup. "
+		"What matches is shown, available or not.",
 	.operands = OPERANDS_WORDS, .run = run_list);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "cli/subcommand.h"
-#include "count/selection.h"
+#include "count/counting.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
 #include "run/attach.h"
@@ -108,8 +108,7 @@ static int open_or_fail(void *data)
 {
 	struct record *record = data;
 
-	return open_recorder(record) ? events_fail_open(record->events, false) :
-				       0;
+	return open_recorder(record) ? events_fail_open(record->events) : 0;
 }
 
 /* The set holds the samples, so no other user may have it. */
@@ -131,7 +130,7 @@ static int start(struct record *record)
 	if (options->pid) {
 		target_start_usage(&record->target);
 		if (attach_call(options->pid, open_recorder, record))
-			return events_fail_open(record->events, false);
+			return events_fail_open(record->events);
 	} else if (record->target.kind == TARGET_CPUS) {
 		if (open_or_fail(record))
 			return -ECANCELED;

@@ -47,7 +47,7 @@ void run_usage_correct(struct run_usage *used,
 	unsigned int i, nr_events = selection_nr_events(selection);
 	long faults;
 
-	for (i = 0; i < nr_events; i++) {
+	for (i = 0; i < selection->info->nr_counts; i++) {
 		if (*used->left_out)
 			counts[i].status |= PERFCTR_STATUS_PARTIAL;
 		if (counts[i].status & PERFCTR_STATUS_CUT &&
@@ -77,7 +77,7 @@ double run_usage_followed_ns(const struct run_usage *used,
 		return timeval_ns(used->usage.ru_utime) +
 		       timeval_ns(used->usage.ru_stime);
 	/* An event on a task is enabled just while the task is on a CPU. */
-	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
+	for (unsigned int i = 0; i < selection->info->nr_counts; i++)
 		followed = MAX(followed, counts[i].time_enabled);
 	return followed;
 }
@@ -124,10 +124,29 @@ unsigned int account_modes(const struct account *account,
 	unsigned int every = ALL_MODES, any = 0;
 
 	for (unsigned int i = 0; i < selection_nr_events(selection); i++) {
+		/* One that is not supported has no modes. */
+		if (!event_of(selection, i)->flags)
+			continue;
 		every &= event_modes(account, selection, i);
 		any |= event_modes(account, selection, i);
 	}
 	return every ?: any;
+}
+
+static unsigned int metric_modes(const struct account *account,
+				 const struct selection *selection,
+				 const struct perfctr_metric *metric)
+{
+	unsigned int i, every = ALL_MODES, any = 0, modes;
+	int position;
+
+	for (i = 0; perfctr_metric_event(metric, i, &position); i++) {
+		modes = event_modes(account, selection,
+				    selection->info->event_of[position]);
+		every &= modes;
+		any |= modes;
+	}
+	return i ? every ?: any : account_modes(account, selection);
 }
 
 unsigned int account_item_modes(const struct account *account,
@@ -142,9 +161,10 @@ unsigned int account_item_modes(const struct account *account,
 
 	if (item < selection_nr_events(selection))
 		return event_modes(account, selection, item);
-	if (item < selection_first_metric(selection))
+	if (!selection_metric(selection, item))
 		return modes_of_times[selection_time(selection, item)];
-	return account_modes(account, selection);
+	return metric_modes(account, selection,
+			    selection_metric(selection, item));
 }
 
 bool account_is_blind(const struct account *account,

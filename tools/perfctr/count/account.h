@@ -37,7 +37,7 @@ void account_add(struct account *account, const struct selection *selection,
 		 const struct perfctr_count *counts,
 		 const struct run_usage *used);
 
-/* The COVERAGE_* modes of an event; for a metric, those of account_modes(). */
+/* The COVERAGE_* modes of an event, or those that a metric's events share. */
 unsigned int account_item_modes(const struct account *account,
 				const struct selection *selection,
 				unsigned int item);

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "cli/message.h"
+#include "run/environment.h"
 
 static const char *const time_names[NR_RUN_TIMES] = { "duration_time",
 						      "user_time",
@@ -21,10 +22,30 @@ static int fail_name(void)
 	return fail_usage("%s", perfctr_error_message());
 }
 
-static void make_list(struct selection *selection)
+static void make_plan(struct selection *selection)
 {
-	if (!selection->events)
-		selection->events = allocated(perfctr_event_list_parse(NULL));
+	if (selection->plan)
+		return;
+	selection->plan = allocated(perfctr_plan_new());
+	selection->info = perfctr_plan_info(selection->plan);
+	selection->events = selection->info->events;
+}
+
+int selection_load_definitions(const char *paths)
+{
+	char *rest = paths ? strdupa(paths) : NULL, *path, absolute[PATH_MAX];
+	const char *before;
+
+	while ((path = strsep(&rest, ","))) {
+		if (perfctr_definitions_load(path))
+			return fail_usage("%s", perfctr_error_message());
+		before = getenv("PERFCTR_DEFINITIONS");
+		if (realpath(path, absolute))
+			environment_set("PERFCTR_DEFINITIONS", "%s%s%s",
+					before ?: "", before ? ":" : "",
+					absolute);
+	}
+	return 0;
 }
 
 static bool add_time(struct selection *selection, const char *name)
@@ -65,37 +86,10 @@ static int add_events(struct selection *selection, const char *list)
 	end -= end > names;
 	*end = '\0';
 	if ((*names || !selection->nr_times) &&
-	    perfctr_event_list_add(selection->events, names))
+	    perfctr_plan_add_events(selection->plan, names))
 		error = fail_name();
 	free(names);
 	return error;
-}
-
-static int add_metric(struct selection *selection, const char *definition)
-{
-	struct perfctr_metric *metric;
-
-	if (selection->nr_metrics == SELECTION_MAX_METRICS)
-		return fail_usage("too many metrics; the limit is %d",
-				  SELECTION_MAX_METRICS);
-	metric = perfctr_metric_new(definition);
-	if (!metric)
-		return fail_name();
-	selection->metrics[selection->nr_metrics++] = metric;
-	return 0;
-}
-
-/* A comma in braces belongs to an event. */
-size_t selection_metric_length(const char *list)
-{
-	bool in_braces = false;
-	size_t length;
-
-	for (length = 0; list[length] && (list[length] != ',' || in_braces);
-	     length++)
-		if (list[length] == '{' || list[length] == '}')
-			in_braces = list[length] == '{';
-	return length;
 }
 
 int selection_parse(struct selection *selection, const char *events,
@@ -103,19 +97,12 @@ int selection_parse(struct selection *selection, const char *events,
 {
 	int error = 0;
 
-	if (events) {
-		make_list(selection);
+	make_plan(selection);
+	if (events)
 		error = add_events(selection, events);
-	}
-	while (!error && metrics && *metrics) {
-		size_t length = selection_metric_length(metrics);
-		char *definition = allocated(strndup(metrics, length));
-
-		error = add_metric(selection, definition);
-		free(definition);
-		metrics += length;
-		metrics += strspn(metrics, ", \t\r\n");
-	}
+	if (!error && metrics &&
+	    perfctr_plan_add_metrics(selection->plan, metrics))
+		return fail_name();
 	return error;
 }
 
@@ -142,7 +129,6 @@ static int add_available(struct selection *selection, const char *const *names,
 	struct perfctr_set_event event;
 	char name[64];
 
-	make_list(selection);
 	for (; *names; names++) {
 		if (perfctr_event_lookup(*names, &event))
 			return fail_name();
@@ -166,7 +152,8 @@ static int add_available(struct selection *selection, const char *const *names,
 
 int selection_default(struct selection *selection, const char *const *names)
 {
-	if (selection->events || selection->nr_metrics)
+	if (selection_nr_events(selection) || selection->nr_times ||
+	    selection->info->nr_metrics)
 		return 0;
 	return add_available(selection, names, may_count_kernel() ? ":uk" : "");
 }
@@ -184,66 +171,61 @@ int selection_add_available(struct selection *selection,
 	return add_available(selection, names, "");
 }
 
-static bool bind_existing(struct selection *selection,
-			  struct perfctr_metric *metric)
+int selection_complete(struct selection *selection, unsigned int flags)
 {
-	return !perfctr_metric_bind(metric, selection->events, 0) ||
-	       !perfctr_metric_bind(metric, selection->events,
-				    PERFCTR_METRIC_WITH_KERNEL);
-}
+	const struct perfctr_plan_info *info = selection->info;
 
-static int add_possible_metrics(struct selection *selection)
-{
-	unsigned int i;
-
-	for (i = 0; perfctr_metric_builtin(i); i++) {
-		struct perfctr_metric *metric =
-			perfctr_metric_new(perfctr_metric_builtin(i));
-
-		if (!metric)
-			return fail_library();
-		if (bind_existing(selection, metric))
-			selection->metrics[selection->nr_metrics++] = metric;
-		else
-			perfctr_metric_free(metric);
-	}
+	selection->has_default_metrics = info->nr_metrics == info->nr_sums;
+	if (perfctr_plan_finish(selection->plan, flags | PERFCTR_PLAN_BUILTINS))
+		return fail_name();
+	selection->nr_metrics = info->nr_metrics - info->nr_sums;
+	selection->metrics = metric_tree_new(info->metrics + info->nr_sums,
+					     selection->nr_metrics);
 	return 0;
 }
 
-int selection_complete(struct selection *selection)
+/* A plain list that does not fit is refused, since a command may have effects. */
+unsigned int selection_exact_flags(const struct selection *selection)
 {
-	unsigned int i;
+	bool has_groups = selection->info->nr_metrics;
 
-	make_list(selection);
-	selection->has_default_metrics = !selection->nr_metrics;
-	for (i = 0; i < selection->nr_metrics; i++) {
-		struct perfctr_metric *metric = selection->metrics[i];
-		/* A user's formula means what it says; a built-in one adapts. */
-		bool builtin = *perfctr_metric_info(metric)->description;
-
-		if (!(builtin && bind_existing(selection, metric)) &&
-		    perfctr_metric_bind(metric, selection->events,
-					PERFCTR_METRIC_ADD_EVENTS))
-			return fail_name();
-	}
-	/* A set needs an event, even if only times and constants are wanted. */
-	if (!selection_nr_events(selection) &&
-	    add_events(selection, "task-clock"))
-		return -ECANCELED;
-	return selection->has_default_metrics ?
-		       add_possible_metrics(selection) :
-		       0;
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
+		has_groups |=
+			perfctr_event_list_events(selection->events)[i].flags &
+			PERFCTR_EVENT_GROUPED;
+	return PERFCTR_PLAN_STRICT | (has_groups ? PERFCTR_PLAN_PASSES : 0);
 }
 
 unsigned int selection_nr_events(const struct selection *selection)
 {
-	return selection->events ? perfctr_event_list_size(selection->events) :
-				   0;
+	return perfctr_event_list_size(selection->events);
+}
+
+struct perfctr_count *selection_new_counts(const struct selection *selection)
+{
+	struct perfctr_count *counts = allocated(reallocarray(
+		NULL, selection->info->nr_counts, sizeof(*counts)));
+
+	perfctr_plan_clear(selection->plan, counts);
+	return counts;
 }
 
 unsigned int selection_first_metric(const struct selection *selection)
 {
-	return selection_nr_events(selection) + selection->nr_times;
+	return selection_nr_events(selection) + selection->nr_times +
+	       selection->info->nr_sums;
+}
+
+const struct perfctr_metric *selection_metric(const struct selection *selection,
+					      unsigned int item)
+{
+	unsigned int first = selection_first_metric(selection);
+	unsigned int first_sum = first - selection->info->nr_sums;
+
+	if (item >= first)
+		return selection->metrics[item - first].metric;
+	return item >= first_sum ? selection->info->metrics[item - first_sum] :
+				   NULL;
 }
 
 unsigned int selection_size(const struct selection *selection)
@@ -259,32 +241,34 @@ enum run_time selection_time(const struct selection *selection,
 					    NR_RUN_TIMES;
 }
 
-static const struct perfctr_metric_info *
-metric_of(const struct selection *selection, unsigned int item)
-{
-	return perfctr_metric_info(
-		selection->metrics[item - selection_first_metric(selection)]);
-}
-
 const char *selection_name(const struct selection *selection, unsigned int item)
 {
+	const struct perfctr_metric *metric = selection_metric(selection, item);
+
+	if (metric)
+		return perfctr_metric_info(metric)->name;
 	if (item < selection_nr_events(selection))
 		return perfctr_event_list_names(selection->events)[item];
-	if (item < selection_first_metric(selection))
-		return time_names[selection_time(selection, item)];
-	return metric_of(selection, item)->name;
+	return time_names[selection_time(selection, item)];
 }
 
 const char *selection_unit(const struct selection *selection, unsigned int item)
 {
-	const char *unit;
+	const struct perfctr_metric *metric = selection_metric(selection, item);
+	const char *unit = "ns";
 
-	if (item >= selection_first_metric(selection))
-		return metric_of(selection, item)->unit;
-	if (item >= selection_nr_events(selection))
-		return "ns";
-	perfctr_event_list_scale(selection->events, item, &unit);
+	if (metric)
+		return perfctr_metric_info(metric)->unit;
+	if (item < selection_nr_events(selection))
+		perfctr_event_list_scale(selection->events, item, &unit);
 	return unit;
+}
+
+/* A metric in nanoseconds is a latency, and is left so. */
+static bool is_shown_in_ms(const struct selection *selection, unsigned int item)
+{
+	return item < selection_first_metric(selection) &&
+	       !strcmp(selection_unit(selection, item), "ns");
 }
 
 struct number_text selection_show(const struct selection *selection,
@@ -293,9 +277,9 @@ struct number_text selection_show(const struct selection *selection,
 {
 	const char *unit = selection_unit(selection, item);
 
-	if (!strcmp(unit, "ns"))
+	if (is_shown_in_ms(selection, item))
 		return number_grouped(value / 1e6, 3);
-	if (*unit || item >= selection_nr_events(selection))
+	if (*unit || item >= selection_first_metric(selection))
 		return number_rounded(value);
 	return number_grouped(value, decimals);
 }
@@ -303,9 +287,9 @@ struct number_text selection_show(const struct selection *selection,
 const char *selection_shown_unit(const struct selection *selection,
 				 unsigned int item)
 {
-	const char *unit = selection_unit(selection, item);
-
-	return strcmp(unit, "ns") ? unit : "ms";
+	return is_shown_in_ms(selection, item) ?
+		       "ms" :
+		       selection_unit(selection, item);
 }
 
 int selection_width(const struct selection *selection)
@@ -320,43 +304,6 @@ int selection_width(const struct selection *selection)
 
 void selection_free(struct selection *selection)
 {
-	while (selection->nr_metrics)
-		perfctr_metric_free(
-			selection->metrics[--selection->nr_metrics]);
-	perfctr_event_list_free(selection->events);
-}
-
-const char *events_advise_on_counters(const struct perfctr_event_list *events)
-{
-	struct perfctr_machine machine;
-	unsigned int needed = 0;
-
-	for (unsigned int i = 0; i < perfctr_event_list_size(events); i++)
-		needed += perfctr_event_list_events(events)[i].type !=
-			  PERF_TYPE_SOFTWARE;
-	if (perfctr_get_machine(&machine) || needed > machine.nr_counters)
-		return "count fewer events";
-	return "stop the counters' other users, which 'perfctr sets' and 'perfctr doctor' show";
-}
-
-int events_fail_open(const struct perfctr_event_list *events,
-		     bool is_exact_option)
-{
-	struct perfctr_set_reply refusal = *perfctr_error_refusal();
-	const char *name;
-
-	if (!events || !refusal.event ||
-	    refusal.event > perfctr_event_list_size(events))
-		return fail_library();
-	name = perfctr_event_list_names(events)[refusal.event - 1];
-	if (refusal.reason == PERFCTR_REASON_NO_COUNTER)
-		return fail(
-			"cannot count %s: no hardware counter is left for it; %s%s",
-			name, events_advise_on_counters(events),
-			is_exact_option ? ", or leave out --exact" : "");
-	if (refusal.reason == PERFCTR_REASON_NEEDS_CPUS)
-		return fail(
-			"cannot count %s: an uncore or energy event belongs to no thread; use 'perfctr stat -a'",
-			name);
-	return fail_library();
+	free(selection->metrics);
+	perfctr_plan_free(selection->plan);
 }

@@ -3,14 +3,11 @@
 #ifndef TOOL_SELECTION_H
 #define TOOL_SELECTION_H
 
-#include <perfctr/metrics.h>
+#include <perfctr/plan.h>
 #include <stdbool.h>
 
 #include "lib/util/number.h"
-
-#define SELECTION_MAX_METRICS 64
-#define SELECTION_MAX_ITEMS \
-	(PERFCTR_SET_MAX_EVENTS + NR_RUN_TIMES + SELECTION_MAX_METRICS)
+#include "metric_tree.h"
 
 /* What perf calls tool events: they are measured without a counter. */
 enum run_time {
@@ -23,21 +20,24 @@ enum run_time {
 /* Start from zero, and set @allows_times if the subcommand measures them. */
 struct selection {
 	bool allows_times;
+	struct perfctr_plan *plan;
+	const struct perfctr_plan_info *info;
 	struct perfctr_event_list *events;
 	enum run_time times[NR_RUN_TIMES];
 	unsigned int nr_times;
-	struct perfctr_metric *metrics[SELECTION_MAX_METRICS];
+	/* Without the sums. Each comes right after its parent or its siblings. */
+	struct tree_node *metrics;
 	unsigned int nr_metrics;
 	bool has_default_metrics;
 	bool lacks_pmu; /* so the default events are software ones */
 };
 
+/* The value of --definitions, or NULL. Commands get them too. */
+int selection_load_definitions(const char *paths);
+
 /* The values of -e and -M, or NULL. */
 int selection_parse(struct selection *selection, const char *events,
 		    const char *metrics);
-
-/* The length of the first metric in a list. */
-size_t selection_metric_length(const char *list);
 
 /* If nothing was asked for, takes those of @names that can be counted here. */
 int selection_default(struct selection *selection, const char *const *names);
@@ -48,14 +48,23 @@ int selection_add_available(struct selection *selection,
 
 /*
  * Adds the events that the metrics need. If no metric was asked for, takes the
- * built-in ones that the events allow.
+ * built-in ones that the events allow. @flags are those of perfctr_plan_finish().
  */
-int selection_complete(struct selection *selection);
+int selection_complete(struct selection *selection, unsigned int flags);
+
+/* The flags for --exact, on a command that can be repeated. */
+unsigned int selection_exact_flags(const struct selection *selection);
 
 unsigned int selection_nr_events(const struct selection *selection);
 
-/* The items are the events, then the times, then the metrics. */
+/* Room for every count of the plan, cleared, for free(). */
+struct perfctr_count *selection_new_counts(const struct selection *selection);
+
+/* The items are the events, the times, the events that are sums, and the metrics. */
 unsigned int selection_first_metric(const struct selection *selection);
+/* That of a sum or a metric; otherwise NULL. */
+const struct perfctr_metric *selection_metric(const struct selection *selection,
+					      unsigned int item);
 /* Returns NR_RUN_TIMES for an event or a metric. */
 enum run_time selection_time(const struct selection *selection,
 			     unsigned int item);
@@ -74,12 +83,5 @@ const char *selection_shown_unit(const struct selection *selection,
 int selection_width(const struct selection *selection);
 
 void selection_free(struct selection *selection);
-
-/* What would give each event a counter of its own. */
-const char *events_advise_on_counters(const struct perfctr_event_list *events);
-
-/* fail_library() after a refused set, with the remedy in the tool's terms. */
-int events_fail_open(const struct perfctr_event_list *events,
-		     bool is_exact_option);
 
 #endif

@@ -2,6 +2,25 @@
 #include "stats.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "counting.h"
+
+/* More would bury the counts; "perfctr list --all" has the rest. */
+#define MAX_REFUSALS_SHOWN 8
+
+struct stats *item_stats_new(const struct selection *selection)
+{
+	return allocated(
+		calloc(selection_size(selection), sizeof(struct stats)));
+}
+
+void item_stats_clear(struct stats *items, const struct selection *selection)
+{
+	memset(items, 0, selection_size(selection) * sizeof(*items));
+}
 
 /* Welford's update, which loses no digits when the runs barely differ. */
 void stats_add(struct stats *stats, long double value, unsigned int status)
@@ -35,14 +54,14 @@ static void add_count(struct stats *stats, const struct perfctr_count *count,
 /* Tries an event once, however often it is 0. A process has one selection. */
 static bool is_dead(const struct selection *selection, unsigned int index)
 {
-	static uint32_t tried, dead;
+	static bool tried[PERFCTR_PLAN_MAX_COUNTS],
+		dead[PERFCTR_PLAN_MAX_COUNTS];
 
-	if (!(tried >> index & 1) &&
-	    perfctr_event_is_dead(perfctr_event_list_events(selection->events) +
-				  index))
-		dead |= 1U << index;
-	tried |= 1U << index;
-	return dead >> index & 1;
+	if (!tried[index])
+		dead[index] = perfctr_event_is_dead(
+			perfctr_event_list_events(selection->events) + index);
+	tried[index] = true;
+	return dead[index];
 }
 
 static void add_time(struct stats *stats, enum run_time time, double seconds,
@@ -60,35 +79,45 @@ static void add_time(struct stats *stats, enum run_time time, double seconds,
 	stats->time_running = NAN;
 }
 
-void item_stats_add(struct item_stats *all, const struct selection *selection,
+static void add_metric(struct stats *stats, const struct perfctr_metric *metric,
+		       const struct perfctr_count *counts, double seconds)
+{
+	int is_above = perfctr_metric_passes_threshold(metric, counts, seconds);
+	unsigned int status;
+	double value;
+
+	status = perfctr_metric_evaluate(metric, counts, seconds, &value);
+	stats_add(stats, value, status);
+	stats->nr_above += is_above == 1;
+	stats->nr_below += is_above == 0;
+	stats->raw = NAN;
+	stats->time_enabled = NAN;
+	stats->time_running = NAN;
+}
+
+void item_stats_add(struct stats *items, const struct selection *selection,
 		    const struct perfctr_count *given, double seconds,
 		    const struct run_usage *used)
 {
-	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
-	struct stats *stats = all->items;
-	unsigned int i, status;
-	double value;
+	const struct perfctr_plan_info *info = selection->info;
+	struct perfctr_count counts[info->nr_counts];
+	unsigned int i, item;
 
-	for (i = 0; i < selection_nr_events(selection); i++) {
+	for (i = 0; i < info->nr_counts; i++) {
 		counts[i] = given[i];
 		if (!counts[i].value && counts[i].time_running &&
-		    is_dead(selection, i))
+		    is_dead(selection, info->event_of[i]))
 			counts[i].status |= PERFCTR_METRIC_NOT_COUNTED;
-		add_count(stats++, &counts[i],
-			  perfctr_event_list_scale(selection->events, i, NULL));
 	}
+	for (item = 0; item < selection_nr_events(selection); item++)
+		add_count(&items[item], &counts[item],
+			  perfctr_event_list_scale(selection->events, item,
+						   NULL));
 	for (i = 0; i < selection->nr_times; i++)
-		add_time(stats++, selection->times[i], seconds, used);
-	for (i = 0; i < selection->nr_metrics; i++, stats++) {
-		status = perfctr_metric_evaluate(selection->metrics[i], counts,
-						 seconds, &value);
-		stats_add(stats,
-			  status & PERFCTR_METRIC_NOT_COUNTED ? NAN : value,
-			  status);
-		stats->raw = NAN;
-		stats->time_enabled = NAN;
-		stats->time_running = NAN;
-	}
+		add_time(&items[item++], selection->times[i], seconds, used);
+	for (; item < selection_size(selection); item++)
+		add_metric(&items[item], selection_metric(selection, item),
+			   counts, seconds);
 }
 
 long double stats_stddev(const struct stats *stats)
@@ -107,25 +136,23 @@ int stats_decimals(const struct stats *stats)
 	return stats->mean < 100 && stats->squares;
 }
 
-void counts_add(struct perfctr_count *total,
-		const struct perfctr_set_state *state)
+void counts_add(struct perfctr_count *total, const struct perfctr_count *counts,
+		unsigned int nr_counts)
 {
-	unsigned int i;
-
-	for (i = 0; i < state->nr_events; i++) {
-		total[i].value += state->counts[i].value;
-		total[i].time_enabled += state->counts[i].time_enabled;
-		total[i].time_running += state->counts[i].time_running;
-		total[i].status |= state->counts[i].status;
+	for (unsigned int i = 0; i < nr_counts; i++) {
+		total[i].value += counts[i].value;
+		total[i].time_enabled += counts[i].time_enabled;
+		total[i].time_running += counts[i].time_running;
+		total[i].status |= counts[i].status;
 	}
 }
 
 void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
-		    unsigned int nr_events)
+		    unsigned int nr_counts)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_events; i++) {
+	for (i = 0; i < nr_counts; i++) {
 		struct perfctr_count total = counts[i];
 
 		/* Faults from the kernel's accounts can lag while a child is reaped. */
@@ -138,9 +165,49 @@ void counts_advance(struct perfctr_count *counts, struct perfctr_count *before,
 	}
 }
 
+static const char *advise(const struct selection *selection)
+{
+	if (!selection->has_default_metrics)
+		return "give --exact, which runs a command once for each group";
+	return events_advise_on_counters(
+		perfctr_event_list_events(selection->events),
+		selection_nr_events(selection));
+}
+
+static void explain_plan(struct result_row *row,
+			 const struct perfctr_plan_info *info)
+{
+	if (info->nr_passes > 1)
+		result_line(
+			row,
+			"The events did not fit the counters at once, so each run took %u passes.",
+			info->nr_passes);
+	for (unsigned int i = 0; i < info->nr_refusals; i++) {
+		if (i == MAX_REFUSALS_SHOWN) {
+			result_line(row, "not supported: %u more.",
+				    info->nr_refusals - i);
+			break;
+		}
+		result_line(row, "not supported: %s.", info->refusals[i]);
+	}
+}
+
+unsigned int status_to_explain(unsigned int status)
+{
+	return status & PERFCTR_METRIC_NOT_SUPPORTED ? 0 : status;
+}
+
 void explain_statuses(struct result_row *row, const struct selection *selection,
 		      unsigned int status)
 {
+	explain_plan(row, selection->info);
+	if (status & PERFCTR_METRIC_ESTIMATE)
+		result_line(
+			row,
+			"estimated: a metric's formula is an approximation, which 'perfctr list NAME' describes%s.",
+			selection->info->nr_passes > 1 ?
+				", or its events took several passes" :
+				"");
 	if (status & PERFCTR_STATUS_LOST)
 		result_line(
 			row,
@@ -149,12 +216,12 @@ void explain_statuses(struct result_row *row, const struct selection *selection,
 		result_line(
 			row,
 			"not counted: the event never had its turn on a counter, or this PMU does not count it; count for longer, or %s.",
-			events_advise_on_counters(selection->events));
+			advise(selection));
 	if (status & PERFCTR_STATUS_MULTIPLEXED)
 		result_line(
 			row,
 			"estimated: the events were multiplexed on too few counters, and are scaled; for exact values, %s.",
-			events_advise_on_counters(selection->events));
+			advise(selection));
 	if (status & PERFCTR_STATUS_PARTIAL)
 		result_line(
 			row,

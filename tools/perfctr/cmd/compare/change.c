@@ -88,14 +88,15 @@ static enum verdict verdict_on_kernel(const struct comparison *comparison)
 enum verdict comparison_verdict(const struct comparison *comparison,
 				unsigned int item)
 {
-	const struct stats *a = &comparison->stats[SIDE_A].items[item];
-	const struct stats *b = &comparison->stats[SIDE_B].items[item];
+	const struct stats *a = &comparison->stats[SIDE_A][item];
+	const struct stats *b = &comparison->stats[SIDE_B][item];
 	long double factor = 1 + comparison->limit / 100, excess, uncertainty;
 
 	if (isnan(factor) ||
 	    item >= selection_first_metric(&comparison->selection))
 		return VERDICT_NONE;
-	if ((a->status | b->status) & ~PERFCTR_STATUS_MULTIPLEXED)
+	if ((a->status | b->status) &
+	    ~(PERFCTR_STATUS_MULTIPLEXED | PERFCTR_METRIC_ESTIMATE))
 		return VERDICT_INCOMPLETE;
 	/* Put so, it needs no division, and holds for an A of zero. */
 	excess = 100 * (b->mean - a->mean) - comparison->limit * a->mean;

@@ -8,6 +8,7 @@
 
 #include "cli/progress.h"
 #include "cli/subcommand.h"
+#include "count/counting.h"
 #include "run/input.h"
 #include "run/launch.h"
 
@@ -21,19 +22,22 @@
 #define EXIT_REGRESSION 1
 #define EXIT_TROUBLE 2
 
+/* One run, over all its passes. */
+struct sample {
+	struct perfctr_count *counts;
+	struct run_usage used;
+	double seconds;
+};
+
 struct session {
 	struct comparison comparison;
 	char **words[NR_SIDES];
-	struct perfctr_set *set;
+	struct counting counting;
+	unsigned int pass;
+	struct sample samples[NR_SIDES];
 	struct listing listing;
 	const struct options *options;
 	unsigned int runs;
-};
-
-struct sample {
-	struct perfctr_set_state state;
-	struct run_usage used;
-	double seconds;
 };
 
 static bool needs_shell(const char *command)
@@ -101,7 +105,14 @@ static int take_options(struct session *session, const struct options *options)
 	error = selection_default(selection, usual);
 	if (error)
 		return error;
-	return selection_complete(selection);
+	error = selection_complete(
+		selection,
+		options->exact ? selection_exact_flags(selection) : 0);
+	for (enum side side = 0; !error && side < NR_SIDES; side++) {
+		session->comparison.stats[side] = item_stats_new(selection);
+		session->samples[side].counts = selection_new_counts(selection);
+	}
+	return error;
 }
 
 static int open_in_command(void *data)
@@ -115,8 +126,11 @@ static int open_in_command(void *data)
 		.kernel_reads = 1,
 	};
 
-	session->set = perfctr_event_list_open(selection->events, &options);
-	return session->set ? 0 : events_fail_open(selection->events, true);
+	if (counting_open(&session->counting, selection, session->pass,
+			  &options))
+		return counting_fail_open(&session->counting,
+					  session->options->exact);
+	return 0;
 }
 
 static int run_command(struct launch *launch)
@@ -136,20 +150,26 @@ static int run_command(struct launch *launch)
 static int take_sample(struct session *session, const struct launch *launch,
 		       struct sample *sample)
 {
-	int error = perfctr_set_state(session->set, 0, &sample->state);
+	const struct selection *selection = &session->comparison.selection;
+	struct perfctr_count counts[selection->info->nr_counts];
+	struct counting_row about;
+	int error;
 
+	perfctr_plan_clear(selection->plan, counts);
+	error = counting_read(&session->counting, 0, counts, &about);
 	if (error)
 		return fail("cannot read the counts: %s", strerror(-error));
-	sample->seconds = (launch->ended_ns - launch->started_ns) / 1e9;
+	sample->seconds = (session->pass ? sample->seconds : 0) +
+			  (launch->ended_ns - launch->started_ns) / 1e9 /
+				  selection->info->nr_passes;
 	sample->used = (struct run_usage){ .usage = launch->usage };
 	strcpy(sample->used.left_out, launch->left_running);
-	run_usage_correct(&sample->used, &session->comparison.selection,
-			  sample->state.counts);
+	run_usage_correct(&sample->used, selection, counts);
+	counts_copy_pass(selection, session->pass, sample->counts, counts);
 	return 0;
 }
 
-static int run_once(struct session *session, enum side side,
-		    struct sample *sample)
+static int run_pass(struct session *session, enum side side)
 {
 	struct launch launch = {
 		.argv = session->words[side],
@@ -160,9 +180,8 @@ static int run_once(struct session *session, enum side side,
 	int error = run_command(&launch);
 
 	if (!error)
-		error = take_sample(session, &launch, sample);
-	perfctr_set_close(session->set);
-	session->set = NULL;
+		error = take_sample(session, &launch, &session->samples[side]);
+	counting_close(&session->counting);
 	if (error || !launch.status || session->options->ignore_failure ||
 	    launch_interrupted())
 		return error;
@@ -170,12 +189,23 @@ static int run_once(struct session *session, enum side side,
 		    session->comparison.commands[side], launch.status);
 }
 
+static int run_once(struct session *session, enum side side)
+{
+	unsigned int nr_passes = session->comparison.selection.info->nr_passes;
+	int error = 0;
+
+	for (session->pass = 0;
+	     !error && session->pass < nr_passes && !launch_interrupted();
+	     session->pass++)
+		error = run_pass(session, side);
+	return error;
+}
+
 /* The order is A B, B A, A B..., so that a steady drift favours neither. */
 static int run_rounds(struct session *session, unsigned int first,
 		      unsigned int end)
 {
 	struct comparison *comparison = &session->comparison;
-	struct sample samples[NR_SIDES];
 	unsigned int round, turn;
 	enum side side;
 
@@ -184,7 +214,7 @@ static int run_rounds(struct session *session, unsigned int first,
 	for (round = first; round < end; round++) {
 		for (turn = 0; turn < NR_SIDES; turn++) {
 			side = (round + turn) % NR_SIDES;
-			if (run_once(session, side, &samples[side]))
+			if (run_once(session, side))
 				return -ECANCELED;
 			if (launch_interrupted())
 				return 0;
@@ -192,15 +222,14 @@ static int run_rounds(struct session *session, unsigned int first,
 		for (side = 0;
 		     round >= session->options->warmup && side < NR_SIDES;
 		     side++) {
-			const struct sample *sample = &samples[side];
+			const struct sample *sample = &session->samples[side];
 
-			item_stats_add(&comparison->stats[side],
-				       &comparison->selection,
-				       sample->state.counts, sample->seconds,
-				       &sample->used);
+			item_stats_add(comparison->stats[side],
+				       &comparison->selection, sample->counts,
+				       sample->seconds, &sample->used);
 			account_add(&comparison->accounts[side],
-				    &comparison->selection,
-				    sample->state.counts, &sample->used);
+				    &comparison->selection, sample->counts,
+				    &sample->used);
 		}
 		progress_update(round + 1 - first);
 	}
@@ -291,7 +320,7 @@ static int run_and_print(struct session *session)
 	int error = run_all(session);
 
 	progress_clear();
-	if (error || (comparison->stats[SIDE_A].items->runs &&
+	if (error || (comparison->stats[SIDE_A]->runs &&
 		      comparison_print(&session->listing, comparison)))
 		return EXIT_TROUBLE;
 	/* A gate that was cut short has not passed. */
@@ -334,8 +363,11 @@ static int run_compare(const struct options *options)
 		status = run_and_print(&session);
 	if (listing_close(&session.listing))
 		status = EXIT_TROUBLE;
-	free(session.words[SIDE_A]);
-	free(session.words[SIDE_B]);
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		free(session.words[side]);
+		free(session.samples[side].counts);
+		free(session.comparison.stats[side]);
+	}
 	selection_free(&session.comparison.selection);
 	return status;
 }

@@ -14,7 +14,7 @@ enum side {
 struct comparison {
 	struct selection selection;
 	const char *commands[NR_SIDES];
-	struct item_stats stats[NR_SIDES];
+	struct stats *stats[NR_SIDES];
 	struct account accounts[NR_SIDES];
 	double limit; /* of --fail-above, in percent; NaN without it */
 };

@@ -110,8 +110,8 @@ static void add_item(struct report *report, struct result_table *table,
 	};
 	const struct comparison *comparison = report->comparison;
 	const struct selection *selection = &comparison->selection;
-	const struct stats *of_a = &comparison->stats[SIDE_A].items[item];
-	const struct stats *of_b = &comparison->stats[SIDE_B].items[item];
+	const struct stats *of_a = &comparison->stats[SIDE_A][item];
+	const struct stats *of_b = &comparison->stats[SIDE_B][item];
 	struct stats a = account_rate(&comparison->accounts[SIDE_A], of_a);
 	struct stats b = account_rate(&comparison->accounts[SIDE_B], of_b);
 	enum verdict verdict = comparison_verdict(comparison, item);
@@ -124,7 +124,7 @@ static void add_item(struct report *report, struct result_table *table,
 			return;
 		report->lacks_rate = true;
 	}
-	report->status |= of_a->status | of_b->status;
+	report->status |= status_to_explain(of_a->status | of_b->status);
 	row = result_row(table);
 	result_string(row, "name", selection_name(selection, item));
 	add_side(report, row, item, SIDE_A, &a);
@@ -171,7 +171,7 @@ static void add_coverage(const struct report *report, enum side side)
 int comparison_print(struct listing *listing,
 		     const struct comparison *comparison)
 {
-	unsigned int runs = comparison->stats[SIDE_A].items->runs;
+	unsigned int runs = comparison->stats[SIDE_A]->runs;
 	struct result *result = result_new();
 	struct result_row *top = result_top(result);
 	struct report report = { .comparison = comparison,

@@ -1,30 +1,42 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The tree of regions in a trace. */
-#include <string.h>
+#include <limits.h>
+#include <perfctr/plan.h>
+#include <unistd.h>
 
-#include "count/selection.h"
 #include "report.h"
 #include "trace_input.h"
 
-/* They are bound to the trace's events later, so this machine need not have them. */
-static int add_metrics(struct trace_report *report, char *list)
+/* The trace's own formulas come before this machine's, which may be another CPU. */
+static int choose_metrics(struct perfctr_plan *plan, const char *input,
+			  const char *asked)
 {
-	while (*list) {
-		char *next = list + selection_metric_length(list);
-		struct perfctr_metric *metric;
+	char path[PATH_MAX];
 
-		if (*next)
-			*next++ = '\0';
-		if (report->nr_metrics == TRACE_MAX_METRICS)
-			return fail_usage("more than %d metrics; name fewer",
-					  TRACE_MAX_METRICS);
-		metric = perfctr_metric_new(list);
-		if (!metric)
-			return fail_usage("%s", perfctr_error_message());
-		perfctr_metric_free(metric);
-		report->metrics[report->nr_metrics++] = list;
-		list = next + strspn(next, ", \t\r\n");
+	snprintf(path, sizeof(path), "%s/" TRACE_METRICS_FILE, input);
+	if (!access(path, F_OK)) {
+		if (!perfctr_definitions_load(path))
+			asked = asked ?: TRACE_METRICS_GROUP;
+		else if (errno != ENODATA)
+			return fail_library();
 	}
+	if (asked && perfctr_plan_add_metrics(plan, asked))
+		return fail_usage("%s", perfctr_error_message());
+	return 0;
+}
+
+static int bind_metrics(struct trace_report *report, struct perfctr_plan *plan,
+			const struct trace *trace)
+{
+	const struct perfctr_plan_info *info = perfctr_plan_info(plan);
+
+	if (perfctr_plan_finish_stored(plan, trace->events, trace->nr_events))
+		return fail_library();
+	if (info->nr_metrics > TRACE_MAX_METRICS)
+		return fail_usage("more than %d metrics; name fewer with -M",
+				  TRACE_MAX_METRICS);
+	report->metrics = info->metrics;
+	report->nr_metrics = info->nr_metrics;
 	return 0;
 }
 
@@ -33,12 +45,12 @@ int report_trace(const char *input, const struct options *options,
 {
 	struct trace_report report = { .format = options->format,
 				       .sizes = options->sizes };
-	char *metrics = strdupa(options->metrics ?: "");
-	int result = add_metrics(&report, metrics);
-	struct trace *trace;
+	struct perfctr_plan *plan = allocated(perfctr_plan_new());
+	int result = choose_metrics(plan, input, options->metrics);
+	struct trace *trace = NULL;
 
 	if (result)
-		return result;
+		goto out;
 	trace = trace_input_open(
 		input,
 		(struct trace_options){ .per_thread = options->threads });
@@ -48,12 +60,16 @@ int report_trace(const char *input, const struct options *options,
 		result = fail(
 			"%s has no allocations; record it with perfctr trace --memory, which cannot reach a static program",
 			input);
+	} else if ((result = bind_metrics(&report, plan, trace))) {
+		goto out;
 	} else if (trace_write_report(trace, &report, listing->stream)) {
 		result = fail_library();
 	} else {
 		listing->has_written = true;
 		result = trace_input_status(trace);
 	}
+out:
 	trace_close(trace);
+	perfctr_plan_free(plan);
 	return result;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,13 +20,13 @@ static int open_next(void *data)
 	struct perfctr_set_options how = {
 		.size = sizeof(how),
 		.pid = request->target.nr_ids ?
-			       request->target.ids[counters->nr_sets] :
+			       request->target.ids[counters->nr_targets] :
 			       0,
 		.flags = request->options->exact ? 0 : PERFCTR_SET_MULTIPLEX,
 		.kernel_reads = 1,
 		.cpus = request->target.cpus,
 	};
-	struct perfctr_set *set;
+	int error;
 
 	if (request->target.kind == TARGET_CPUS)
 		how.target = PERFCTR_TARGET_CPUS;
@@ -40,12 +41,17 @@ static int open_next(void *data)
 		how.target = PERFCTR_TARGET_PROCESS;
 	if (request->target.kind == TARGET_COMMAND)
 		how.flags |= PERFCTR_SET_START_ON_EXEC;
-	set = perfctr_event_list_open(request->selection.events, &how);
-	if (!set)
-		return -errno;
-	counters->pidfds[counters->nr_sets] = -1;
-	counters->sets[counters->nr_sets++] = set;
-	return 0;
+	error = counting_open(&counters->targets[counters->nr_targets],
+			      &request->selection, counters->pass, &how);
+	if (!error)
+		counters->pidfds[counters->nr_targets++] = -1;
+	return error;
+}
+
+static int fail_open(const struct stat_counters *counters)
+{
+	return counting_fail_open(&counters->targets[counters->nr_targets],
+				  counters->request->options->exact);
 }
 
 /* A set outlives a process that leaves children, so ask the process itself. */
@@ -59,7 +65,7 @@ static int watch_end(struct stat_counters *counters, unsigned int index)
 		fd = syscall(SYS_pidfd_open, request->target.ids[index], 0);
 	counters->pidfds[index] = fd;
 	if (fd < 0)
-		fd = perfctr_set_fd(counters->sets[index]);
+		fd = perfctr_set_fd(counters->targets[index].sets[0]);
 	if (counters->ends < 0)
 		counters->ends = epoll_create1(EPOLL_CLOEXEC);
 	if (counters->ends < 0 ||
@@ -76,11 +82,10 @@ int stat_counters_open(struct stat_counters *counters)
 	unsigned int i;
 
 	if (!request->target.nr_ids && open_next(counters))
-		return events_fail_open(request->selection.events, true);
+		return fail_open(counters);
 	for (i = 0; i < request->target.nr_ids; i++) {
 		if (attach_call(request->target.ids[i], open_next, counters))
-			return events_fail_open(request->selection.events,
-						true);
+			return fail_open(counters);
 		if (!request->target.command && watch_end(counters, i))
 			return -ECANCELED;
 	}
@@ -98,10 +103,10 @@ bool stat_counters_all_ended(struct stat_counters *counters)
 
 void stat_counters_close(struct stat_counters *counters)
 {
-	while (counters->nr_sets) {
-		perfctr_set_close(counters->sets[--counters->nr_sets]);
-		if (counters->pidfds[counters->nr_sets] >= 0)
-			close(counters->pidfds[counters->nr_sets]);
+	while (counters->nr_targets) {
+		counting_close(&counters->targets[--counters->nr_targets]);
+		if (counters->pidfds[counters->nr_targets] >= 0)
+			close(counters->pidfds[counters->nr_targets]);
 	}
 	if (counters->ends >= 0)
 		close(counters->ends);
@@ -118,8 +123,9 @@ static void read_thread_name(struct stat_row *row)
 		strcpy(row->name, name);
 }
 
-static void insert_rows(struct stat_results *results, unsigned int position,
-			unsigned int count)
+static void insert_rows(struct stat_results *results,
+			const struct selection *selection,
+			unsigned int position, unsigned int count)
 {
 	struct stat_row *rows;
 
@@ -129,55 +135,115 @@ static void insert_rows(struct stat_results *results, unsigned int position,
 				      sizeof(*rows)));
 	memmove(rows + position + count, rows + position,
 		(results->nr_rows - position) * sizeof(*rows));
-	memset(rows + position, 0, count * sizeof(*rows));
 	results->rows = rows;
 	results->nr_rows += count;
+	while (count--)
+		rows[position++] = (struct stat_row){
+			.counts = selection_new_counts(selection),
+			.before = selection_new_counts(selection),
+			.gathered = selection->info->nr_passes > 1 ?
+					    selection_new_counts(selection) :
+					    NULL,
+			.stats = item_stats_new(selection),
+		};
 }
 
-static int read_state(const struct perfctr_set *set, unsigned int target,
-		      struct perfctr_set_state *state)
+void stat_results_free(struct stat_results *results)
 {
-	int error = perfctr_set_state(set, target, state);
+	for (unsigned int i = 0; i < results->nr_rows; i++) {
+		free(results->rows[i].counts);
+		free(results->rows[i].before);
+		free(results->rows[i].gathered);
+		free(results->rows[i].stats);
+	}
+	free(results->rows);
+}
 
+static int read_row(const struct counting *counting, unsigned int row,
+		    struct perfctr_count *counts, struct counting_row *about)
+{
+	int error;
+
+	perfctr_plan_clear(counting->selection->plan, counts);
+	error = counting_read(counting, row, counts, about);
 	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
+}
+
+/* An offline CPU has no socket in sysfs, so each keeps the one that it last had. */
+static struct stat_row *row_of_socket(struct stat_results *results,
+				      const struct selection *selection,
+				      unsigned int cpu)
+{
+	static unsigned short sockets[PERFCTR_CPU_WORDS * 32];
+	unsigned int row = 1;
+	char path[96];
+
+	snprintf(path, sizeof(path),
+		 "/sys/devices/system/cpu/cpu%u/topology/physical_package_id",
+		 cpu);
+	sockets[cpu] = MAX(sysfile_number(path, sockets[cpu]), 0);
+	while (row < results->nr_rows && results->rows[row].id < sockets[cpu])
+		row++;
+	if (row == results->nr_rows || results->rows[row].id != sockets[cpu])
+		insert_rows(results, selection, row, 1);
+	results->rows[row].id = sockets[cpu];
+	return &results->rows[row];
+}
+
+/* The total is made of the rows, so that they add up to it. */
+static int read_target(const struct stat_counters *counters, unsigned int index,
+		       struct stat_results *results, unsigned int *next_row)
+{
+	const struct selection *selection = &counters->request->selection;
+	const struct options *options = counters->request->options;
+	const struct counting *counting = &counters->targets[index];
+	unsigned int *known = &results->nr_rows_of_target[index];
+	unsigned int nr_counts = selection->info->nr_counts;
+	struct perfctr_count counts[nr_counts];
+	struct counting_row about;
+	struct stat_row *row;
+
+	if (read_row(counting, 0, counts, &about))
+		return -ECANCELED;
+	if (!options->per_cpu && !options->per_thread && !options->per_socket) {
+		counts_add(results->rows->counts, counts, nr_counts);
+		return 0;
+	}
+	/* A process gains a row with each thread, even as we read. */
+	if (about.nr_rows > *known) {
+		if (!options->per_socket)
+			insert_rows(results, selection, *next_row + *known,
+				    about.nr_rows - *known);
+		*known = about.nr_rows;
+	}
+	for (unsigned int i = 1; i <= *known; i++) {
+		if (read_row(counting, i, counts, &about))
+			return -ECANCELED;
+		if (options->per_socket) {
+			row = row_of_socket(results, selection, about.id);
+		} else {
+			row = &results->rows[(*next_row)++];
+			row->id = about.id ?: row->id;
+		}
+		if (options->per_thread)
+			read_thread_name(row);
+		counts_add(row->counts, counts, nr_counts);
+		counts_add(results->rows->counts, counts, nr_counts);
+	}
+	return 0;
 }
 
 int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results)
 {
-	const struct stat_request *request = counters->request;
-	unsigned int i, target, next_row = 1, *known;
-	struct perfctr_set_state state;
+	const struct selection *selection = &counters->request->selection;
+	unsigned int i, next_row = 1;
 
-	insert_rows(results, 0, !results->nr_rows);
-	memset(results->rows->counts, 0, sizeof(results->rows->counts));
-	for (i = 0; i < counters->nr_sets; i++) {
-		if (read_state(counters->sets[i], 0, &state))
+	insert_rows(results, selection, 0, !results->nr_rows);
+	for (i = 0; i < results->nr_rows; i++)
+		perfctr_plan_clear(selection->plan, results->rows[i].counts);
+	for (i = 0; i < counters->nr_targets; i++)
+		if (read_target(counters, i, results, &next_row))
 			return -ECANCELED;
-		if (!request->options->per_cpu &&
-		    !request->options->per_thread) {
-			counts_add(results->rows->counts, &state);
-			continue;
-		}
-		/* A process gains a row with each thread, even as we read. */
-		known = &results->nr_rows_of_set[i];
-		if (state.nr_targets > *known) {
-			insert_rows(results, next_row + *known,
-				    state.nr_targets - *known);
-			*known = state.nr_targets;
-		}
-		/* The total is made of the rows, so that they add up to it. */
-		for (target = 1; target <= *known; target++) {
-			struct stat_row *row = &results->rows[next_row++];
-
-			if (read_state(counters->sets[i], target, &state))
-				return -ECANCELED;
-			row->id = state.target_id ?: row->id;
-			memcpy(row->counts, state.counts, sizeof(row->counts));
-			if (request->options->per_thread)
-				read_thread_name(row);
-			counts_add(results->rows->counts, &state);
-		}
-	}
 	return 0;
 }

@@ -5,6 +5,15 @@
 #include "cli/message.h"
 #include "stat.h"
 
+static const char *rows_option(const struct options *options)
+{
+	if (options->per_cpu)
+		return "--per-cpu";
+	if (options->per_socket)
+		return "--per-socket";
+	return options->per_thread ? "--per-thread" : NULL;
+}
+
 static int check_options(const struct stat_request *request)
 {
 	const struct options *options = request->options;
@@ -16,8 +25,11 @@ static int check_options(const struct stat_request *request)
 	if (options->per_thread && target->kind == TARGET_CPUS)
 		return fail_usage(
 			"--per-thread needs a command, -p or -t; for CPUs use --per-cpu");
-	if (options->per_cpu && target->kind != TARGET_CPUS)
-		return fail_usage("--per-cpu needs -a or -C");
+	if ((options->per_cpu || options->per_socket) &&
+	    target->kind != TARGET_CPUS)
+		return fail_usage("%s needs -a or -C", rows_option(options));
+	if (options->per_cpu && options->per_socket)
+		return fail_usage("choose one of --per-cpu and --per-socket");
 	if (options->repeat > 1 && !target->command)
 		return fail_usage("-r needs a command to repeat");
 	if (options->repeat > 1 &&
@@ -26,12 +38,51 @@ static int check_options(const struct stat_request *request)
 				  options->interval_ms ? "-I" : "--per-thread");
 	if (options->interval_count && !options->interval_ms)
 		return fail_usage("--interval-count needs -I");
-	if (request->selection.nr_times &&
-	    (options->per_cpu || options->per_thread))
+	if (request->selection.nr_times && rows_option(options))
 		return fail_usage(
 			"duration_time, user_time and system_time are of the whole run; leave them out, or %s",
-			options->per_cpu ? "--per-cpu" : "--per-thread");
+			rows_option(options));
 	return 0;
+}
+
+static unsigned int plan_flags(const struct stat_request *request)
+{
+	const struct options *options = request->options;
+	const struct target *target = &request->target;
+	unsigned int flags = 0;
+
+	if (options->exact)
+		flags = selection_exact_flags(&request->selection);
+	if (!target->command || target->nr_ids || options->interval_ms ||
+	    options->per_thread)
+		flags &= ~PERFCTR_PLAN_PASSES;
+	if (target->kind == TARGET_CPUS)
+		flags |= PERFCTR_PLAN_CPUS;
+	if (target->kind == TARGET_CPUS && !target->cpus && !options->per_cpu)
+		flags |= PERFCTR_PLAN_SYSTEM_WIDE;
+	return flags;
+}
+
+static int stop(const char *name, void *data)
+{
+	(void)name, (void)data;
+	return 1;
+}
+
+/* Down to the level that is asked for, or as far as this CPU goes. */
+static int add_topdown(struct selection *selection,
+		       const struct options *options)
+{
+	unsigned int nr_levels = options->td_level ?: !!options->topdown;
+	char group[32];
+	int error = 0;
+
+	for (unsigned int level = 1; !error && level <= nr_levels; level++) {
+		sprintf(group, "TopdownL%u", level);
+		if (level == 1 || perfctr_metric_for_each(group, stop, NULL))
+			error = selection_parse(selection, NULL, group);
+	}
+	return error;
 }
 
 static int choose_events(struct selection *selection, unsigned int detail)
@@ -55,9 +106,7 @@ static int choose_events(struct selection *selection, unsigned int detail)
 	detail = MIN(detail, sizeof(detailed) / sizeof(*detailed));
 	for (unsigned int i = 0; !error && i < detail; i++)
 		error = selection_add_available(selection, detailed[i]);
-	if (error)
-		return error;
-	return selection_complete(selection);
+	return error;
 }
 
 int stat_request_parse(struct stat_request *request,
@@ -73,11 +122,17 @@ int stat_request_parse(struct stat_request *request,
 				options->metrics);
 	if (error)
 		return error;
+	error = add_topdown(&request->selection, options);
+	if (error)
+		return error;
 	error = target_choose(&request->target, options);
 	if (error)
 		return error;
 	error = check_options(request);
 	if (error)
 		return error;
-	return choose_events(&request->selection, options->detailed);
+	error = choose_events(&request->selection, options->detailed);
+	if (error)
+		return error;
+	return selection_complete(&request->selection, plan_flags(request));
 }

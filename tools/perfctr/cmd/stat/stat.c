@@ -15,16 +15,10 @@
 #define LEAST_POLL_NS (20 * NS_PER_MS)
 #define NEVER UINT64_MAX
 
-/* What a run's totals were at some moment. */
-struct snapshot {
-	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
-	struct run_usage used;
-};
-
 struct run {
 	struct launch launch;
 	bool is_delayed; /* -D has not passed yet */
-	struct snapshot skipped; /* when it had */
+	struct run_usage skipped; /* when it had */
 	struct rusage usage_before; /* this interval */
 	uint64_t started_ns;
 	uint64_t read_ns;
@@ -36,6 +30,10 @@ struct session {
 	struct stat_counters counters;
 	struct stat_results results;
 	struct run run;
+	/* The totals at the end of -D. */
+	struct perfctr_count *skipped;
+	/* Of the passes that this run has had. */
+	double seconds;
 };
 
 /* Reads the totals into the rows. */
@@ -57,14 +55,13 @@ static int read_totals(struct session *session, struct run_usage *used)
 /* Turns the totals into what was added since the last call. */
 static void advance(struct session *session, struct run_usage *used)
 {
-	unsigned int nr_events =
-		selection_nr_events(&session->request.selection);
+	unsigned int nr_counts = session->request.selection.info->nr_counts;
 	struct stat_results *results = &session->results;
 	struct stat_row *row = results->rows;
 	struct rusage total = used->usage;
 
 	for (; row < results->rows + results->nr_rows; row++)
-		counts_advance(row->counts, row->before, nr_events);
+		counts_advance(row->counts, row->before, nr_counts);
 	usage_subtract(&used->usage, &session->run.usage_before);
 	session->run.usage_before = total;
 }
@@ -80,9 +77,9 @@ static int end_delay(struct session *session)
 		return error;
 	run->is_delayed = false;
 	run->started_ns = run->read_ns = now_ns();
-	run->skipped.used = used;
-	memcpy(run->skipped.counts, session->results.rows->counts,
-	       sizeof(run->skipped.counts));
+	run->skipped = used;
+	counts_add(session->skipped, session->results.rows->counts,
+		   session->request.selection.info->nr_counts);
 	advance(session, &used);
 	return 0;
 }
@@ -90,18 +87,46 @@ static int end_delay(struct session *session)
 static void account_for_run(struct session *session, struct run_usage *used)
 {
 	const struct selection *selection = &session->request.selection;
-	struct snapshot *skipped = &session->run.skipped;
-	struct snapshot run = { .used = *used };
+	unsigned int nr_counts = selection->info->nr_counts;
+	struct perfctr_count counts[nr_counts];
+	struct run_usage run = *used;
 
-	run.used.paused_ns = run_usage_followed_ns(&skipped->used, selection,
-						   skipped->counts);
-	memcpy(run.counts, session->results.rows->counts, sizeof(run.counts));
-	counts_advance(run.counts, skipped->counts,
-		       selection_nr_events(selection));
-	usage_subtract(&run.used.usage, &skipped->used.usage);
-	account_add(&session->results.whole, selection, run.counts, &run.used);
+	run.paused_ns = run_usage_followed_ns(&session->run.skipped, selection,
+					      session->skipped);
+	memcpy(counts, session->results.rows->counts, sizeof(counts));
+	counts_advance(counts, session->skipped, nr_counts);
+	usage_subtract(&run.usage, &session->run.skipped.usage);
+	account_add(&session->results.whole, selection, counts, &run);
 	if (!session->request.options->interval_ms)
-		used->paused_ns = run.used.paused_ns;
+		used->paused_ns = run.paused_ns;
+}
+
+/* A run's metrics are worked out at its last pass, over the passes' mean time. */
+static void add_to_stats(struct session *session, double seconds,
+			 const struct run_usage *used)
+{
+	const struct selection *selection = &session->request.selection;
+	unsigned int nr_passes = selection->info->nr_passes;
+	struct stat_results *results = &session->results;
+	unsigned int pass = session->counters.pass;
+	bool is_last = pass + 1 == nr_passes;
+
+	session->seconds = (pass ? session->seconds : 0) + seconds / nr_passes;
+	for (unsigned int i = 0; i < results->nr_rows; i++) {
+		struct stat_row *row = &results->rows[i];
+
+		if (row->gathered)
+			counts_copy_pass(selection, pass, row->gathered,
+					 row->counts);
+		if (is_last)
+			item_stats_add(row->stats, selection,
+				       row->gathered ?: row->counts,
+				       session->seconds, used);
+	}
+	if (!is_last)
+		return;
+	account_add(&results->account, selection, results->rows->counts, used);
+	stats_add(&results->elapsed, session->seconds, 0);
 }
 
 /* Adds what has been counted since the last call to the statistics. */
@@ -111,7 +136,6 @@ static int take_counts(struct session *session, uint64_t now, bool has_ended)
 	struct stat_results *results = &session->results;
 	double seconds = (now - session->run.read_ns) / 1e9;
 	struct run_usage used;
-	struct stat_row *row;
 	int error = read_totals(session, &used);
 
 	if (error)
@@ -122,16 +146,12 @@ static int take_counts(struct session *session, uint64_t now, bool has_ended)
 	advance(session, &used);
 	if (session->request.options->interval_ms) {
 		for (unsigned int i = 0; i < results->nr_rows; i++)
-			results->rows[i].stats = (struct item_stats){};
+			item_stats_clear(results->rows[i].stats, selection);
 		results->elapsed = (struct stats){};
 		results->account = (struct account){};
 		results->time = (now - session->run.started_ns) / 1e9;
 	}
-	for (row = results->rows; row < results->rows + results->nr_rows; row++)
-		item_stats_add(&row->stats, selection, row->counts, seconds,
-			       &used);
-	account_add(&results->account, selection, results->rows->counts, &used);
-	stats_add(&results->elapsed, seconds, 0);
+	add_to_stats(session, seconds, &used);
 	return 0;
 }
 
@@ -244,6 +264,7 @@ static int open_in_command(void *counters)
 
 static int start_run(struct session *session)
 {
+	const struct perfctr_plan *plan = session->request.selection.plan;
 	struct target *target = &session->request.target;
 	struct stat_results *results = &session->results;
 	struct run *run = &session->run;
@@ -252,8 +273,8 @@ static int start_run(struct session *session)
 	*run = (struct run){ .launch.argv = target->command,
 			     .is_delayed = session->request.options->delay_ms };
 	for (unsigned int i = 0; i < results->nr_rows; i++)
-		memset(results->rows[i].before, 0,
-		       sizeof(results->rows->before));
+		perfctr_plan_clear(plan, results->rows[i].before);
+	perfctr_plan_clear(plan, session->skipped);
 	if (target->kind == TARGET_COMMAND) {
 		run->launch.prepare = open_in_command;
 		run->launch.data = &session->counters;
@@ -294,6 +315,13 @@ static int count_run(struct session *session)
 			   true);
 }
 
+/* How often the command is started. */
+static unsigned int nr_starts(const struct stat_request *request)
+{
+	return (request->options->repeat ?: 1) *
+	       request->selection.info->nr_passes;
+}
+
 static int run_once(struct session *session)
 {
 	struct stat_results *results = &session->results;
@@ -306,19 +334,21 @@ static int run_once(struct session *session)
 		results->exit_status = launch->status;
 		results->signal = launch->signal;
 	}
-	if (error || session->request.options->repeat < 2)
+	if (error || nr_starts(&session->request) < 2)
 		return error;
 	return input_rewind();
 }
 
 static int run_all(struct session *session)
 {
-	unsigned int done = 0, runs = session->request.options->repeat;
+	unsigned int done = 0, runs = nr_starts(&session->request);
 	struct stat_results *results = &session->results;
 	int error;
 
 	progress_start("Running", runs > 1 ? runs : 0);
 	do {
+		session->counters.pass =
+			done % session->request.selection.info->nr_passes;
 		error = run_once(session);
 		progress_update(++done);
 	} while (!error && done < runs && !launch_interrupted());
@@ -327,8 +357,8 @@ static int run_all(struct session *session)
 	if (launch_interrupted() && runs > 1 && !results->exit_status)
 		results->exit_status = 128 + launch_interrupted();
 	/* Runs that lacked their input are no result. */
-	if (results->whole.followed.runs && error != -EINVAL &&
-	    stat_print(&session->request, results))
+	if (results->whole.followed.runs && results->elapsed.runs &&
+	    error != -EINVAL && stat_print(&session->request, results))
 		return -EIO;
 	return error ?: results->exit_status;
 }
@@ -342,7 +372,10 @@ static int run_stat(const struct options *options)
 
 	if (result)
 		goto out;
-	if (options->repeat > 1) {
+	session.skipped = selection_new_counts(&request->selection);
+	session.counters.targets = allocated(
+		calloc(request->target.nr_ids + 1, sizeof(struct counting)));
+	if (nr_starts(request) > 1) {
 		result = input_keep(options->operands);
 		if (result)
 			goto out;
@@ -354,7 +387,9 @@ static int run_stat(const struct options *options)
 	if (listing_close(&request->listing) && !result)
 		result = -EIO;
 out:
-	free(session.results.rows);
+	stat_results_free(&session.results);
+	free(session.counters.targets);
+	free(session.skipped);
 	target_free(&request->target);
 	selection_free(&request->selection);
 	return result;

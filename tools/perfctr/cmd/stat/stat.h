@@ -4,6 +4,7 @@
 
 #include "cli/listing.h"
 #include "count/account.h"
+#include "count/counting.h"
 #include "run/target.h"
 
 #define THREAD_NAME_SIZE 16
@@ -16,20 +17,21 @@ struct stat_request {
 	struct listing listing;
 };
 
-/* The total, or one thread or CPU. */
+/* The total, or one thread, CPU or socket. */
 struct stat_row {
 	unsigned int id;
 	char name[THREAD_NAME_SIZE];
-	struct perfctr_count counts[PERFCTR_SET_MAX_EVENTS];
-	struct perfctr_count before[PERFCTR_SET_MAX_EVENTS];
-	struct item_stats stats;
+	struct perfctr_count *counts, *before;
+	/* With several passes, the counts of those that this run has had. */
+	struct perfctr_count *gathered;
+	struct stats *stats;
 };
 
 /* The first row is the total. */
 struct stat_results {
 	struct stat_row *rows;
 	unsigned int nr_rows;
-	unsigned int nr_rows_of_set[MAX_IDS];
+	unsigned int nr_rows_of_target[MAX_IDS];
 	struct stats elapsed;
 	struct account account; /* of the same runs or interval */
 	struct account whole; /* of the runs that have ended */
@@ -41,9 +43,10 @@ struct stat_results {
 /* The open sets. @ends is readable when a process or thread has ended. */
 struct stat_counters {
 	const struct stat_request *request;
-	struct perfctr_set *sets[MAX_IDS];
+	unsigned int pass;
+	struct counting *targets; /* one for each id, or just one */
 	int pidfds[MAX_IDS];
-	unsigned int nr_sets;
+	unsigned int nr_targets;
 	unsigned int nr_alive;
 	int ends;
 };
@@ -58,6 +61,18 @@ bool stat_counters_all_ended(struct stat_counters *counters);
 /* Fills the counts of each row, and makes those that are new. */
 int stat_counters_read(const struct stat_counters *counters,
 		       struct stat_results *results);
+
+void stat_results_free(struct stat_results *results);
+
+/* What goes beside a share of top-down: a bar, and a mark past its threshold. */
+struct topdown_bar {
+	char text[40];
+};
+struct topdown_bar topdown_draw(const struct stats *stats);
+/* Names the bottleneck of each tree, and the command that finds where it is. */
+void topdown_conclude(struct result_row *row,
+		      const struct stat_request *request,
+		      const struct stats *items);
 
 int stat_print(struct stat_request *request,
 	       const struct stat_results *results);

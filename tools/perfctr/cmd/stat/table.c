@@ -6,8 +6,9 @@
 
 #include "stat.h"
 
-#define CSV_COLUMNS \
-	"name,value,unit,status,time_enabled,time_running,raw,stddev,runs,kind,cpu,thread,time,version," COVERAGE_COLUMNS
+#define CSV_COLUMNS                                                                                                       \
+	"name,value,unit,status,time_enabled,time_running,raw,stddev,runs,kind,cpu,thread,time,version," COVERAGE_COLUMNS \
+	",socket,above_threshold"
 
 #define TIME_WIDTH 10
 #define VALUE_WIDTH 18
@@ -62,12 +63,12 @@ static struct result_table *add_table(const struct report *report,
 	const struct result_column columns[] = {
 		{ "when", NULL, RESULT_RIGHT, TIME_WIDTH, 0 },
 		{ "place", NULL, RESULT_LEFT,
-		  request->options->per_cpu ? CPU_WIDTH : THREAD_WIDTH,
+		  request->options->per_thread ? THREAD_WIDTH : CPU_WIDTH,
 		  !!request->options->interval_ms },
 		{ "shown", NULL, RESULT_RIGHT, VALUE_WIDTH,
 		  has_places || request->options->interval_ms },
 		{ "shown unit", NULL, RESULT_LEFT, UNIT_WIDTH, 1 },
-		{ "name", NULL, RESULT_LEFT,
+		{ "name", NULL, RESULT_TREE,
 		  selection_width(&request->selection), 1 },
 		{ "remarks", NULL, RESULT_LEFT, 0, 0 },
 		{}
@@ -82,7 +83,7 @@ static struct result_table *add_table(const struct report *report,
 
 /* The value, the error of the mean and any status, as text shows them. */
 static void add_labels(struct result_row *row, const struct stats *stats,
-		       struct number_text value, const char *unit)
+		       struct number_text value, const char *unit, bool has_bar)
 {
 	const char *status = perfctr_metric_status_name(stats->status);
 	char error[32] = "", share[48] = "";
@@ -101,7 +102,11 @@ static void add_labels(struct result_row *row, const struct stats *stats,
 	    stats->time_enabled > 0)
 		snprintf(share, sizeof(share), ", counted %.1Lf%% of the time",
 			 100 * stats->time_running / stats->time_enabled);
-	result_label(row, "remarks", "%s%s%s", error,
+	result_label(row, "remarks", "%s%s%s%s%s",
+		     has_bar		   ? topdown_draw(stats).text :
+		     stats_is_above(stats) ? "high" :
+					     "",
+		     has_bar || stats_is_above(stats) ? "  " : "", error,
 		     stats->status ? status : "", share);
 }
 
@@ -110,7 +115,7 @@ static void add_item(struct report *report, struct result_table *table,
 {
 	const struct selection *selection = &report->request->selection;
 	const struct account *account = &report->results->account;
-	const struct stats *counted = &place->stats.items[item];
+	const struct stats *counted = &place->stats[item];
 	/* The kernel's share of the time is known for the total alone. */
 	struct stats stats = account_rate(
 		place == report->results->rows ? account : NULL, counted);
@@ -119,6 +124,11 @@ static void add_item(struct report *report, struct result_table *table,
 	bool is_event = item < selection_first_metric(selection);
 	const char *unit = selection_unit(selection, item);
 	enum result_format format = report->request->listing.format;
+	const struct tree_node *node =
+		is_event ?
+			NULL :
+			&selection->metrics[item -
+					    selection_first_metric(selection)];
 	struct result_row *row;
 
 	if (isnan(stats.mean) && !isnan(counted->mean)) {
@@ -126,7 +136,7 @@ static void add_item(struct report *report, struct result_table *table,
 			return;
 		report->lacks_rate = true;
 	}
-	report->status |= counted->status;
+	report->status |= status_to_explain(counted->status);
 	row = result_row(table);
 	result_string(row, "name", selection_name(selection, item));
 	result_number(row, "value", stats.mean);
@@ -138,6 +148,10 @@ static void add_item(struct report *report, struct result_table *table,
 		result_number(row, "raw", stats.raw);
 	}
 	result_number(row, "stddev", stats_stddev(&stats));
+	if (node && node->parent >= 0)
+		result_set_parent(row, node->parent, node->depth);
+	if (stats.nr_above || stats.nr_below)
+		result_flag(row, "above_threshold", stats_is_above(&stats));
 	result_label(row, "kind", is_event ? "event" : "metric");
 	if (format == RESULT_CSV)
 		result_coverage(row, &coverage);
@@ -147,7 +161,8 @@ static void add_item(struct report *report, struct result_table *table,
 	add_labels(row, &stats,
 		   selection_show(selection, item, stats.mean,
 				  stats_decimals(&stats)),
-		   selection_shown_unit(selection, item));
+		   selection_shown_unit(selection, item),
+		   node && node->is_topdown);
 }
 
 static void add_items(struct report *report, struct result_row *row,
@@ -180,18 +195,22 @@ static void add_items(struct report *report, struct result_row *row,
 static void add_places(struct report *report, struct result_row *top)
 {
 	const struct stat_results *results = report->results;
-	bool per_cpu = report->request->options->per_cpu;
+	const struct options *options = report->request->options;
+	const char *kind = options->per_thread ? "thread" :
+			   options->per_cpu    ? "cpu" :
+						 "socket";
 	struct result_table *places =
-		result_table(top, per_cpu ? "cpus" : "threads");
+		result_table(top, result_keep(report->result, "%ss", kind));
 
 	result_label(top, "place", "total");
 	for (unsigned int i = 1; i < results->nr_rows; i++) {
 		const struct stat_row *place = &results->rows[i];
 		struct result_row *row = result_row(places);
 
-		result_number(row, per_cpu ? "cpu" : "thread", place->id);
-		if (per_cpu) {
-			result_label(row, "place", "CPU%u", place->id);
+		result_number(row, kind, place->id);
+		if (!options->per_thread) {
+			result_label(row, "place", "%s%u",
+				     options->per_cpu ? "CPU" : "S", place->id);
 		} else {
 			result_string(row, "name", place->name);
 			/* The threads that got no row share one, whose id is 0. */
@@ -210,8 +229,8 @@ static void add_time(struct result_table *table, const char *name,
 	struct result_row *row = result_row(table);
 
 	result_label(row, "name", "%s", name);
-	add_labels(row, stats, number_grouped(stats->mean / per_second, 6),
-		   "s");
+	add_labels(row, stats, number_grouped(stats->mean / per_second, 6), "s",
+		   false);
 }
 
 static void add_times(const struct report *report, struct result_row *top)
@@ -254,6 +273,9 @@ static void add_notes(const struct report *report, struct result_row *top)
 	if (report->lacks_rate)
 		result_line(top, RATE_NOTE);
 	explain_statuses(top, selection, report->status);
+	if (!report->request->options->interval_ms)
+		topdown_conclude(top, report->request,
+				 report->results->rows->stats);
 }
 
 int stat_print(struct stat_request *request, const struct stat_results *results)

@@ -70,14 +70,15 @@ static const char *format_value(const struct top_view *view, unsigned int item,
 static void draw_cell(const struct top_view *view, const struct top_row *row,
 		      unsigned int column)
 {
-	unsigned int item = item_at(view, column), status = row->statuses[item];
+	unsigned int item = item_at(view, column),
+		     status = row->stats[item].status;
 	char text[33];
 
-	if (isnan(row->values[item])) {
+	if (isnan(row->stats[item].mean)) {
 		strcpy(text, status & PERFCTR_STATUS_LOST ? "lost" : "- ");
 	} else {
 		text[0] = status ? '~' : ' ';
-		format_value(view, item, row->values[item], text + 1);
+		format_value(view, item, row->stats[item].mean, text + 1);
 	}
 	printw("%*s", column_width(view, column), text);
 }
@@ -106,7 +107,7 @@ static void draw_row(const struct top_view *view, const struct layout *layout,
 			addstr("offline");
 			return;
 		}
-		draw_bar(row->values[view->item] / view->peaks[view->item],
+		draw_bar(row->stats[view->item].mean / view->peaks[view->item],
 			 layout->bar_width);
 	}
 	for (column = 0; column < layout->nr_columns; column++)
@@ -123,7 +124,7 @@ static void draw_titles(const struct top_view *view,
 
 	if (!strcmp(unit, "ns"))
 		unit = "as a share of the time";
-	else if (view->item < selection_nr_events(selection))
+	else if (view->item < selection_first_metric(selection))
 		unit = "per second";
 	snprintf(text, sizeof(text), "perfctr top: %s%s%s, every %g s%s",
 		 selection_name(selection, view->item), *unit ? " " : "", unit,

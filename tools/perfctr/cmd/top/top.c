@@ -12,6 +12,7 @@
 
 #include "cli/subcommand.h"
 #include "count/account.h"
+#include "count/counting.h"
 #include "run/launch.h"
 
 #define NS_PER_MS 1000000ULL
@@ -20,7 +21,7 @@
 
 struct session {
 	struct top_view view;
-	struct perfctr_set *set;
+	struct counting counting;
 	const char *cpus;
 	uint64_t read_ns;
 };
@@ -42,29 +43,28 @@ static int choose_events(struct selection *selection,
 	error = selection_default(selection, usual);
 	if (error)
 		return error;
-	return selection_complete(selection);
+	return selection_complete(selection, PERFCTR_PLAN_CPUS);
 }
 
 static void update_row(struct top_view *view, struct top_row *row,
 		       struct perfctr_count *counts, double seconds)
 {
-	unsigned int i, nr_events = selection_nr_events(&view->selection);
-	struct item_stats all = {};
+	const struct selection *selection = &view->selection;
 
-	counts_advance(counts, row->before, nr_events);
-	item_stats_add(&all, &view->selection, counts, seconds, NULL);
+	counts_advance(counts, row->before, selection->info->nr_counts);
+	item_stats_clear(row->stats, selection);
+	item_stats_add(row->stats, selection, counts, seconds, NULL);
 	row->online = false;
-	for (i = 0; i < selection_size(&view->selection); i++) {
-		struct stats stats = account_rate(NULL, &all.items[i]);
+	for (unsigned int i = 0; i < selection_size(selection); i++) {
+		struct stats *stats = &row->stats[i];
 
-		row->values[i] = stats.mean;
-		row->statuses[i] = stats.status;
-		if (i < nr_events) {
-			row->values[i] /= seconds;
+		*stats = account_rate(NULL, stats);
+		if (i < selection_first_metric(selection))
+			stats->mean /= seconds;
+		if (i < selection_nr_events(selection))
 			row->online |= !!counts[i].time_enabled;
-		}
 		if (row != view->rows)
-			view->peaks[i] = fmax(view->peaks[i], row->values[i]);
+			view->peaks[i] = fmax(view->peaks[i], stats->mean);
 	}
 }
 
@@ -72,20 +72,24 @@ static void update_row(struct top_view *view, struct top_row *row,
 static int update(struct session *session)
 {
 	struct top_view *view = &session->view;
-	struct perfctr_count total[PERFCTR_SET_MAX_EVENTS] = {};
-	struct perfctr_set_state state;
+	unsigned int nr_counts = view->selection.info->nr_counts;
+	struct perfctr_count total[nr_counts], counts[nr_counts];
+	struct counting_row about;
 	uint64_t now = now_ns();
 	double seconds = (now - session->read_ns) / 1e9;
 	unsigned int target;
 	int error;
 
+	perfctr_plan_clear(view->selection.plan, total);
 	for (target = 1; target < view->nr_rows; target++) {
-		error = perfctr_set_state(session->set, target, &state);
+		perfctr_plan_clear(view->selection.plan, counts);
+		error = counting_read(&session->counting, target, counts,
+				      &about);
 		if (error)
 			return error;
-		view->rows[target].cpu = state.target_id;
-		counts_add(total, &state);
-		update_row(view, &view->rows[target], state.counts, seconds);
+		view->rows[target].cpu = about.id;
+		counts_add(total, counts, nr_counts);
+		update_row(view, &view->rows[target], counts, seconds);
 	}
 	update_row(view, view->rows, total, seconds);
 	session->read_ns = now;
@@ -99,8 +103,9 @@ static void rescale(struct top_view *view)
 	for (item = 0; item < selection_size(&view->selection); item++) {
 		view->peaks[item] = 0;
 		for (row = 1; row < view->nr_rows; row++)
-			view->peaks[item] = fmax(view->peaks[item],
-						 view->rows[row].values[item]);
+			view->peaks[item] =
+				fmax(view->peaks[item],
+				     view->rows[row].stats[item].mean);
 	}
 }
 
@@ -206,19 +211,25 @@ static int open_cpus(struct session *session)
 		.cpus = session->cpus,
 	};
 	struct top_view *view = &session->view;
-	struct perfctr_set_state state;
+	const struct selection *selection = &view->selection;
+	struct perfctr_count counts[selection->info->nr_counts];
+	struct counting_row about;
 	int error;
 
-	session->set =
-		perfctr_event_list_open(view->selection.events, &options);
-	if (!session->set)
-		return events_fail_open(view->selection.events, false);
-	error = perfctr_set_state(session->set, 0, &state);
+	if (counting_open(&session->counting, selection, 0, &options))
+		return counting_fail_open(&session->counting, false);
+	error = counting_read(&session->counting, 0, counts, &about);
 	if (error)
 		return fail("cannot read the counts: %s", strerror(-error));
-	view->nr_rows = 1 + state.nr_targets;
-	view->rows = calloc(view->nr_rows, sizeof(*view->rows));
-	return view->rows ? 0 : fail("out of memory");
+	view->nr_rows = 1 + about.nr_rows;
+	view->rows = allocated(calloc(view->nr_rows, sizeof(*view->rows)));
+	view->peaks = allocated(
+		calloc(selection_size(selection), sizeof(*view->peaks)));
+	for (unsigned int i = 0; i < view->nr_rows; i++) {
+		view->rows[i].before = selection_new_counts(selection);
+		view->rows[i].stats = item_stats_new(selection);
+	}
+	return 0;
 }
 
 static int run_top(const struct options *options)
@@ -234,8 +245,13 @@ static int run_top(const struct options *options)
 		goto out;
 	error = show(&session);
 out:
+	for (unsigned int i = 0; i < session.view.nr_rows; i++) {
+		free(session.view.rows[i].before);
+		free(session.view.rows[i].stats);
+	}
 	free(session.view.rows);
-	perfctr_set_close(session.set);
+	free(session.view.peaks);
+	counting_close(&session.counting);
 	selection_free(&session.view.selection);
 	return error;
 }

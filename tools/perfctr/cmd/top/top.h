@@ -8,10 +8,9 @@
 struct top_row {
 	unsigned int cpu;
 	bool online;
-	struct perfctr_count before[PERFCTR_SET_MAX_EVENTS];
-	/* By item: an event per second, or a metric. NaN if there is none. */
-	double values[SELECTION_MAX_ITEMS];
-	unsigned int statuses[SELECTION_MAX_ITEMS];
+	struct perfctr_count *before;
+	/* By item. The mean is an event per second, or a metric; NaN for none. */
+	struct stats *stats;
 };
 
 struct top_view {
@@ -19,7 +18,7 @@ struct top_view {
 	struct top_row *rows; /* the first is the sum */
 	unsigned int nr_rows;
 	/* By item: the highest value of any CPU, which fills a bar. */
-	double peaks[SELECTION_MAX_ITEMS];
+	double *peaks;
 	unsigned int item; /* the one with the bars */
 	int scroll; /* drawing keeps it in range */
 	unsigned int delay_ms;

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/subcommand.h"
-#include "count/selection.h"
+#include "count/counting.h"
 #include "lib/trace/clock.h"
 #include "lib/trace/settings.h"
 #include "run/environment.h"
@@ -19,6 +19,7 @@
 /**
  * struct tracer - one run of perfctr trace
  * @options: its command line
+ * @selection: of -e and -M
  * @events: or NULL for times alone
  * @totals: the same events in the whole command, for what no region sees; or NULL
  * @run: what is known of the whole command
@@ -26,6 +27,7 @@
  */
 struct tracer {
 	const struct options *options;
+	struct selection selection;
 	struct perfctr_event_list *events;
 	struct perfctr_set *totals;
 	struct trace_run run;
@@ -33,25 +35,40 @@ struct tracer {
 };
 
 /* A report works the metrics out, from the events that they need. */
-static int add_events_of_metrics(const char *events, const char *metrics)
+static int choose_events(struct selection *selection,
+			 const struct options *options)
 {
-	struct selection selection = {};
-	int error = selection_parse(&selection, events, metrics);
-	unsigned int next = selection_nr_events(&selection);
+	const char *events = options->events;
+	int error;
 
-	if (!error)
-		error = selection_complete(&selection);
-	for (; !error && next < selection_nr_events(&selection); next++)
+	if (events && setting_is(events, "none") && !options->metrics) {
+		environment_set("PERFCTR_EVENTS", "none");
+		return 0;
+	}
+	error = selection_parse(selection, events, options->metrics);
+	if (error)
+		return error;
+	if (!selection->info->nr_metrics) {
+		environment_set("PERFCTR_EVENTS", "%s", events);
+		return 0;
+	}
+	error = selection_complete(selection, PERFCTR_PLAN_NO_GROUPS);
+	if (error)
+		return error;
+	for (unsigned int i = 0; i < selection->info->nr_refusals; i++)
+		warn_user("leaving out %s", selection->info->refusals[i]);
+	for (unsigned int i = 0; i < selection_nr_events(selection); i++)
 		environment_set("PERFCTR_EVENTS", "%s%s%s",
-				next ? getenv("PERFCTR_EVENTS") : "",
-				next ? "," : "",
-				selection_name(&selection, next));
-	selection_free(&selection);
-	return error;
+				i ? getenv("PERFCTR_EVENTS") : "", i ? "," : "",
+				perfctr_event_list_spelling(selection->events,
+							    i));
+	return 0;
 }
 
-static int export_options(const struct options *options)
+static int export_options(struct tracer *tracer)
 {
+	const struct options *options = tracer->options;
+
 	if (!*options->operands)
 		return fail_usage(
 			"no command to trace; give one after the options");
@@ -64,10 +81,8 @@ static int export_options(const struct options *options)
 		environment_set("PERFCTR_STACKS", "1");
 	if (options->domains)
 		environment_set("PERFCTR_DOMAINS", "%s", options->domains);
-	if (options->events)
-		environment_set("PERFCTR_EVENTS", "%s", options->events);
-	if (options->metrics)
-		return add_events_of_metrics(options->events, options->metrics);
+	if (options->events || options->metrics)
+		return choose_events(&tracer->selection, options);
 	return 0;
 }
 
@@ -100,7 +115,7 @@ static int check_events(struct tracer *tracer)
 	tracer->events = list;
 	if (chosen &&
 	    (perfctr_error_refusal()->reason || !perfctr_get_machine(&machine)))
-		return events_fail_open(list, false);
+		return events_fail_open(list);
 	tracer->events = NULL;
 	perfctr_event_list_free(list);
 	warn_user("recording times alone: %s", perfctr_error_message());
@@ -162,13 +177,15 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 {
 	struct output *output = &tracer->output;
 	struct trace_survey survey = trace_directory_tidy(output->path);
-	const char *metrics = tracer->options->metrics;
 	int error = 0;
 
 	tracer->run.nr_expired += survey.nr_expired;
 	describe_run(tracer, launch);
 	if (survey.bytes)
 		error = trace_directory_write_run(output->path, &tracer->run);
+	if (survey.bytes && !error && tracer->selection.metrics)
+		error = trace_directory_write_metrics(output->path,
+						      &tracer->selection);
 	if (output_close(output))
 		return fail("%s", output->message);
 	trace_warn_of_losses(&survey.losses, trace_input_warn);
@@ -180,12 +197,10 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 			launch->argv[0]);
 	else if (!tracer->options->quiet)
 		tell_user("traced %" PRIu64
-			  " process%s, %.1f MB; see perfctr report -i %s%s%s%s",
+			  " process%s, %.1f MB; see perfctr report -i %s",
 			  survey.nr_processes,
 			  survey.nr_processes > 1 ? "es" : "",
-			  survey.bytes / 1e6, output->name,
-			  metrics ? " -M '" : "", metrics ?: "",
-			  metrics ? "'" : "");
+			  survey.bytes / 1e6, output->name);
 	return error;
 }
 
@@ -243,10 +258,10 @@ static int run(struct tracer *tracer, char **command, const char *name)
 static int run_trace(const struct options *options)
 {
 	struct tracer tracer = { .options = options };
-	int result = export_options(options);
+	int result = export_options(&tracer);
 
 	if (result)
-		return result;
+		goto out;
 	result = check_events(&tracer);
 	if (result)
 		goto out;
@@ -258,6 +273,7 @@ static int run_trace(const struct options *options)
 out:
 	perfctr_set_close(tracer.totals);
 	perfctr_event_list_free(tracer.events);
+	selection_free(&tracer.selection);
 	return result;
 }
 

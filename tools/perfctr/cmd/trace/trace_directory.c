@@ -6,12 +6,14 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "lib/util/quote.h"
 #include "sysfile.h"
 
 #define WALK_DESCRIPTORS 4
@@ -46,7 +48,8 @@ static int is_foreign(const char *path, const struct stat *status, int type,
 		return type != FTW_D;
 	case 1:
 		if (type == FTW_F)
-			return strcmp(name, "run") || !is_run(path);
+			return strcmp(name, TRACE_METRICS_FILE) &&
+			       (strcmp(name, "run") || !is_run(path));
 		return type != FTW_D || !is_process_directory(name);
 	default:
 		return type != FTW_F ||
@@ -180,5 +183,61 @@ int trace_directory_write_run(const char *path, const struct trace_run *run)
 	if (output_open(&output, name, &run_output, NULL))
 		return fail("%s", output.message);
 	fwrite(run, sizeof(*run), 1, output.stream);
+	return output_close(&output) ? fail("%s", output.message) : 0;
+}
+
+static void write_text(FILE *out, const char *key, const char *text)
+{
+	fprintf(out, ",\n  \"%s\": ", key);
+	quote_json(out, text);
+}
+
+static int write_metric(FILE *out, const struct perfctr_metric *metric,
+			const char *const *events)
+{
+	const struct perfctr_metric_info *info = perfctr_metric_info(metric);
+	char *formula = perfctr_metric_flatten(metric, events), *groups;
+
+	if (!formula)
+		return fail_library();
+	if (asprintf(&groups, TRACE_METRICS_GROUP ";%s",
+		     perfctr_metric_details(metric)->groups) < 0)
+		fatal("out of memory");
+	fputs("\n {\"FormatVersion\": \"1\"", out);
+	write_text(out, "MetricName", info->name);
+	write_text(out, "MetricExpr", formula);
+	write_text(out, "MetricGroup", groups);
+	write_text(out, "ScaleUnit", info->unit);
+	fputs("}", out);
+	free(groups);
+	free(formula);
+	return 0;
+}
+
+int trace_directory_write_metrics(const char *path,
+				  const struct selection *selection)
+{
+	const struct perfctr_plan_info *info = selection->info;
+	char name[PATH_MAX + sizeof(TRACE_METRICS_FILE) + 1];
+	static struct output output;
+	int error = 0;
+
+	snprintf(name, sizeof(name), "%s/" TRACE_METRICS_FILE, path);
+	if (output_open(&output, name, &run_output, NULL))
+		return fail("%s", output.message);
+	fputs("[{\"FormatVersion\": \"1\"}", output.stream);
+	for (unsigned int i = 0; !error && i < info->nr_metrics; i++) {
+		/* One that is not supported has no events. */
+		if (!perfctr_metric_event(info->metrics[i], 0, NULL))
+			continue;
+		fputc(',', output.stream);
+		error = write_metric(output.stream, info->metrics[i],
+				     perfctr_event_list_names(info->events));
+	}
+	fputs("\n]\n", output.stream);
+	if (error) {
+		output_discard(&output);
+		return error;
+	}
 	return output_close(&output) ? fail("%s", output.message) : 0;
 }

@@ -3,6 +3,7 @@
 #ifndef TOOL_TRACE_DIRECTORY_H
 #define TOOL_TRACE_DIRECTORY_H
 
+#include "count/selection.h"
 #include "lib/trace/format.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
@@ -25,5 +26,9 @@ struct trace_survey trace_directory_tidy(const char *path);
 int trace_directory_give_file(const struct ucred *peer, void *directory);
 
 int trace_directory_write_run(const char *path, const struct trace_run *run);
+
+/* The formulas, so that a report on any machine shows what was asked for. */
+int trace_directory_write_metrics(const char *path,
+				  const struct selection *selection);
 
 #endif

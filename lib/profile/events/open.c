@@ -1,34 +1,20 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Decides how resolved events go on the counters. Every list is one set. */
+/* Opens resolved events as one set. */
 #include "resolve.h"
-
-struct planned_set {
-	struct perfctr_set_event events[PERFCTR_SET_MAX_EVENTS];
-	const char *const *names;
-	unsigned int nr_events;
-};
-
-static void plan(const struct perfctr_event_list *list,
-		 const struct perfctr_set_options *options,
-		 struct planned_set *set)
-{
-	set->names = perfctr_event_list_names(list);
-	set->nr_events = perfctr_event_list_size(list);
-	for (unsigned int i = 0; i < set->nr_events; i++) {
-		set->events[i] = perfctr_event_list_events(list)[i];
-		event_drop_unused_period(&set->events[i], options);
-	}
-}
 
 struct perfctr_set *
 perfctr_event_list_open(const struct perfctr_event_list *list,
 			const struct perfctr_set_options *options)
 {
-	struct planned_set set;
+	unsigned int size = perfctr_event_list_size(list);
+	struct perfctr_set_event events[size + 1];
 
-	plan(list, options, &set);
-	return perfctr_set_open_events(set.events, set.names, set.nr_events,
-				       options);
+	for (unsigned int i = 0; i < size; i++) {
+		events[i] = perfctr_event_list_events(list)[i];
+		event_drop_unused_period(&events[i], options);
+	}
+	return perfctr_set_open_events(events, perfctr_event_list_names(list),
+				       size, options);
 }
 
 int perfctr_event_probe(const struct perfctr_set_event *event, const char *name)

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Which CPU this is, in the terms of perf's mapfile.csv. */
+#include <pthread.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "catalog.h"
+#include "lib/util/text.h"
+
+#define MIDR_VERSION 0x00f0000fULL
+
+static char identifier[64];
+
+#ifdef __x86_64__
+static void ask_cpu(void)
+{
+	unsigned int vendor[4] = {}, id, unused, family, model;
+
+	__cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
+	__cpuid(1, id, unused, unused, unused);
+	family = id >> 8 & 0xf;
+	model = (id >> 4 & 0xf) | (family >= 6 ? id >> 12 & 0xf0 : 0);
+	if (family == 0xf)
+		family += id >> 20 & 0xff;
+	snprintf(identifier, sizeof(identifier), "%s-%u-%X-%X", (char *)vendor,
+		 family, model, id & 0xf);
+}
+#else
+static void ask_cpu(void)
+{
+	text_read_line(
+		"/sys/devices/system/cpu/cpu0/regs/identification/midr_el1",
+		identifier, sizeof(identifier));
+}
+#endif
+
+static void identify(void)
+{
+	const char *given = secure_getenv("PERFCTR_CPUID");
+
+	if (given && *given)
+		snprintf(identifier, sizeof(identifier), "%s", given);
+	else
+		ask_cpu();
+}
+
+const char *cpu_identifier(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, identify);
+	return identifier;
+}
+
+/* An Arm core matches from the pattern's variant and revision on. */
+static bool midr_matches(const char *pattern)
+{
+	uint64_t wanted = strtoull(pattern, NULL, 16);
+	uint64_t midr = strtoull(cpu_identifier(), NULL, 16);
+
+	return !((wanted ^ midr) & ~MIDR_VERSION) &&
+	       (midr & MIDR_VERSION) >= (wanted & MIDR_VERSION);
+}
+
+bool cpu_matches(const char *pattern)
+{
+	char whole[strlen(pattern) + 32];
+	bool matches;
+	regex_t regex;
+
+	if (!strncmp(pattern, "0x", 2))
+		return !strncmp(cpu_identifier(), "0x", 2) &&
+		       midr_matches(pattern);
+	/* A pattern may leave out the stepping. */
+	sprintf(whole, "^(%s)(-[0-9A-F]+)?$", pattern);
+	if (regcomp(&regex, whole, REG_EXTENDED | REG_NOSUB))
+		return false;
+	matches = !regexec(&regex, cpu_identifier(), 0, NULL, 0);
+	regfree(&regex);
+	return matches;
+}

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=sh
+# shellcheck source=selftests/tool/helpers.sh
+. ../tool/helpers.sh
+
+# value NAME: of an event or a metric in the file out.
+value()
+{
+	jq --arg name "$1" '(.events + .metrics)[] | select(.name == $name) | .value' out
+}
+
+# near A B [SLACK]: within 1%, or within the slack.
+near()
+{
+	awk -v a="$1" -v b="$2" -v slack="${3:-0}" 'BEGIN {
+		gap = a > b ? a - b : b - a
+		exit !(a != "null" && b != "" && (gap <= 0.01 * (b < 0 ? -b : b) || gap <= slack))
+	}'
+}
+
+# perf_metric NAME: perf prints one decimal.
+perf_metric()
+{
+	taskset -c 0 perf stat -x';' --all-user -M "$1" work 30 2>&1 | tee /dev/stderr |
+		awk -F';' -v name="$1" '$NF ~ name "$" { print $(NF - 1); exit }'
+}
+
+# Each of our events that perf knows by the same name counts what perf's counts.
+encodings_agree()
+{
+	unit=${1:+$1/}
+	perfctr list --raw-dump native | grep "^${unit}[^:/]*\.[^:]*$" | grep -v SLOTS$ >ours
+	perf list --raw-dump pmu | tr ' ' '\n' >known
+	sed "s|^$unit||; s|/$||" ours | grep -ixFf known | sed "s|.*|$unit&${unit:+/}|" >both
+	[ "$(wc -l <both)" -ge 8 ]
+	# Both take turns alike in a steady loop, and scale.
+	taskset -c "$2" perfctr stat -f csv -o counts -e "$(tr '\n' , <both)" work 150
+	taskset -c "$2" perf stat -x, -o perf --all-user -e "$(xargs <both | tr ' ' ,)" work 150
+	grep '^[0-9<]' perf | cut -d, -f1 >theirs
+	tail -n +2 counts | cut -d, -f1,2 | tr , ' ' | paste - theirs >pairs
+	while read -r _ ours theirs; do
+		near "$ours" "$theirs"
+	done <pairs
+}
