@@ -58,6 +58,13 @@ hrtimer_setup(struct hrtimer *timer,
 			    .func = (function) })
 #endif
 
+/* For pages that user space maps. A cgroup's mark once overlaid their map count. */
+#ifdef HAVE_PAGE_KMEMCG /* until 5.11 */
+#define COMPAT_GFP_MAPPED GFP_KERNEL
+#else
+#define COMPAT_GFP_MAPPED GFP_KERNEL_ACCOUNT
+#endif
+
 #ifndef PF_USER_WORKER /* 6.4 */
 #define PF_USER_WORKER 0
 #endif

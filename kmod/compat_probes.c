@@ -65,6 +65,11 @@ PROBE(HRTIMER_SETUP)
 	(void)hrtimer_setup;
 }
 
+PROBE(PAGE_KMEMCG)
+{
+	(void)PageKmemcg;
+}
+
 PROBE(PERF_GUEST_TIME)
 {
 	(void)sizeof_field(struct perf_event_context, timeguest.time);

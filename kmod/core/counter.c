@@ -9,6 +9,21 @@
 /* perf updates the two times one after the other, so a gap must persist. */
 #define GAP_READS 3
 
+/* Newer kernels stop its whole group, and tell only the one that overflowed. */
+static void latch_throttled(struct counter *throttled)
+{
+	struct counter *counters = pctr_counter_first(throttled);
+	unsigned int i = 0, end;
+
+	while ((end = pctr_group_end(throttled->set, i)) <= throttled->event)
+		i = end;
+	for (; i < end; i++) {
+		pctr_counter_latch(&counters[i], PERFCTR_STATUS_THROTTLED);
+		if (counters[i].slot)
+			pctr_page_publish(&counters[i]);
+	}
+}
+
 void pctr_counter_overflow(struct perf_event *perf,
 			   struct perf_sample_data *data, struct pt_regs *regs)
 {
@@ -17,10 +32,8 @@ void pctr_counter_overflow(struct perf_event *perf,
 
 	if (unlikely(pctr_perf_is_throttled(perf)) &&
 	    !pctr_overflow_suspends(set)) {
-		pctr_counter_latch(counter, PERFCTR_STATUS_THROTTLED);
 		atomic64_inc(&pctr_counter_event(counter)->throttled);
-		if (counter->slot)
-			pctr_page_publish(counter);
+		latch_throttled(counter);
 	}
 	if (set->ring)
 		pctr_sample_take(counter, data, regs);
@@ -220,6 +233,16 @@ bool pctr_counter_has_children(struct counter *counter)
 
 	for (i = 0; i < counter->nr_perf_events; i++)
 		if (pctr_perf_has_children(counter->perf_events[i]))
+			return true;
+	return false;
+}
+
+bool pctr_counter_has_waiting_child(struct counter *counter)
+{
+	unsigned int i;
+
+	for (i = 0; i < counter->nr_perf_events; i++)
+		if (pctr_perf_has_waiting_child(counter->perf_events[i]))
 			return true;
 	return false;
 }
@@ -450,7 +473,9 @@ void pctr_counter_visit(struct task_struct *task, counter_visit_fn *visit,
 			continue;
 		pctr_perf_for_each(perf, context) {
 			counter = pctr_counter_of(perf);
-			if (counter && !compat_was_removed(perf))
+			/* One that its user has disabled looks like a removed one. */
+			if (counter && (!compat_was_removed(perf) ||
+					counter->set->options & SET_STARTS_OFF))
 				visit(counter, perf, data);
 		}
 	}

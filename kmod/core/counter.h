@@ -142,6 +142,7 @@ bool pctr_counter_awaits_exec(struct counter *counter);
 void pctr_counter_set_limit(struct counter *counter, int limit);
 /* Has any thread inherited it? */
 bool pctr_counter_has_children(struct counter *counter);
+bool pctr_counter_has_waiting_child(struct counter *counter);
 /* Have the thread and all its children left it? */
 bool pctr_counter_is_over(struct counter *counter);
 

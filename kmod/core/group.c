@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "group.h"
+#include "target.h"
 #include "tsc.h"
 
 struct joining {
@@ -140,6 +141,11 @@ static struct perf_event *join(struct counter *counter,
 		perf = create_sibling(counter, leader, attr, task, cpu);
 	if (blocker)
 		perf_event_release_kernel(blocker);
+	/* Its CPU went and came back meanwhile, so the leader would leave it linked. */
+	if (!task && !IS_ERR(perf) && pctr_perf_is_detached(leader)) {
+		perf_event_release_kernel(perf);
+		return ERR_PTR(-ENODEV);
+	}
 	return perf;
 }
 
@@ -156,6 +162,9 @@ struct perf_event *pctr_group_create(struct counter *counter,
 		leader = find_leader(counter, pmu);
 		attr->disabled |= is_grouped(counter->set, counter->event + 1);
 	}
+	/* The group's times would not tell of what it counts on other core types. */
+	if (!leader && outer && pctr_counter_event(counter)->kind == EVENT_CORE)
+		return ERR_PTR(pctr_pmu_count() > 1 ? -EINVAL : -ESRCH);
 	if (!leader)
 		return perf_event_create_kernel_counter(
 			attr, cpu, task, pctr_counter_overflow, counter);
@@ -164,6 +173,19 @@ struct perf_event *pctr_group_create(struct counter *counter,
 	attr->enable_on_exec = outer && outer->starts_on_exec;
 	error = make_raw(attr, pmu, task);
 	return error ? ERR_PTR(error) : join(counter, leader, attr, task, cpu);
+}
+
+void pctr_group_check_leader(struct counter_set *set)
+{
+	struct counter *counter;
+	unsigned int i;
+
+	if (!(set->options & SET_BEHAVES_AS_PERF) || !set->nr_targets ||
+	    set->target != PERFCTR_TARGET_CPUS)
+		return;
+	counter = set->targets[0]->counters;
+	for (i = 0; i < counter->nr_perf_events; i++)
+		pctr_perf_forget_former_leader(counter->perf_events[i]);
 }
 
 static unsigned int role_of(const struct perf_event *perf)

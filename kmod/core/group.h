@@ -26,6 +26,9 @@ int pctr_group_hand_on(struct counter *counter, struct perf_event *perf);
 /* The index after the last event of the group that @first begins. */
 unsigned int pctr_group_end(const struct counter_set *set, unsigned int first);
 
+/* Call it on taking the set's lock: a leader in another set may have gone. */
+void pctr_group_check_leader(struct counter_set *set);
+
 /* Which of a counter's perf events. One that is in no group leads. */
 enum group_role {
 	GROUP_LEADERS = BIT(0),

@@ -185,7 +185,7 @@ struct fast_page *pctr_page_alloc(struct task_struct *task)
 	if (!page)
 		return NULL;
 	page->task = task;
-	page->user = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	page->user = (void *)get_zeroed_page(COMPAT_GFP_MAPPED);
 	if (!page->user) {
 		kfree(page);
 		return NULL;

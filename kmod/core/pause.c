@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "kmod/compat.h"
+#include "kmod/compat.h"
 #include "pause.h"
 
 /* Bounds the time that a sample spends here. */
@@ -47,7 +48,7 @@ static struct pause *add(struct pauses *pauses,
 
 	if (!pause)
 		return NULL;
-	pause->flag = (u32 *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	pause->flag = (u32 *)get_zeroed_page(COMPAT_GFP_MAPPED);
 	if (!pause->flag) {
 		kfree(pause);
 		return NULL;

@@ -122,6 +122,16 @@ static inline void pctr_perf_set_leader(struct perf_event *perf,
 	perf->group_leader = leader;
 }
 
+/*
+ * A sibling that perf took off with its CPU still points at its leader, which may
+ * be freed. Later kernels do this themselves.
+ */
+static inline void pctr_perf_forget_former_leader(struct perf_event *perf)
+{
+	if (!(READ_ONCE(perf->attach_state) & PERF_ATTACH_GROUP))
+		WRITE_ONCE(perf->group_leader, perf);
+}
+
 static inline bool pctr_perf_share_context(const struct perf_event *one,
 					   const struct perf_event *other)
 {
@@ -319,6 +329,19 @@ static inline bool pctr_perf_has_failed_child(struct perf_event *perf)
 		failed |= pctr_perf_is_in_error(child);
 	mutex_unlock(&perf->child_mutex);
 	return failed;
+}
+
+/* Has a child yet to be enabled by its exec? Sleeps. */
+static inline bool pctr_perf_has_waiting_child(struct perf_event *perf)
+{
+	struct perf_event *child;
+	bool waits = false;
+
+	mutex_lock(&perf->child_mutex);
+	list_for_each_entry(child, &perf->child_list, child_list)
+		waits |= child->attr.enable_on_exec;
+	mutex_unlock(&perf->child_mutex);
+	return waits;
 }
 
 /* Sums the children that left, and if @all those that have not. Sleeps. */

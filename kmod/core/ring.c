@@ -21,7 +21,7 @@ struct ring *pctr_ring_alloc(const struct perfctr_set_config *config,
 	ring->size = (u64)config->ring_kb * SZ_1K;
 	ring->control =
 		__vmalloc(PAGE_SIZE + ring->size,
-			  GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+			  COMPAT_GFP_MAPPED | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring->control) {
 		kfree(ring);
 		return NULL;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A set's life once it is open. */
 #include "exec.h"
+#include "group.h"
 #include "page.h"
 #include "registry.h"
 #include "ring.h"
@@ -96,6 +97,7 @@ static void reap(struct counter_set *set)
 void pctr_set_lock(struct counter_set *set)
 {
 	mutex_lock(&set->lock);
+	pctr_group_check_leader(set);
 	if (!set->ended)
 		reap(set);
 }
@@ -198,6 +200,7 @@ void pctr_set_publish(struct counter_set *set)
 void pctr_set_end(struct counter_set *set)
 {
 	mutex_lock(&set->lock);
+	pctr_group_check_leader(set);
 	end_locked(set);
 	mutex_unlock(&set->lock);
 }

@@ -319,7 +319,10 @@ void pctr_target_stop(struct target *target)
 	/* The thread may have read more than that from its page meanwhile. */
 	if (set->reads_snapshots && set->page && target->task != current)
 		pctr_snapshot_take(target);
-	for (i = 0; i < set->nr_counters; i++)
+	/* Siblings first, since one whose CPU has gone still points at its leader. */
+	for (i = set->nr_events; i--;)
+		pctr_counter_stop(&target->counters[i]);
+	for (i = set->nr_events; i < set->nr_counters; i++)
 		pctr_counter_stop(&target->counters[i]);
 	for (i = 0; i < ARRAY_SIZE(target->swap_blockers); i++) {
 		if (target->swap_blockers[i])

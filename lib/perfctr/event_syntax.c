@@ -265,7 +265,7 @@ int event_parse_member(const struct event_cursor *cursor, const char *text,
 	char whole[2 * EVENT_NAME_SIZE];
 	int error;
 
-	if (cursor->members && *cursor->group_modes && *text) {
+	if (cursor->members && *cursor->group_modes && *text && *text != '{') {
 		if (*cursor->group_modes != ':')
 			return event_fail(
 				text, EINVAL,

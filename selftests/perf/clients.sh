@@ -15,7 +15,7 @@ agree()
 	awk "$pick" perf.out >perf
 	awk "$pick" perfctr.out | paste perf - | awk -v slack="${slack:-0}" '
 		{ print }
-		NF != 2 || $1 <= 0 || $2 < $1 * 0.999 || $2 > $1 * 1.001 + slack { wrong = 1 }
+		NF != 2 || $1 <= 0 || $2 < $1 * 0.999 - slack || $2 > $1 * 1.001 + slack { wrong = 1 }
 		END { exit wrong || !NR }'
 }
 
@@ -40,6 +40,8 @@ papi_examples_agree()
 
 papi_overflows_agree()
 {
+	# QEMU notices an overflow of Arm's instructions only at the next exception.
+	slack=$(by_arch 1 0)
 	agree '/total no of overflows/ { print $NF }' PAPI_overflow
 	through PAPI_profil
 }

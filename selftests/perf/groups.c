@@ -128,6 +128,58 @@ TEST(group_of_descriptors_stops_growing_when_it_is_full)
 	EXPECT_EQ(PERFCTR_SET_MAX_EVENTS, size);
 }
 
+TEST(sibling_must_leave_at_an_exec_if_its_leader_does)
+{
+	struct perf_event_attr leaving = INSTRUCTIONS(.remove_on_exec = 1);
+	int leader = descriptor_open(leaving, -1);
+
+	EXPECT_EQ(-1, descriptor_try(INSTRUCTIONS(), 0, -1, leader));
+	EXPECT_EQ(EINVAL, errno);
+	descriptor_open(leaving, leader);
+}
+
+TEST(members_are_on_their_own_once_a_software_leader_is_closed)
+{
+	int leader = descriptor_open(FAULTS(), -1);
+	int first = descriptor_open(INSTRUCTIONS(), leader);
+	int second = descriptor_open(INSTRUCTIONS(), leader);
+
+	close(leader);
+	descriptor_control(first, PERF_EVENT_IOC_DISABLE, 0);
+	descriptor_control(first, PERF_EVENT_IOC_RESET, 0);
+	descriptor_control(second, PERF_EVENT_IOC_RESET, 0);
+	work(1);
+	EXPECT_WORK(1, descriptor_value(second));
+	EXPECT_EQ(0, descriptor_value(first));
+}
+
+TEST(software_event_on_one_cpu_is_not_scaled_again)
+{
+	int fd = descriptor_try(ATTR(SOFTWARE, SW_TASK_CLOCK,
+				     .read_format = PERF_FORMAT_GROUP | TIMES),
+				0, 0, -1);
+	struct group_read group;
+
+	take_turns();
+	ASSERT_LT(0, read(fd, &group, sizeof(group)));
+	EXPECT_WITHIN(group.running * 0.99, group.running * 0.02,
+		      group.values[0]);
+}
+
+TEST(child_that_waits_for_its_exec_is_never_left_out)
+{
+	int fd = descriptor_open(INSTRUCTIONS(.inherit = 1, .disabled = 1,
+					      .enable_on_exec = 1),
+				 -1);
+	struct worker worker;
+
+	worker_fork(&worker);
+	descriptor_control(fd, PERF_EVENT_IOC_DISABLE, 0);
+	EXPECT_EQ(-1, ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+	EXPECT_EQ(EOPNOTSUPP, errno);
+	worker_finish(&worker);
+}
+
 /* Each switch to the child may swap their contexts, and a sibling must not miss. */
 TEST(sibling_joins_an_inherited_leader_or_is_refused)
 {

@@ -8,7 +8,8 @@ three_to_one_over_threads_and_a_child()
 {
 	# The leak check is one more thread.
 	export LSAN_OPTIONS=detect_leaks=0
-	perfctr record "$rate" -g -- "$work" family "$steps"
+	# Emulated CPUs share one clock, so a thread is slower while another runs.
+	taskset -c 0 perfctr record "$rate" -g -- "$work" family "$steps"
 	heavy=$(share heavy) light=$(share light)
 	[ "$(perf_share heavy)" = "$heavy" ]
 	[ "$(perf_share light)" = "$light" ]

@@ -231,7 +231,7 @@ struct classic_page *pctr_classic_page_alloc(struct task_struct *task)
 		return NULL;
 	hrtimer_setup(&page->timer, pctr_classic_page_on_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_HARD);
-	page->user = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	page->user = (void *)get_zeroed_page(COMPAT_GFP_MAPPED);
 	page->fast = pctr_page_alloc(task);
 	if (page->user && page->fast)
 		return page;

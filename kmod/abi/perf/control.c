@@ -3,14 +3,14 @@
 #include "kmod/core/group.h"
 #include "descriptor.h"
 
-struct descriptor *pctr_control_hardware_leader(struct descriptor *leader)
+struct descriptor *pctr_control_find_carrier(struct descriptor *leader)
 {
 	struct descriptor *member;
 
 	for_each_descriptor(member, leader)
 		if (pctr_descriptor_is_hardware(member))
-			break;
-	return member;
+			return member->carrier ?: member;
+	return NULL;
 }
 
 static void catch_up(struct descriptor *self)
@@ -37,12 +37,12 @@ static void catch_up(struct descriptor *self)
 	pctr_set_unlock(self->set);
 }
 
-void pctr_control_catch_up(struct descriptor *leader)
+void pctr_control_catch_up(struct descriptor_group *group)
 {
 	struct descriptor *member;
 
-	lockdep_assert_held(&leader->group->lock);
-	for_each_descriptor(member, leader)
+	lockdep_assert_held(&group->lock);
+	list_for_each_entry(member, &group->members, node)
 		catch_up(member);
 }
 
@@ -58,29 +58,40 @@ static bool should_count(const struct descriptor *self)
 	       (self->leader->enabled || self->leader->awaits_exec);
 }
 
+bool pctr_control_would_start_carrier(const struct descriptor *self)
+{
+	return self->carrier && self->carrier != self->leader &&
+	       waits(self->carrier) && !waits(self->leader);
+}
+
+/* An inherited event runs whatever its user says, unless it waits. */
+static bool must_run(const struct descriptor *self)
+{
+	return pctr_descriptor_inherits(self) ? !waits(self) : self->enabled;
+}
+
 /* Under a software leader, the first hardware member runs for the others too. */
 static bool carries_others(struct descriptor *self)
 {
 	struct descriptor *member;
 
-	if (self != pctr_control_hardware_leader(self->leader))
+	if (waits(self))
 		return false;
-	for_each_descriptor(member, self->leader)
-		if (member->enabled && pctr_descriptor_is_hardware(member))
+	list_for_each_entry(member, &self->group->members, node)
+		if (member->carrier == self && must_run(member->leader) &&
+		    (member->enabled || member->awaits_exec))
 			return true;
 	return false;
 }
 
 static unsigned int roles_to_enable(struct descriptor *self)
 {
-	bool own = self->enabled, leader = self->leader->enabled;
+	bool own = must_run(self);
 
-	if (pctr_descriptor_inherits(self)) {
-		own = !waits(self);
-		leader = !waits(self->leader);
-	}
 	return (own ? GROUP_SIBLINGS : 0) |
-	       (leader && (own || carries_others(self)) ? GROUP_LEADERS : 0);
+	       ((own && must_run(self->leader)) || carries_others(self) ?
+			GROUP_LEADERS :
+			0);
 }
 
 static void stop_what_must(struct descriptor *self)
@@ -126,19 +137,18 @@ static void move_origin(struct descriptor *self)
 }
 
 /* A leader stops first and starts last, and takes its siblings along. */
-void pctr_control_apply(struct descriptor *leader)
+void pctr_control_apply(struct descriptor_group *group)
 {
 	struct descriptor *member;
 
-	lockdep_assert_held(&leader->group->lock);
-	for_each_descriptor(member, leader)
+	lockdep_assert_held(&group->lock);
+	list_for_each_entry(member, &group->members, node)
 		stop_what_must(member);
-	for_each_descriptor(member, leader)
+	list_for_each_entry(member, &group->members, node)
 		move_origin(member);
-	list_for_each_entry_reverse(member, &leader->group->members, node)
-		if (member->leader == leader)
-			start_what_may(member);
-	for_each_descriptor(member, leader)
+	list_for_each_entry_reverse(member, &group->members, node)
+		start_what_may(member);
+	list_for_each_entry(member, &group->members, node)
 		pctr_mapping_refresh(member);
 }
 
@@ -150,6 +160,20 @@ static bool has_children(struct descriptor *self)
 	found = pctr_counter_has_children(self->counter);
 	pctr_set_unlock(self->set);
 	return found;
+}
+
+/* Children that have yet to exec would be left out, unmarked. */
+static bool can_enable(struct descriptor *self)
+{
+	bool can;
+
+	if (self->enabled || !(self->flags & PERFCTR_PERF_ENABLE_ON_EXEC))
+		return true;
+	pctr_set_lock(self->set);
+	can = waits(self) ? !pctr_counter_has_children(self->counter) :
+			    !pctr_counter_has_waiting_child(self->counter);
+	pctr_set_unlock(self->set);
+	return can;
 }
 
 /* As in perf, enabling gives a pinned group that has failed another try. */
@@ -168,21 +192,22 @@ int pctr_control_switch(struct descriptor *self, bool enable, bool whole_group)
 {
 	struct descriptor *leader = self->leader, *member;
 
-	pctr_control_catch_up(leader);
-	for_each_descriptor(member, leader) {
-		if ((member != self && !whole_group) || !member->awaits_exec ||
-		    !has_children(member))
-			continue;
-		/* Those that have yet to exec would be left out, unmarked. */
-		if (enable && waits(member))
-			return -EOPNOTSUPP;
-		/* Those that have done so are counting. */
-		member->awaits_exec = false;
-	}
+	pctr_control_catch_up(self->group);
+	if (enable && !whole_group && pctr_control_would_start_carrier(self))
+		return -EOPNOTSUPP;
 	for_each_descriptor(member, leader)
-		if (member == self || whole_group)
-			member->enabled = enable;
-	pctr_control_apply(leader);
+		if (enable && (member == self || whole_group) &&
+		    !can_enable(member))
+			return -EOPNOTSUPP;
+	for_each_descriptor(member, leader) {
+		if (member != self && !whole_group)
+			continue;
+		/* Children that have had their exec are counting. */
+		if (member->awaits_exec && has_children(member))
+			member->awaits_exec = false;
+		member->enabled = enable;
+	}
+	pctr_control_apply(self->group);
 	if (enable && (self == leader || whole_group) &&
 	    leader->flags & PERFCTR_PERF_PINNED)
 		for_each_descriptor(member, leader)
@@ -208,25 +233,21 @@ void pctr_control_reset(struct descriptor *self, bool whole_group)
 
 void pctr_control_leave_group(struct descriptor *self)
 {
-	struct descriptor *leader = self->leader, *member;
-	bool carried = self == pctr_control_hardware_leader(leader);
+	struct descriptor *member;
 
-	pctr_control_catch_up(leader);
+	pctr_control_catch_up(self->group);
 	list_del_init(&self->node);
 	pctr_set_end(self->set);
 	list_for_each_entry(member, &self->group->members, node) {
-		if (member->leader != leader)
-			continue;
 		/* perf has made leaders of its siblings, on or off as they were. */
-		if (carried && pctr_descriptor_is_hardware(member))
+		if (member->carrier == self) {
+			member->carrier = NULL;
 			member->roles = member->roles & GROUP_SIBLINGS ?
 						GROUP_SIBLINGS | GROUP_LEADERS :
 						0;
-		if (self == leader) {
-			member->leader = member;
-			pctr_control_apply(member);
 		}
+		if (member->leader == self)
+			member->leader = member;
 	}
-	if (self != leader)
-		pctr_control_apply(leader);
+	pctr_control_apply(self->group);
 }

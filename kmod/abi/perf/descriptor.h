@@ -71,6 +71,8 @@ struct descriptor {
 	/* Empty once it is closed. */
 	struct list_head node;
 	struct descriptor *leader;
+	/* The member whose perf events lead this one's, or NULL. */
+	struct descriptor *carrier;
 	/* As its user has left it. */
 	bool enabled;
 	bool awaits_exec;
@@ -125,11 +127,13 @@ void pctr_descriptor_close(struct descriptor *self);
 
 /* control.c. The group's lock is held. */
 /* Takes note of what an exec or a last overflow has switched. */
-void pctr_control_catch_up(struct descriptor *leader);
+void pctr_control_catch_up(struct descriptor_group *group);
 /* Makes the counters and the readings follow what the members say. */
-void pctr_control_apply(struct descriptor *leader);
-/* The member whose perf events lead the others', or NULL. */
-struct descriptor *pctr_control_hardware_leader(struct descriptor *leader);
+void pctr_control_apply(struct descriptor_group *group);
+/* The member whose perf events would lead a new one's, or NULL. */
+struct descriptor *pctr_control_find_carrier(struct descriptor *leader);
+/* Would enabling it start its carrier before the exec that that waits for? */
+bool pctr_control_would_start_carrier(const struct descriptor *self);
 int pctr_control_switch(struct descriptor *self, bool enable, bool whole_group);
 void pctr_control_reset(struct descriptor *self, bool whole_group);
 void pctr_control_leave_group(struct descriptor *self);

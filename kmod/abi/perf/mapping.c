@@ -18,7 +18,7 @@ int pctr_mapping_alloc(struct descriptor *self, struct task_struct *task)
 	/* Neither has perf a page for this. */
 	if (pctr_descriptor_inherits(self) && self->cpu < 0)
 		return 0;
-	mapping->page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	mapping->page = (void *)get_zeroed_page(COMPAT_GFP_MAPPED);
 	if (!mapping->page)
 		return -ENOMEM;
 	mapping->page->capabilities = CAPABILITIES;
@@ -182,7 +182,7 @@ static int make_ring(struct mapping *mapping, u64 size, bool is_writable)
 		min_t(u64, size / SZ_1K, UINT_MAX);
 	if (pctr_limits_charge(&mapping->charge, NULL))
 		return -EPERM;
-	ring = __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	ring = __vmalloc(size, COMPAT_GFP_MAPPED | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring) {
 		pctr_limits_refund(&mapping->charge);
 		return -ENOMEM;

@@ -164,6 +164,8 @@ static void pctr_descriptor_on_start(struct counter_set *set)
 
 	self->set = set;
 	self->counter = set->targets[0]->counters;
+	if (!pctr_descriptor_is_hardware(self))
+		self->carrier = NULL;
 }
 
 static void pctr_descriptor_on_free(struct counter_set *set)
@@ -193,7 +195,23 @@ static int check_leader(struct opening *opening, struct descriptor *leader)
 	if (count == PERFCTR_SET_MAX_EVENTS)
 		return pctr_refuse_with(&request->reply,
 					PERFCTR_REASON_MAX_EVENTS, count);
-	pctr_control_catch_up(leader);
+	pctr_control_catch_up(leader->group);
+	return 0;
+}
+
+static int find_carrier(struct opening *opening, struct descriptor *self)
+{
+	const struct perfctr_set_event *event = &opening->request.event;
+
+	if (event->type == PERF_TYPE_SOFTWARE)
+		return 0;
+	self->carrier = pctr_control_find_carrier(self->leader);
+	/* Older kernels corrupt a list when an exec leaves a sibling leaderless. */
+	if ((self->carrier && self->carrier->flags & ~self->flags &
+				      PERFCTR_PERF_REMOVE_ON_EXEC) ||
+	    (self->enabled && pctr_control_would_start_carrier(self)))
+		return pctr_refuse(&opening->request.reply,
+				   PERFCTR_REASON_BAD_CONFIG);
 	return 0;
 }
 
@@ -221,7 +239,7 @@ static void configure(struct opening *opening, const struct descriptor *self)
 /* With the group's lock held. */
 static int open_set(struct opening *opening, struct descriptor *self)
 {
-	struct descriptor *leader = self->leader, *hardware = NULL;
+	struct descriptor *leader = self->leader;
 	bool inherits = pctr_descriptor_inherits(self);
 	struct set_group joins = {
 		.starts_off = !self->enabled &&
@@ -244,10 +262,12 @@ static int open_set(struct opening *opening, struct descriptor *self)
 		error = check_leader(opening, leader);
 		if (error)
 			return error;
-		hardware = pctr_control_hardware_leader(leader);
+		error = find_carrier(opening, self);
+		if (error)
+			return error;
 	}
-	if (hardware) {
-		joins.leader = hardware->counter;
+	if (self->carrier) {
+		joins.leader = self->carrier->counter;
 		interface.joins = &joins;
 	}
 	/* A child must never be born while an inherited event is off by chance. */
@@ -273,7 +293,10 @@ static struct file *open_file(struct opening *opening)
 	error = look_up(opening);
 	if (error)
 		return ERR_PTR(error);
-	if (opening->request.event.type == PERF_TYPE_SOFTWARE)
+	/* The fast page puts an event on the thread before the policy has run. */
+	if (opening->request.event.type == PERF_TYPE_SOFTWARE ||
+	    (opening->task &&
+	     !same_thread_group(opening->task, opening->caller)))
 		opening->request.flags &= ~PERFCTR_PERF_USER_READ;
 	self = alloc_descriptor(opening, opening->leader ?
 						 opening->leader->private_data :
@@ -285,7 +308,7 @@ static struct file *open_file(struct opening *opening)
 	error = open_set(opening, self);
 	if (!error) {
 		list_add_tail(&self->node, &self->group->members);
-		pctr_control_apply(self->leader);
+		pctr_control_apply(self->group);
 	}
 	mutex_unlock(&self->group->lock);
 	if (error) {

@@ -7,6 +7,7 @@
 /* A count of members, two times, and for each a value, an id and its losses. */
 #define MAX_WORDS (3 + 3 * PERFCTR_SET_MAX_EVENTS)
 #define SHARE_BITS 20
+#define SLACK_BITS 10
 
 struct reading pctr_read_counter(struct descriptor *self, bool with_times)
 {
@@ -37,23 +38,24 @@ struct reading pctr_read_descriptor(struct descriptor *self, bool with_times)
  * scales it by the group's times. So it is given the share that scales back to
  * its count, step by step, so that it never goes backwards.
  */
-static u64 share_of_group(struct descriptor *self, u64 value,
+static u64 share_of_group(struct descriptor *self, struct reading own,
 			  const struct reading *times)
 {
-	u64 enabled = times->enabled - self->seen.enabled;
+	u64 counted = own.running - self->seen.enabled;
 	u64 running = times->running - self->seen.running;
-	u64 step = value - self->seen.value;
+	u64 step = own.value - self->seen.value;
 	unsigned int shift;
 
 	/* Times that are read apart differ a little, even with no gap. */
-	if (times->running < times->enabled && running < enabled) {
-		shift = max(fls64(enabled) + SHARE_BITS - 64, 0);
+	if (times->running < times->enabled &&
+	    running + (counted >> SLACK_BITS) < counted) {
+		shift = max(fls64(counted) + SHARE_BITS - 64, 0);
 		step = mul_u64_u32_shr(step,
 				       div64_u64(running >> shift << SHARE_BITS,
-						 enabled >> shift),
+						 counted >> shift),
 				       SHARE_BITS);
 	}
-	self->seen = (struct reading){ value, times->enabled, times->running };
+	self->seen = (struct reading){ own.value, own.running, times->running };
 	self->share += step;
 	return self->share;
 }
@@ -90,17 +92,31 @@ static u64 *put_one(u64 *word, struct descriptor *self)
 	return self->lost ? NULL : word;
 }
 
-/* Those of the leader, unless only its hardware siblings can tell of a gap. */
+/* Whether it is on the counters at other times than its leader. */
+static bool runs_apart(const struct descriptor *self)
+{
+	const struct descriptor *leader = self->leader;
+
+	return self != leader && self->counting &&
+	       pctr_descriptor_is_hardware(self) &&
+	       (self->carrier != leader ||
+		self->counter->missing_types != leader->counter->missing_types);
+}
+
+/* Those of the leader, less the longest gap that a hardware member has had. */
 static struct reading group_times(struct descriptor *leader, struct reading own)
 {
-	struct descriptor *hardware = pctr_control_hardware_leader(leader);
+	u64 gap = own.enabled - own.running;
+	struct descriptor *member;
 	struct reading times;
 
-	if (!hardware || hardware == leader)
-		return own;
-	times = pctr_read_descriptor(hardware, true);
-	own.running =
-		own.enabled - min(times.enabled - times.running, own.enabled);
+	for_each_descriptor(member, leader) {
+		if (!runs_apart(member))
+			continue;
+		times = pctr_read_descriptor(member, true);
+		gap = max(gap, times.enabled - times.running);
+	}
+	own.running = own.enabled - min(gap, own.enabled);
 	return own;
 }
 
@@ -111,22 +127,24 @@ static u64 *put_group(u64 *words, struct descriptor *leader,
 		pctr_read_descriptor(leader, format & FORMAT_TIMES);
 	struct reading times = {};
 	struct descriptor *member;
-	u64 *word, value;
+	struct reading reading;
+	u64 *word;
 
 	if (format & FORMAT_TIMES)
 		times = group_times(leader, own);
 	words[0] = 0;
 	word = put_times(words + 1, format, &times);
 	for_each_descriptor(member, leader) {
-		value = member == leader ?
-				own.value :
-				pctr_read_descriptor(member, false).value;
+		bool is_scaled = format & FORMAT_TIMES &&
+				 !pctr_descriptor_is_hardware(member);
+
+		reading = member == leader ?
+				  own :
+				  pctr_read_descriptor(member, is_scaled);
 		if (member->lost)
 			return NULL;
-		if (format & FORMAT_TIMES &&
-		    !pctr_descriptor_is_hardware(member))
-			value = share_of_group(member, value, &times);
-		*word++ = value;
+		*word++ = is_scaled ? share_of_group(member, reading, &times) :
+				      reading.value;
 		word = put_identity(word, format, member);
 		words[0]++;
 	}

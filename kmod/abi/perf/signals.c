@@ -43,7 +43,7 @@ static void pctr_signals_stop_worker(struct work_struct *work)
 	mutex_lock(&self->group->lock);
 	if (!list_empty(&self->node)) {
 		pctr_control_catch_up(self->leader);
-		pctr_control_apply(self->leader);
+		pctr_control_apply(self->group);
 	}
 	mutex_unlock(&self->group->lock);
 }
