@@ -42,7 +42,7 @@ static void pctr_signals_stop_worker(struct work_struct *work)
 
 	mutex_lock(&self->group->lock);
 	if (!list_empty(&self->node)) {
-		pctr_control_catch_up(self->leader);
+		pctr_control_catch_up(self->group);
 		pctr_control_apply(self->group);
 	}
 	mutex_unlock(&self->group->lock);
@@ -64,7 +64,7 @@ int pctr_signals_refresh(struct descriptor *self, int count)
 {
 	if (!self->set->events->spec.period)
 		return -EINVAL;
-	pctr_control_catch_up(self->leader);
+	pctr_control_catch_up(self->group);
 	pctr_set_lock(self->set);
 	pctr_counter_set_limit(self->counter,
 			       atomic_add_return(count, &self->signals.limit));
