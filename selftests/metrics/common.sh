@@ -33,11 +33,13 @@ encodings_agree()
 	perf list --raw-dump pmu | tr ' ' '\n' >known
 	sed "s|^$unit||; s|/$||" ours | grep -ixFf known | sed "s|.*|$unit&${unit:+/}|" >both
 	[ "$(wc -l <both)" -ge 8 ]
-	# Both take turns alike in a steady loop, and scale.
-	taskset -c "$2" perfctr stat -f csv -o counts -e "$(tr '\n' , <both)" work 150
-	taskset -c "$2" perf stat -x, -o perf --all-user -e "$(xargs <both | tr ' ' ,)" work 150
-	grep '^[0-9<]' perf | cut -d, -f1 >theirs
-	tail -n +2 counts | cut -d, -f1,2 | tr , ' ' | paste - theirs >pairs
+	xargs -n 3 <both | tr ' ' , | while read -r list; do
+		taskset -c "$2" perfctr stat -f csv -o counts -e "$list" work 5
+		taskset -c "$2" perf stat -x, -o perf --all-user -e "$list" work 5
+		grep '^[0-9<]' perf | cut -d, -f1 >theirs
+		tail -n +2 counts | cut -d, -f1,2 | tr , ' ' | paste - theirs
+	done >pairs
+	[ "$(wc -l <pairs)" = "$(wc -l <both)" ]
 	while read -r _ ours theirs; do
 		near "$ours" "$theirs"
 	done <pairs

@@ -87,7 +87,7 @@ presets_that_are_sums_are_events()
 	refused 1 'PAPI_DP_OPS grew' perfctr compare -r 2 -e PAPI_DP_OPS --fail-above 5 'work 2' 'work 4'
 	perfctr trace -q -e PAPI_DP_OPS phases
 	perfctr report | grep PAPI_DP_OPS
-	refused 2 'is a sum' perfctr record -e PAPI_DP_OPS true
+	refused 1 'is a sum' perfctr record -e PAPI_DP_OPS true
 }
 
 what_is_not_supported_leaves_the_rest_counting()

@@ -241,6 +241,7 @@ const char *perfctr_metric_status_name(unsigned int status)
 	if (status & PERFCTR_METRIC_UNDEFINED)
 		return "undefined";
 	if (status & PERFCTR_METRIC_ESTIMATE)
-		status |= PERFCTR_STATUS_MULTIPLEXED;
+		status = (status & ~PERFCTR_METRIC_ESTIMATE) |
+			 PERFCTR_STATUS_MULTIPLEXED;
 	return perfctr_status_name(status);
 }

@@ -178,7 +178,9 @@ static struct pace pace_of_event(const struct pmu *pmu, uint64_t event)
 
 	if (event == 0xc0)
 		return (struct pace){ INSTRUCTIONS, one };
-	if (intel ? event == 0x3c || event == 0x13c : event == 0x76)
+	/* With no SMT, a thread is alone on its core at each tick of the crystal. */
+	if (intel ? event == 0x3c || event == 0x13c || event == 0x23c :
+		    event == 0x76)
 		return (struct pace){ CYCLES, one };
 	if (condition == EMULATED_PMU_FILTERED)
 		return (struct pace){};
