@@ -69,6 +69,10 @@ hrtimer_setup(struct hrtimer *timer,
 #define PF_USER_WORKER 0
 #endif
 
+#ifndef TASK_SIZE_MAX /* 5.11, on arm64 */
+#define TASK_SIZE_MAX TASK_SIZE_64
+#endif
+
 #ifndef HAVE_VM_FLAGS_MOD /* 6.3 */
 static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
 				unsigned long clear)

@@ -36,7 +36,7 @@ inline_read_links()
 exports_are_the_declared_functions()
 {
 	cat "$top"/include/libperfctr.h "$top"/include/perfctr/set.h \
-		"$top"/include/perfctr/inline.h >"$scratch/all.c"
+		"$top"/include/perfctr/inline.h "$top"/include/perfctr/perf.h >"$scratch/all.c"
 	compile cc -fsyntax-only -aux-info "$scratch/declared" "$scratch/all.c" &&
 		grep -oP 'all\.c.* extern .*?\K\w+(?= \()' "$scratch/declared" |
 		sort >"$scratch/names" &&

@@ -348,8 +348,12 @@ static void start_child(struct actor *actor)
 		copy = malloc(sizeof(*copy));
 		*copy = child;
 		errno = pthread_create(&thread, NULL, play_in_thread, copy);
-		/* The kernel refuses while another thread is in an exec. */
-		MUST(errno == EAGAIN || (!errno && !pthread_detach(thread)));
+		/*
+		 * The kernel refuses while another thread is in an exec. As with perf, a
+		 * hybrid CPU's driver does so if an event's only CPU is offline.
+		 */
+		MUST(errno == EAGAIN || errno == ENOENT ||
+		     (!errno && !pthread_detach(thread)));
 	} else if (!fork()) {
 		memcpy(child.holdings, actor->holdings, sizeof(child.holdings));
 		/* As in perf, these mappings are not copied. */
