@@ -151,7 +151,8 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 #endif
 
 #ifndef HAVE_SCHED_PREPARE_EXEC /* 6.10; attaching to it gives -ENOENT */
-#define check_trace_callback_type_sched_prepare_exec(function) ((void)0)
+#define check_trace_callback_type_sched_prepare_exec(function) \
+	((void)(function))
 #endif
 
 /* perf. */
@@ -239,8 +240,8 @@ static inline const struct cpumask *compat_scope_cpus(unsigned int scope,
 	return cpumask_of(cpu);
 }
 #else
-#define compat_pmu_scope(pmu) 0
-#define compat_scope_cpus(scope, cpu) cpumask_of(cpu)
+#define compat_pmu_scope(pmu) ((void)(pmu), 0)
+#define compat_scope_cpus(scope, cpu) ((void)(scope), cpumask_of(cpu))
 #endif
 
 #ifdef HAVE_PERF_REMOVE_ON_EXEC /* 5.13, with inherit_thread */

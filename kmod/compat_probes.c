@@ -23,7 +23,7 @@ PROBE(CGROUP_SWITCHES)
 
 PROBE(CPUID_API_HEADER)
 {
-#if !__has_include(<asm/cpuid/api.h>)
+#if !__has_include("asm/cpuid/api.h")
 #error
 #endif
 }

@@ -8,8 +8,8 @@ function conclude(status)
 		bad = 1
 	if (bad)
 		printf "%s", output
-	printf "%-4s %-15s %s (%d passed, %d failed, %d skipped)\n",
-	       bad ? "FAIL" : "ok", guest, name, good, bad, skips
+	printf "%-4s %-15s %s (%d passed, %d failed, %d skipped, %d s)\n",
+	       bad ? "FAIL" : "ok", guest, name, good, bad, skips, now - began
 	fflush()
 	passed += good
 	failed += bad
@@ -18,7 +18,8 @@ function conclude(status)
 	name = output = ""
 }
 
-/^== run / { if (name) conclude(1); name = substr($0, 8); next }
+/^== / { now = substr($NF, 2); sub(/ @[0-9]+$/, "") }
+/^== run / { if (name) conclude(1); began = now; name = substr($0, 8); next }
 /^== exit / { conclude($3); next }
 /^1\.\.[0-9]+/ { planned += substr($1, 4) }
 /^not ok / { bad++ }

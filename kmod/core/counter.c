@@ -458,7 +458,7 @@ void pctr_counter_stop(struct counter *counter)
 	counter->base_running = total.time_running;
 }
 
-void pctr_counter_visit(struct task_struct *task, counter_visit_fn *visit,
+void pctr_counter_visit(struct task_struct *task, counter_visit_fn_t *visit,
 			void *data)
 {
 	struct perf_event_context *context;

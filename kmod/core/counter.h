@@ -146,11 +146,11 @@ bool pctr_counter_has_waiting_child(struct counter *counter);
 /* Have the thread and all its children left it? */
 bool pctr_counter_is_over(struct counter *counter);
 
-typedef void counter_visit_fn(struct counter *counter, struct perf_event *perf,
-			      void *data);
+typedef void counter_visit_fn_t(struct counter *counter,
+				struct perf_event *perf, void *data);
 
 /* Visits a thread's perf events, inherited ones too. Does not sleep. */
-void pctr_counter_visit(struct task_struct *task, counter_visit_fn *visit,
+void pctr_counter_visit(struct task_struct *task, counter_visit_fn_t *visit,
 			void *data);
 
 #endif

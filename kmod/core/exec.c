@@ -11,7 +11,7 @@
 static struct probe fork_probe, prepare_exec_probe, exec_probe, exit_probe;
 
 /* If the thread were preempted, perf could give its context to a relative. */
-static void visit_current(counter_visit_fn *visit)
+static void visit_current(counter_visit_fn_t *visit)
 {
 	preempt_disable();
 	pctr_counter_visit(current, visit, NULL);

@@ -4,10 +4,10 @@
 struct snapshot {
 	struct target *target;
 	struct task_struct *child;
-	counter_visit_fn *visit;
+	counter_visit_fn_t *visit;
 	void *data;
 	/* The step that for_each_perf_event() is taking. */
-	counter_visit_fn *step;
+	counter_visit_fn_t *step;
 	/* Where the perf events run, or -1. */
 	int cpu;
 	/* The core PMU that has been halted, or NULL. */
@@ -25,7 +25,7 @@ static void step_if_copy(struct counter *counter, struct perf_event *perf,
 }
 
 static void for_each_perf_event(struct snapshot *snapshot,
-				counter_visit_fn *step)
+				counter_visit_fn_t *step)
 {
 	struct counter *counter = snapshot->target->counters;
 	struct counter *end = counter + counter->set->nr_events;
@@ -94,7 +94,7 @@ static void pctr_snapshot_take_here(void *snapshot)
 }
 
 void pctr_snapshot_visit(struct target *target, struct task_struct *child,
-			 counter_visit_fn *visit, void *data)
+			 counter_visit_fn_t *visit, void *data)
 {
 	struct snapshot snapshot = { target, child, visit, data, .cpu = -1 };
 	unsigned long flags;

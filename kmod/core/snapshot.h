@@ -14,7 +14,7 @@
  * which the set's lock is held. Waits for another CPU, unless @child is current.
  */
 void pctr_snapshot_visit(struct target *target, struct task_struct *child,
-			 counter_visit_fn *visit, void *data);
+			 counter_visit_fn_t *visit, void *data);
 
 /* With the lock held: stores the sum of each counter's perf events in its @snapshot. */
 void pctr_snapshot_take(struct target *target);

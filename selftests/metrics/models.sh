@@ -49,7 +49,7 @@ core_types_have_a_tree_each()
 	exits 0 taskset -c 1 perfctr stat --topdown work 20
 	grep '%  *cpu_atom/tma_retiring/' err
 	grep '^The bottleneck is cpu_atom/' err
-	[ "$(grep -c '^The bottleneck is cpu_core\|%  *cpu_core' err)" = 0 ]
+	[ "$(grep -c '^The bottleneck is cpu_core\|[0-9] %  *cpu_core' err)" = 0 ]
 }
 
 every_topic_counts()

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck disable=SC2016,SC2086,SC2317
-# Two simulated memory controllers, each of which reads a line for each one counted.
+# Two simulated memory controllers, which read and write at steady rates.
 . ./common.sh
 
 export PERFCTR_CPUID=GenuineIntel-6-55-4
@@ -19,7 +19,7 @@ bandwidth_comes_from_the_controllers()
 
 an_event_of_several_units_is_their_sum()
 {
-	echo '[{"EventName": "UNC_READS", "EventCode": "1", "Unit": "iMC"},
+	echo '[{"EventName": "UNC_READS", "EventCode": "0x40", "Unit": "iMC"},
 		{"MetricName": "units", "MetricExpr": "source_count(UNC_READS) + 0 * UNC_READS",
 		 "MetricGroup": "Mine"},
 		{"MetricName": "work", "MetricExpr": "instructions", "MetricGroup": "Mine"}]' >my.json

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# shellcheck disable=SC2317,SC2016
+# shellcheck disable=SC2016,SC2086
 # perfctr run reaches every kind of program, and is otherwise not there.
 . ./common.sh
 

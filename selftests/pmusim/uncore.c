@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One free-running counter for the whole machine, which CPU 0 answers for. */
 #include <linux/module.h>
+#include <linux/sched/clock.h>
 
 #include "internal.h"
 
@@ -28,9 +29,18 @@ static int uncore_event_init(struct perf_event *event)
 	return 0;
 }
 
+/* The memory controllers' events tick by themselves, each at its own rate. */
+static u64 uncore_now(const struct perf_event *event)
+{
+	u64 config = event->attr.config;
+
+	return config >= 0x40 ? div64_u64(local_clock(), config) :
+				atomic64_read(&total);
+}
+
 static void uncore_read(struct perf_event *event)
 {
-	u64 now = atomic64_read(&total);
+	u64 now = uncore_now(event);
 
 	local64_add(now - local64_xchg(&event->hw.prev_count, now),
 		    &event->count);
@@ -38,7 +48,7 @@ static void uncore_read(struct perf_event *event)
 
 static void uncore_start(struct perf_event *event, int flags)
 {
-	local64_set(&event->hw.prev_count, atomic64_read(&total));
+	local64_set(&event->hw.prev_count, uncore_now(event));
 }
 
 static void uncore_stop(struct perf_event *event, int flags)
@@ -55,9 +65,9 @@ static int uncore_add(struct perf_event *event, int flags)
 PMU_FORMAT_ATTR(event, "config:0-7");
 PMU_EVENT_ATTR_STRING(reads, reads_attr, "event=0x01");
 /* As Intel's memory controllers have them, in MiB. */
-PMU_EVENT_ATTR_STRING(cas_count_read, cas_read, "event=0x01");
+PMU_EVENT_ATTR_STRING(cas_count_read, cas_read, "event=0x40");
 PMU_EVENT_ATTR_STRING(cas_count_read.scale, cas_read_scale, "6.103515625e-5");
-PMU_EVENT_ATTR_STRING(cas_count_write, cas_write, "event=0x02");
+PMU_EVENT_ATTR_STRING(cas_count_write, cas_write, "event=0x50");
 PMU_EVENT_ATTR_STRING(cas_count_write.scale, cas_write_scale, "6.103515625e-5");
 
 static ssize_t cpumask_show(struct device *device,

@@ -112,9 +112,10 @@ static bool refresh_if_here(struct classic_page *page)
 {
 	struct counter_set *set = READ_ONCE(page->set);
 
+	if (page->fast->task != current || !set)
+		return false;
 	/* Interrupts are off, which holds the set. Pairs with pctr_set_publish(). */
-	if (page->fast->task != current || !set ||
-	    !smp_load_acquire(&set->live))
+	if (!smp_load_acquire(&set->live))
 		return false;
 	if (!(page->cstatus & CSTATUS_TSC) ||
 	    !pctr_target_is_here(set->targets[0]))

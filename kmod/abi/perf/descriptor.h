@@ -132,7 +132,7 @@ void pctr_control_catch_up(struct descriptor_group *group);
 void pctr_control_apply(struct descriptor_group *group);
 /* The member whose perf events would lead a new one's, or NULL. */
 struct descriptor *pctr_control_find_carrier(struct descriptor *leader);
-/* Would enabling it start its carrier before the exec that that waits for? */
+/* Would enabling it start its carrier before the exec which that one waits for? */
 bool pctr_control_would_start_carrier(const struct descriptor *self);
 int pctr_control_switch(struct descriptor *self, bool enable, bool whole_group);
 void pctr_control_reset(struct descriptor *self, bool whole_group);

@@ -151,8 +151,8 @@ void pctr_mapping_add_sample(struct descriptor *self,
 	/* Pairs with make_ring(). */
 	if (!smp_load_acquire(&mapping->ring))
 		return;
-	/* The reader has finished with what is before the tail. */
 	if (mapping->reader_frees &&
+	    /* The reader has finished with what is before the tail. */
 	    end - smp_load_acquire(&mapping->page->data_tail) >=
 		    mapping->ring_size) {
 		WRITE_ONCE(mapping->lost, mapping->lost + 1);
