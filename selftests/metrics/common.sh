@@ -18,10 +18,10 @@ near()
 	}'
 }
 
-# perf_metric NAME: perf prints one decimal.
+# perf_metric NAME: perf prints one decimal, and needs time if it multiplexes.
 perf_metric()
 {
-	taskset -c 0 perf stat -x';' --all-user -M "$1" work 30 2>&1 | tee /dev/stderr |
+	taskset -c 0 perf stat -x';' --all-user -M "$1" work "${2:-30}" 2>&1 | tee /dev/stderr |
 		awk -F';' -v name="$1" '$NF ~ name "$" { print $(NF - 1); exit }'
 }
 

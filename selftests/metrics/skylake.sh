@@ -10,7 +10,7 @@ topdown_agrees_with_perf()
 	holds '[.metrics[] | select(.parent == null) | .value] | add | round == 100'
 	for name in frontend_bound bad_speculation backend_bound retiring fetch_latency \
 		branch_mispredicts; do
-		near "$(value tma_$name)" "$(perf_metric tma_$name)" 0.06
+		near "$(value tma_$name)" "$(perf_metric tma_$name 200)" 0.06
 	done
 }
 
