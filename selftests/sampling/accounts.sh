@@ -115,9 +115,9 @@ who_was_left_out_is_named()
 
 recorder_keeps_up_with_short_processes()
 {
-	# With nice, so that the scheduler cannot keep the recorder waiting by chance.
-	perfctr record --no-bind -c 100003 --ring-kb 64 nice -n 19 sh -c \
-		'for i in $(seq 12); do for j in $(seq 8); do "$0" working 30000 & done; wait; done' \
+	# With renice, so that the scheduler cannot keep the recorder waiting by chance.
+	perfctr record --no-bind -c 100003 --ring-kb 64 sh -c \
+		'renice -n 19 $$; for i in $(seq 12); do for j in $(seq 8); do "$0" working 30000 & done; wait; done' \
 		"$hidden_work" 2>err
 	[ "$(grep -c lost err)" = 0 ]
 }

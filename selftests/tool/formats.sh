@@ -20,6 +20,7 @@ csv_has_a_header_and_fixed_columns()
 	header=$header,kind,cpu,thread,time,version,modes,cpu_seconds,covered_percent
 	header=$header,missed_kernel_percent,missed_user_percent,missed_children_percent
 	header=$header,missed_outside_percent,missed_paused_percent,missed_lost_percent,left_out
+	header=$header,socket,above_threshold
 	for options in '' '-r 2' '-I 1'; do
 		exits 0 perfctr stat --format CSV $options work 3
 		[ "$(head -n 1 err)" = $header ]

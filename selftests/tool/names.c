@@ -76,7 +76,7 @@ TEST(bad_syntax_is_named)
 	EXPECT_REFUSAL("r1 2", ENOENT, "'r1 2'");
 	EXPECT_REFUSAL("cycles instructions", ENOENT, "commas");
 	EXPECT_REFUSAL("cycles,instructions", ENOENT, "unknown");
-	EXPECT_REFUSAL("PAPI_FP_OPS", EOPNOTSUPP, "no single event");
+	EXPECT_REFUSAL("PAPI_FP_OPS", EOPNOTSUPP, "cannot count PAPI_FP_OPS");
 	memset(long_name, 'x', sizeof(long_name) - 1);
 	EXPECT_REFUSAL(long_name, EINVAL, "too long");
 }
@@ -193,9 +193,15 @@ static int deny_perf_event_open(void)
 }
 
 #ifdef __x86_64__
-TEST(native_names_need_no_perf_event_open)
+static void use_libpfm4_alone(void)
 {
 	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	setenv("PERFCTR_CPUID", "none", 1);
+}
+
+TEST(native_names_need_no_perf_event_open)
+{
+	use_libpfm4_alone();
 	ASSERT_EQ(0, deny_perf_event_open());
 	EXPECT_EVENT("mem_load_retired.l1_miss", PERF_TYPE_RAW, 0x08d1);
 	EXPECT_EQ(USER | PERFCTR_EVENT_ONE_PMU, event.flags);
@@ -217,7 +223,7 @@ TEST(native_names_need_no_perf_event_open)
 
 TEST(unit_masks_are_suggested)
 {
-	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	use_libpfm4_alone();
 	EXPECT_REFUSAL("mem_load_retired.l1_mis", ENOENT,
 		       "did you mean 'MEM_LOAD_RETIRED:L1_MISS'?");
 	EXPECT_REFUSAL("mem_load_retird.l1_miss", ENOENT,
@@ -236,6 +242,12 @@ TEST(topdown_is_encoded_rightly_or_refused)
 	}
 }
 #else
+static void use_libpfm4_alone(void)
+{
+	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	setenv("PERFCTR_CPUID", "none", 1);
+}
+
 TEST(native_names_need_no_perf_event_open)
 {
 	ASSERT_EQ(0, deny_perf_event_open());

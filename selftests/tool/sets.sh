@@ -51,8 +51,9 @@ watch_reports_creation_and_the_final_totals()
 	$quietly -e cycles true
 	$as_user perfctr stat -j -o counted -e instructions work 5
 	stop_watch
-	holds 'map(.state) == ["created", "ended"]'
-	holds ".[1].events[0].value == $(jq '.events[0].value' counted)"
+	# The first set is the tool's trial of its event.
+	holds 'map(.state) == ["created", "ended", "created", "ended"]'
+	holds ".[3].events[0].value == $(jq '.events[0].value' counted)"
 }
 
 watch_reports_a_lost_counter()
