@@ -6,7 +6,7 @@ struct snapshot {
 	struct task_struct *child;
 	counter_visit_fn_t *visit;
 	void *data;
-	/* The step that for_each_perf_event() is taking. */
+	/* The step that visit_perf_events() is taking. */
 	counter_visit_fn_t *step;
 	/* Where the perf events run, or -1. */
 	int cpu;
@@ -24,8 +24,8 @@ static void step_if_copy(struct counter *counter, struct perf_event *perf,
 		snapshot->step(counter, perf, snapshot);
 }
 
-static void for_each_perf_event(struct snapshot *snapshot,
-				counter_visit_fn_t *step)
+static void visit_perf_events(struct snapshot *snapshot,
+			      counter_visit_fn_t *step)
 {
 	struct counter *counter = snapshot->target->counters;
 	struct counter *end = counter + counter->set->nr_events;
@@ -88,8 +88,8 @@ static void take(struct counter *counter, struct perf_event *perf, void *data)
 
 static void pctr_snapshot_take_here(void *snapshot)
 {
-	for_each_perf_event(snapshot, halt_pmu);
-	for_each_perf_event(snapshot, take);
+	visit_perf_events(snapshot, halt_pmu);
+	visit_perf_events(snapshot, take);
 	let_run(snapshot);
 }
 
@@ -100,7 +100,7 @@ void pctr_snapshot_visit(struct target *target, struct task_struct *child,
 	unsigned long flags;
 
 	if (child != current)
-		for_each_perf_event(&snapshot, find_cpu);
+		visit_perf_events(&snapshot, find_cpu);
 	if (snapshot.cpu >= 0 &&
 	    !smp_call_function_single(snapshot.cpu, pctr_snapshot_take_here,
 				      &snapshot, true))
@@ -132,7 +132,7 @@ unsigned int pctr_snapshot_read_here(struct target *target, u64 *values)
 	struct snapshot snapshot = { target };
 	unsigned int status;
 
-	for_each_perf_event(&snapshot, halt_pmu);
+	visit_perf_events(&snapshot, halt_pmu);
 	status = pctr_target_read_here(target, values);
 	let_run(&snapshot);
 	return status;

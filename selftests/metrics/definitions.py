@@ -131,9 +131,10 @@ def survey(library, cpu, directory):
         value, events = library.evaluate(full, count_of)
         tally[max((need_of(model, e) for e in events), default=(0, "need core events alone"))] += 1
         # This machine's own uncore units would be added up, and it may lack the slots.
-        if not any("uncore_" in e for e in events) and "#slots" not in entry["MetricExpr"]:
-            theirs = model.evaluate((unit, name), value_of)
-            if not agree(value, theirs):
+        if not any("uncore_" in e for e in events):
+            asked = []
+            theirs = model.evaluate((unit, name), lambda word: asked.append(word) or value_of(word))
+            if "#slots" not in asked and not agree(value, theirs):
                 wrong.append((directory.name, full, value, theirs))
     return tally, wrong
 

@@ -23,8 +23,8 @@ topdown_adds_up_and_equals_the_vendors()
 	[ "$(wc -l <ours)" -ge 12 ]
 	exits 0 taskset -c 0 $as_user perfctr stat -j -o - --exact --definitions "$here/x86" \
 		-M "$(cut -d' ' -f1 ours | tr '\n' ,)" work 3
-	while read -r name ours; do
-		near "$ours" "$(value "$name")" 0.01
+	while read -r name share; do
+		near "$share" "$(value "$name")" 0.01
 	done <ours
 }
 

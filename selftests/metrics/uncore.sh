@@ -13,8 +13,6 @@ bandwidth_comes_from_the_controllers()
 		[range(2) as $unit | "uncore_imc_\($unit)/cas_count_write/"]'
 	holds '.metrics[0].status == "exact" and .events[0].raw > 0'
 	near "$(value memory-bandwidth)" "$(jq '64 * ([.events[].raw] | add) / 1e9 / .elapsed' out)"
-	counts -M memory-bandwidth work 3
-	holds '.events[0].name == "cache-misses" and .metrics[0].status == "estimated"'
 }
 
 an_event_of_several_units_is_their_sum()

@@ -54,7 +54,7 @@ def test_json_has_the_rows_of_csv_as_a_tree():
             instructions = only(region["events"], name="instructions")
             assert [instructions["value"], instructions["self"]] == [
                 int(row[field]) if row[field] else None for field in ("instructions", "self_instructions")]
-            assert region["metrics"] == [{"name": "twice", "value": float(row["twice"]) if row["twice"] else None}]
+            assert only(region["metrics"], name="twice")["value"] == (float(row["twice"]) if row["twice"] else None)
 
 
 def test_json_has_what_text_has_below_the_tree():

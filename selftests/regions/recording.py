@@ -186,7 +186,7 @@ def test_last_trace_is_kept_and_other_files_are_safe():
 def test_bad_options_are_refused_before_the_command_runs():
     for options, status, message in [
         (["--ring", "0"], 2, "--ring"), (["--ring", "86401"], 2, "86400"), (["--domains", " "], 2, "empty"),
-        (["-e", "instrctions"], 1, "instructions"), (["-e", ",".join(["cs"] * 17)], 2, "16"),
+        (["-e", "instrctions"], 2, "instructions"), (["-e", ",".join(["cs"] * 17)], 2, "16"),
         (["-o", "/dev/null/x"], 1, "another output"),
     ]:
         assert message in run("perfctr", "trace", *options, "touch", "ran", status=status).stderr, options

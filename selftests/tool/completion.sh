@@ -13,7 +13,7 @@ offers()
 		. "$0/../../tools/perfctr/completion.bash"
 		perfctr() {
 			case $* in
-			"list --raw-dump metrics") echo ipc ghz ;;
+			"list --raw-dump metric "*) echo ipc ghz ;;
 			"list --raw-dump"*) echo cycles instructions UOPS:ANY UOPS:STALL ;;
 			*) command perfctr "$@" ;;
 			esac
@@ -31,7 +31,7 @@ subcommands_and_options_are_completed()
 {
 	offers 'perfctr do' doctor
 	offers 'perfctr help wa' watch
-	offers 'perfctr stat --per-' '--per-cpu --per-thread'
+	offers 'perfctr stat --per-' '--per-cpu --per-socket --per-thread'
 	offers 'perfctr compare --fa' --fail-above
 	offers 'perfctr stat --format j' json
 	offers 'perfctr export -f ' 'btf chrome csv dgml dot qt'

@@ -55,7 +55,7 @@ a_cpu_that_libpfm4_lacks_is_named()
 	LIBPFM_FORCE_PMU=ix86arch exits 0 $doctor
 	finds "native names" note "does not know this CPU"
 	LIBPFM_FORCE_PMU=ix86arch refused 2 "does not know this CPU" \
-		perfctr stat -e TOPDOWN_BE_BOUND.ALL true
+		perfctr stat -e ARITH.IDIV_ACTIVE true
 }
 
 reason_to_skip()

@@ -55,7 +55,7 @@ an_option_that_is_given_twice_is_combined_or_refused()
 	refused 2 "both '1' and '2'" perfctr record -c 1 --period 2 true
 	refused 2 "one at a time" perfctr report a -i b
 	refused 2 "one at a time" perfctr export a b -o c
-	refused 2 "32 events at most" perfctr stat -e "$(repeat 16 cs)" -e "$(repeat 17 cs)" true
+	refused 2 "256 events at most" perfctr stat -e "$(repeat 128 cs)" -e "$(repeat 129 cs)" true
 	refused 2 "bad CPU list" perfctr stat -C 3-1 -C 0 true
 	refused 2 "samples one process" perfctr record -p 1 -p 2
 }
@@ -142,10 +142,10 @@ report_refuses_the_options_of_the_other_kind_of_input()
 
 every_builtin_metric_is_in_the_docs()
 {
-	sed -n 's/^\t{ "\([^"]*\)", "\([^"]*\)".*/| `\1` | `\2` |/p' \
+	sed -n 's/^\t[{A-Z(]* *"\([^"]*\)", "\([^"]*\)".*/| `\1` | `\2` |/p' \
 		"$here/../../lib/profile/metrics/builtin.c" >rows
 	[ -s rows ]
-	[ "$(grep -cFf rows "$here/../../docs/events.md")" = "$(wc -l <rows)" ]
+	[ "$(grep -cFf rows "$here/../../docs/metrics.md")" = "$(wc -l <rows)" ]
 }
 
 bad_values_are_named()
@@ -192,6 +192,11 @@ copies()
 	repeat "$1" "$2" | tr -d ,
 }
 
+formulas()
+{
+	seq -s, -f 'x%g=1' "$1"
+}
+
 nested()
 {
 	echo "x=$(copies $1 '(')1$(copies $1 ')')"
@@ -205,14 +210,13 @@ each_limit_holds_in_little_memory_and_time()
 	# shellcheck disable=SC3045
 	[ -n "${SANITIZE-}" ] || ulimit -v 65536
 	others="-r 2 -a"
-	limit -e "$(repeat 32 cs)" "32 events at most" \
-		"$(repeat 33 cs)" "$(repeat 40000 cs)"
+	limit -e "$(repeat 256 cs)" "256 events at most" \
+		"$(repeat 257 cs)" "$(repeat 40000 cs)"
 	limit -e "cs:$(copies 504 u)" "the limit is 507" \
 		"cs:$(copies 505 u)" "$(copies 120000 x)"
-	limit -M "$(repeat 64 ipc)" "the limit is 64" \
-		"$(repeat 65 ipc)" "$(repeat 30000 ipc)"
-	limit -M "x=1$(copies 63 +1)" "128 terms" \
-		"x=1$(copies 64 +1)" "x=1$(copies 60000 +1)"
+	limit -M "$(formulas 256)" "the limit is 256" "$(formulas 257)" "$(formulas 10000)"
+	limit -M "x=1$(copies 2047 +1)" "4096 terms" \
+		"x=1$(copies 2048 +1)" "x=1$(copies 60000 +1)"
 	limit -M "$(nested 32)" "32 deep" "$(nested 33)" "$(nested 60000)"
 	limit -C 0-8191 "below 8192" 8192 0-99999999999999999999
 	limit -I 86400000 "to 86400000," 86400001
