@@ -142,7 +142,7 @@ report_refuses_the_options_of_the_other_kind_of_input()
 
 every_builtin_metric_is_in_the_docs()
 {
-	sed -n 's/^\t[{A-Z(]* *"\([^"]*\)", "\([^"]*\)".*/| `\1` | `\2` |/p' \
+	sed -n 's/^\t{ { "\([^"]*\)", "\([^"]*\)".*/| `\1` | `\2` |/p' \
 		"$here/../../lib/profile/metrics/builtin.c" >rows
 	[ -s rows ]
 	[ "$(grep -cFf rows "$here/../../docs/metrics.md")" = "$(wc -l <rows)" ]
@@ -215,8 +215,8 @@ each_limit_holds_in_little_memory_and_time()
 	limit -e "cs:$(copies 504 u)" "the limit is 507" \
 		"cs:$(copies 505 u)" "$(copies 120000 x)"
 	limit -M "$(formulas 256)" "the limit is 256" "$(formulas 257)" "$(formulas 10000)"
-	limit -M "x=1$(copies 2047 +1)" "4096 terms" \
-		"x=1$(copies 2048 +1)" "x=1$(copies 60000 +1)"
+	limit -M "x=1$(copies 2047 +seconds)" "4096 terms" \
+		"x=1$(copies 2048 +seconds)" "x=1$(copies 15000 +seconds)"
 	limit -M "$(nested 32)" "32 deep" "$(nested 33)" "$(nested 60000)"
 	limit -C 0-8191 "below 8192" 8192 0-99999999999999999999
 	limit -I 86400000 "to 86400000," 86400001
