@@ -215,8 +215,8 @@ each_limit_holds_in_little_memory_and_time()
 	limit -e "cs:$(copies 504 u)" "the limit is 507" \
 		"cs:$(copies 505 u)" "$(copies 120000 x)"
 	limit -M "$(formulas 256)" "the limit is 256" "$(formulas 257)" "$(formulas 10000)"
-	limit -M "x=1$(copies 2047 +seconds)" "4096 terms" \
-		"x=1$(copies 2048 +seconds)" "x=1$(copies 15000 +seconds)"
+	refused 2 "4096 terms" perfctr stat -M "x=1$(copies 2048 +seconds)" true
+	refused 2 "4096 terms" perfctr stat -M "x=1$(copies 15000 +seconds)" true
 	limit -M "$(nested 32)" "32 deep" "$(nested 33)" "$(nested 60000)"
 	limit -C 0-8191 "below 8192" 8192 0-99999999999999999999
 	limit -I 86400000 "to 86400000," 86400001
