@@ -20,8 +20,10 @@ BuildRequires:  gcc
 BuildRequires:  libnl3-devel
 BuildRequires:  json-c-devel
 BuildRequires:  libpfm-devel
-# For libsupc++.a, the demangler.
-BuildRequires:  libstdc++-static
+# For libiberty.a, the demangler.
+BuildRequires:  binutils-devel
+BuildRequires:  capstone-devel
+BuildRequires:  libzstd-devel
 BuildRequires:  make
 BuildRequires:  ncurses-devel
 %if %{with java}

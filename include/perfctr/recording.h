@@ -22,7 +22,8 @@ struct perfctr_recording;
 
 /**
  * struct perfctr_module - one build of a program or library
- * @path: its file, or a name such as "[vdso]", "[unknown]" or "//anon".
+ * @path: its file, or a name such as "[vdso]", "[unknown]" or "//anon";
+ *	"/tmp/perf-PID.map" for what a JIT compiler has listed.
  *	"[kernel]" has the kernel's time for which there is no user code to charge.
  * @build_id: in hex; empty if it is not known
  * @user: for the caller; NULL at first
@@ -45,6 +46,13 @@ struct perfctr_place {
 	void *user;
 };
 
+/* The stack ends early, at code with neither unwinding tables nor a frame pointer. */
+#define PERFCTR_STACK_NO_TABLES 0x1
+/* It ends early, since it was deeper than the part that was copied. */
+#define PERFCTR_STACK_TOO_DEEP 0x2
+/* It was found by frame pointers, and lacks the caller of a function without one. */
+#define PERFCTR_STACK_NO_FRAME 0x4
+
 /**
  * struct perfctr_sample - a sample
  * @time: in nanoseconds
@@ -57,6 +65,7 @@ struct perfctr_place {
  * @pid: the process
  * @tid: the thread
  * @cpu: the CPU, or -1 if it was not recorded
+ * @stack: PERFCTR_STACK_* bits
  */
 struct perfctr_sample {
 	uint64_t time;
@@ -68,6 +77,7 @@ struct perfctr_sample {
 	int pid;
 	int tid;
 	int cpu;
+	unsigned int stack;
 };
 
 /**
@@ -112,6 +122,8 @@ enum perfctr_recording_state {
  * @state: an enum perfctr_recording_state
  * @left_out: processes that outlived the recording or were not followed, like
  *	"worker (1234), sh (1235)"; or empty
+ * @first_time: of the earliest sample
+ * @last_time: of the latest
  */
 struct perfctr_recording_info {
 	uint64_t samples;
@@ -120,11 +132,12 @@ struct perfctr_recording_info {
 	unsigned int nr_events;
 	unsigned int state;
 	const char *left_out;
+	uint64_t first_time, last_time;
 };
 
 /**
  * perfctr_recording_open() - open a file that perfctr or perf recorded
- * @path: the file
+ * @path: the file, or the directory of perf record --threads
  *
  * A file that ends early opens if its header is whole: check its state.
  *
@@ -183,7 +196,8 @@ perfctr_recording_symbols(const struct perfctr_recording *recording,
  * @path: the file, which no recorder may be writing
  *
  * Lists the build id of every module with samples in the file's header, and
- * keeps a copy of each: see perfctr_symbols_keep().
+ * keeps a copy of each: see perfctr_symbols_keep(). The names of the kernel's
+ * functions, and of a JIT compiler's, go into the file itself.
  *
  * Return: 0; or -1, after keeping all that it could.
  */

@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define PERFCTR_SAMPLING_CALLCHAIN 0x01 /* callers, by frame pointer */
+#define PERFCTR_SAMPLING_CALLCHAIN 0x01 /* callers, by unwinding tables */
 #define PERFCTR_SAMPLING_BRANCHES 0x02 /* the CPU's record of branches */
 #define PERFCTR_SAMPLING_PAUSED 0x04 /* start paused */
 #define PERFCTR_SAMPLING_CHILDREN 0x08 /* follow new processes: the default */
@@ -28,6 +28,8 @@ extern "C" {
 /* Sample the one thread @pid, from its next exec. */
 #define PERFCTR_SAMPLING_FROM_EXEC 0x40
 #define PERFCTR_SAMPLING_NO_CHILDREN 0x80 /* follow new threads only */
+/* Callers by frame pointer: cheaper, but a function without a frame hides its own. */
+#define PERFCTR_SAMPLING_FRAME_POINTERS 0x200
 
 /**
  * struct perfctr_sampling_options - what to sample; zero is each default
@@ -43,8 +45,10 @@ extern "C" {
  * @max_samples: keep only the first so many
  * @frequency: samples a second of each event in each thread; 1000 by default
  * @flags: PERFCTR_SAMPLING_* bits
- * @ring_kb: the buffer between the kernel and the file; 1024 by default
+ * @ring_kb: the buffer between the kernel and the file; 1024 by default, and
+ *	with PERFCTR_SAMPLING_CALLCHAIN 512 for each CPU, from 2048 to 16384
  * @pid: the process, 0 for the caller's; see struct perfctr_set_options
+ * @stack_kb: the most of a stack that is unwound, up to 60; 32 by default
  */
 struct perfctr_sampling_options {
 	size_t size;
@@ -57,6 +61,7 @@ struct perfctr_sampling_options {
 	unsigned int flags;
 	unsigned int ring_kb;
 	int pid;
+	unsigned int stack_kb;
 };
 
 /**

@@ -50,7 +50,7 @@ void perfctr_symbols_close(struct perfctr_symbols *symbols);
  * @symbols: the file
  * @offset: the place
  *
- * Return: its name, demangled if it is C++; or NULL if no symbol covers it.
+ * Return: its name, demangled if it is C++ or Rust; or NULL if no symbol covers it.
  */
 const char *perfctr_symbols_function(struct perfctr_symbols *symbols,
 				     uint64_t offset);
@@ -67,6 +67,63 @@ const char *perfctr_symbols_line(struct perfctr_symbols *symbols,
 				 uint64_t offset, unsigned int *line);
 
 /**
+ * struct perfctr_frame - a function that an instruction is in. Texts may be NULL.
+ * @function: as from perfctr_symbols_function()
+ * @brief: the same without parameters, and if it is long without template arguments
+ * @file: where in the source; in all but the first frame, the place of the call
+ * @directory: what @file is relative to
+ * @line: in @file
+ * @caller: the function that this one was inlined into, or NULL
+ */
+struct perfctr_frame {
+	const char *function, *brief;
+	const char *file, *directory;
+	unsigned int line;
+	const struct perfctr_frame *caller;
+};
+
+#define PERFCTR_FRAMES_INLINED \
+	0x1 /* give inlined functions frames of their own */
+#define PERFCTR_FRAMES_LINES 0x2 /* fill in the files and lines */
+
+/**
+ * perfctr_symbols_frame() - the innermost function at a place
+ * @symbols: the file
+ * @offset: the place
+ * @flags: PERFCTR_FRAMES_* bits
+ *
+ * Return: a frame that lasts until the next call on @symbols; its texts last longer.
+ */
+const struct perfctr_frame *
+perfctr_symbols_frame(struct perfctr_symbols *symbols, uint64_t offset,
+		      unsigned int flags);
+
+/**
+ * struct perfctr_code - the instructions of a function, with or without a name
+ * @offset: the place of the first
+ * @address: its address in the file, as objdump shows it
+ * @size: in bytes
+ * @bytes: or NULL, for the kernel and for code that was made at run time
+ * @machine: EM_X86_64 or the like
+ */
+struct perfctr_code {
+	uint64_t offset, address, size;
+	const uint8_t *bytes;
+	unsigned int machine;
+};
+
+/**
+ * perfctr_symbols_code() - the whole function around a place
+ * @symbols: the file
+ * @offset: the place
+ *
+ * Return: a structure that lasts until the next such call, or NULL if neither a
+ * symbol nor an unwinding table covers the place.
+ */
+const struct perfctr_code *perfctr_symbols_code(struct perfctr_symbols *symbols,
+						uint64_t offset);
+
+/**
  * perfctr_symbols_build_id() - read the build id of a file
  * @path: an ELF file, or "[vdso]"
  * @build_id: gets the id in hex; empty on failure, or if the file has none
@@ -81,7 +138,8 @@ int perfctr_symbols_build_id(const char *path,
  * @path: an ELF file, or "[vdso]"
  * @build_id: the build that it must be
  *
- * The copy goes to $HOME/.debug, where perf looks too. When such copies pass
+ * The copy goes to $HOME/.debug, where perf looks too, and so does one of a
+ * separate debug file. When such copies pass
  * $PERFCTR_KEEP_MB megabytes, 1024 by default, the least recently kept ones go.
  *
  * Return: 0 if a copy is there, or -1; ESTALE means that @path is another build.

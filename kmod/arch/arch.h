@@ -55,6 +55,11 @@ static inline unsigned long pctr_arch_link_register(struct pt_regs *regs)
 	return 0;
 }
 
+static inline bool pctr_arch_is_compat(struct pt_regs *regs)
+{
+	return !user_64bit_mode(regs);
+}
+
 #else
 
 #include <asm/arch_timer.h>
@@ -81,6 +86,11 @@ static inline bool pctr_arch_index_is_common(unsigned int index)
 static inline unsigned long pctr_arch_link_register(struct pt_regs *regs)
 {
 	return procedure_link_pointer(regs) & (TASK_SIZE_64 - 1);
+}
+
+static inline bool pctr_arch_is_compat(struct pt_regs *regs)
+{
+	return compat_user_mode(regs);
 }
 
 #endif
@@ -110,6 +120,15 @@ void pctr_arch_prepare_attr(struct perf_event_attr *attr, bool user_read);
 
 /* One step up the user stack. Returns the caller's address, or 0 at the end. */
 unsigned long pctr_arch_next_frame(struct pt_regs *regs, unsigned long *frame);
+
+/* In the order of PERFCTR_RING_REGS. */
+void pctr_arch_read_registers(struct pt_regs *regs, u64 *words);
+
+/* The current thread's, which C libraries put just above its stack. */
+unsigned long pctr_arch_thread_pointer(void);
+
+/* NMI-safe. Returns whether it could read all of it. */
+bool pctr_arch_copy_user(void *to, unsigned long from, size_t size);
 
 /* NMI-safe. Fills the stack of a struct perfctr_ring_entry, and says how far. */
 unsigned int pctr_arch_read_stack(struct pt_regs *regs, unsigned long frame,

@@ -112,3 +112,29 @@ unsigned int pctr_arch_read_stack(struct pt_regs *regs, unsigned long frame,
 	}
 	return i;
 }
+
+void pctr_arch_read_registers(struct pt_regs *regs, u64 *words)
+{
+	memcpy(words, regs->regs, sizeof(regs->regs));
+	words[30] = pctr_arch_link_register(regs);
+	words[31] = regs->sp;
+	words[32] = regs->pc;
+}
+
+unsigned long pctr_arch_thread_pointer(void)
+{
+	return read_sysreg(tpidr_el0);
+}
+
+bool pctr_arch_copy_user(void *to, unsigned long from, size_t size)
+{
+	const void __user *source = (const void __user *)from;
+	bool copied;
+
+	if (!access_ok(source, size))
+		return false;
+	pagefault_disable();
+	copied = !raw_copy_from_user(to, source, size);
+	pagefault_enable();
+	return copied;
+}

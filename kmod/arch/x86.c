@@ -171,3 +171,24 @@ unsigned int pctr_arch_read_stack(struct pt_regs *regs, unsigned long frame,
 
 	return count - DIV_ROUND_UP(left, sizeof(*words));
 }
+
+void pctr_arch_read_registers(struct pt_regs *regs, u64 *words)
+{
+	const u64 values[] = { regs->ax,  regs->bx,  regs->cx,	regs->dx,
+			       regs->si,  regs->di,  regs->bp,	regs->sp,
+			       regs->ip,  regs->r8,  regs->r9,	regs->r10,
+			       regs->r11, regs->r12, regs->r13, regs->r14,
+			       regs->r15 };
+
+	memcpy(words, values, sizeof(values));
+}
+
+unsigned long pctr_arch_thread_pointer(void)
+{
+	return current->thread.fsbase;
+}
+
+bool pctr_arch_copy_user(void *to, unsigned long from, size_t size)
+{
+	return !copy_from_user_nmi(to, (const void __user *)from, size);
+}

@@ -9,6 +9,10 @@
 
 #include "ring.h"
 #include "sample.h"
+#include "stack.h"
+
+/* With those of the interrupt, which are then dropped. */
+#define MAX_KERNEL_FRAMES 80
 
 struct sample {
 	struct perf_event_header header;
@@ -29,11 +33,6 @@ struct sample_source {
 	bool in_kernel;
 };
 
-static bool is_user_address(u64 address)
-{
-	return address < TASK_SIZE_MAX;
-}
-
 static struct pt_regs *user_registers(struct pt_regs *regs)
 {
 	if (user_mode(regs))
@@ -44,7 +43,7 @@ static struct pt_regs *user_registers(struct pt_regs *regs)
 		return NULL;
 	regs = task_pt_regs(current);
 	/* An NMI can come before they are all saved. */
-	return is_user_address(instruction_pointer(regs)) ? regs : NULL;
+	return pctr_is_user_address(instruction_pointer(regs)) ? regs : NULL;
 }
 
 static struct sample *begin(const struct sample_source *source,
@@ -78,30 +77,26 @@ static struct sample *begin(const struct sample_source *source,
 }
 
 /* Returns the number of words, the count in front included. */
-static unsigned int walk_stack(const struct sample_source *source, u64 *chain)
+static unsigned int walk_stacks(const struct sample_source *source,
+				bool wants_user_callers, u64 *chain)
 {
-	unsigned long frame, below = 0, caller;
-	unsigned int count = 0;
+	unsigned int count = 1;
 
 	if (source->regs != source->user) {
-		chain[++count] = PERF_CONTEXT_KERNEL;
-		chain[++count] = instruction_pointer(source->regs);
+		chain[count++] = PERF_CONTEXT_KERNEL;
+		count += pctr_stack_walk_kernel(source->regs, chain + count,
+						MAX_KERNEL_FRAMES);
 	}
 	if (source->user) {
-		chain[++count] = PERF_CONTEXT_USER;
-		chain[++count] = instruction_pointer(source->user);
-		/* After exit_mm(), the memory in view may be another's. */
-		frame = current->mm ? frame_pointer(source->user) : 0;
-		while (count <= PERFCTR_RING_MAX_FRAMES && frame > below) {
-			below = frame;
-			caller = pctr_arch_next_frame(source->user, &frame);
-			if (!caller || !is_user_address(caller))
-				break;
-			chain[++count] = caller;
-		}
+		chain[count++] = PERF_CONTEXT_USER;
+		count += pctr_stack_walk_user(source->user, chain + count,
+					      wants_user_callers ?
+						      PERFCTR_RING_MAX_FRAMES +
+							      2 - count :
+						      1);
 	}
-	chain[0] = count;
-	return count + 1;
+	chain[0] = count - 1;
+	return count;
 }
 
 static void describe_entry(const struct sample_source *source,
@@ -117,13 +112,13 @@ static void describe_entry(const struct sample_source *source,
 		frame = frame_pointer(user);
 		entry->link = pctr_arch_link_register(user);
 		entry->framed = pctr_arch_next_frame(user, &frame);
-		if (!is_user_address(entry->framed))
+		if (!pctr_is_user_address(entry->framed))
 			entry->framed = 0;
 		words = pctr_arch_read_stack(user, frame, entry->stack,
 					     ARRAY_SIZE(entry->stack));
 		/* This keeps the program's text out of the recording. */
 		for (i = 0; i < words; i++)
-			if (!is_user_address(entry->stack[i]))
+			if (!pctr_is_user_address(entry->stack[i]))
 				entry->stack[i] = 0;
 		end = entry->stack + words;
 	} else if (user && source->regs != user) {
@@ -144,8 +139,8 @@ static unsigned int copy_branches(const struct perf_sample_data *data,
 	for (i = 0; stack && i < stack->nr; i++) {
 		const struct perf_branch_entry *entry = &stack->entries[i];
 
-		if (!is_user_address(entry->from) ||
-		    !is_user_address(entry->to))
+		if (!pctr_is_user_address(entry->from) ||
+		    !pctr_is_user_address(entry->to))
 			continue;
 		if (to)
 			to[count] = *entry;
@@ -164,11 +159,17 @@ begin_long(const struct sample_source *source,
 	unsigned int flags = source->counter->set->sample_flags;
 	unsigned int chain_words = 0, entry_words = 0, branch_words = 0;
 	u64 chain[PERFCTR_RING_MAX_FRAMES + 2], *place;
-	unsigned int branches = 0;
+	unsigned int branches = 0, stack_words = 0;
+	struct stack_copy copy = {};
 	struct sample *sample;
 
+	if (PERFCTR_SAMPLE_STACK_KB(flags)) {
+		copy = pctr_stack_plan_copy(source->user,
+					    PERFCTR_SAMPLE_STACK_KB(flags));
+		stack_words = pctr_stack_copy_words(&copy);
+	}
 	if (flags & PERFCTR_SAMPLE_CALLCHAIN)
-		chain_words = walk_stack(source, chain);
+		chain_words = walk_stacks(source, !copy.is_whole, chain);
 	if (entry)
 		entry_words = (sizeof(entry->size) + entry->size) / sizeof(u64);
 	if (flags & PERFCTR_SAMPLE_BRANCHES) {
@@ -176,8 +177,9 @@ begin_long(const struct sample_source *source,
 		branch_words = 1 + branches * sizeof(struct perf_branch_entry) /
 					   sizeof(u64);
 	}
-	sample =
-		begin(source, chain_words + entry_words + branch_words, header);
+	sample = begin(source,
+		       chain_words + entry_words + branch_words + stack_words,
+		       header);
 	if (!sample)
 		return NULL;
 	memcpy(sample->more, chain, chain_words * sizeof(u64));
@@ -186,9 +188,11 @@ begin_long(const struct sample_source *source,
 		memcpy(place, entry, entry_words * sizeof(u64));
 	place += entry_words;
 	if (branch_words) {
-		*place++ = branches;
-		copy_branches(source->data, (void *)place);
+		*place = branches;
+		copy_branches(source->data, (void *)(place + 1));
 	}
+	if (stack_words)
+		pctr_stack_copy(&copy, source->in_kernel, place + branch_words);
 	return sample;
 }
 

@@ -20,7 +20,8 @@
 #define KNOWN_FLAGS (THREAD_FLAGS | PERFCTR_SET_MULTIPLEX)
 #define KNOWN_SAMPLE_FLAGS                                    \
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
-	 PERFCTR_SAMPLE_PAUSED | PERFCTR_SAMPLE_ENTRY)
+	 PERFCTR_SAMPLE_PAUSED | PERFCTR_SAMPLE_ENTRY |       \
+	 PERFCTR_SAMPLE_STACK(0x3f))
 
 /* The clocks that resolve_events() may add. */
 #define MAX_OWN_EVENTS 2
@@ -50,7 +51,11 @@ static bool is_consistent(const struct perfctr_set_config *config,
 {
 	bool one_thread = config->target == PERFCTR_TARGET_THREAD &&
 			  !(config->flags & SET_INHERITS);
+	u32 stack_kb = PERFCTR_SAMPLE_STACK_KB(config->sample_flags);
 
+	if (stack_kb > PERFCTR_RING_MAX_STACK_KB ||
+	    stack_kb * PERFCTR_RING_MIN_STACKS > config->ring_kb)
+		return false;
 	if (!config->nr_events || config->target > PERFCTR_TARGET_CPUS ||
 	    config->flags & ~KNOWN_FLAGS ||
 	    config->sample_flags & ~KNOWN_SAMPLE_FLAGS)

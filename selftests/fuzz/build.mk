@@ -16,7 +16,7 @@ ifeq ($(ARCH),$(HOST_ARCH))
 $(foreach name,$(FUZZ_TARGETS),$(call program,fuzz/$(name),\
 	selftests/fuzz/$(name).c $(FUZZ_WITH_$(name)) $(FUZZ_LIBRARIES) \
 	$(addprefix selftests/fuzz/driver/,input.c $(FUZZ_DRIVER).c),\
-	-lpfm -ljson-c -ldw -lelf -lm -lstdc++))
+	-lpfm -ljson-c -ldw -lelf -lzstd -liberty -lm -lstdc++))
 endif
 
 .PHONY: fuzz fuzz-programs
@@ -25,7 +25,8 @@ fuzz-programs: $(FUZZ_PROGRAMS)
 FUZZ_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 fuzz:
-	@scripts/deps clang libclang-rt-dev libpfm4-dev libdw-dev libjson-c-dev
+	@scripts/deps clang libclang-rt-dev libpfm4-dev libdw-dev libjson-c-dev \
+		libiberty-dev libzstd-dev
 	+@CFLAGS='-O1 -g -Wno-error $(FUZZ_CHECKS) -fsanitize=fuzzer-no-link' \
 		LDFLAGS='$(FUZZ_CHECKS) -fsanitize=fuzzer' $(MAKE) CC=clang \
 		OUT=build/libfuzzer FUZZ_DRIVER=libfuzzer fuzz-programs

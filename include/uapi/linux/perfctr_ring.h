@@ -16,7 +16,8 @@
  *
  * Records have the layout in <linux/perf_event.h> for sample_id_all and the
  * sample type below, plus PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_RAW (a struct
- * perfctr_ring_entry) and PERF_SAMPLE_BRANCH_STACK if they were asked for. The
+ * perfctr_ring_entry), PERF_SAMPLE_BRANCH_STACK, and PERF_SAMPLE_REGS_USER with
+ * PERF_SAMPLE_STACK_USER, if they were asked for. The
  * identifier is the event's position, from 1; time is CLOCK_MONOTONIC, outside
  * any time namespace; process and thread ids are in the pid namespace of the
  * set's opener.
@@ -29,6 +30,10 @@
  *
  * Without PERFCTR_EVENT_KERNEL, a sample that falls in the kernel has the user
  * instruction that entered it, or 0 if there is none, as during an exec.
+ *
+ * A copy of the stack stops at the thread's first frame, where that is known. Only
+ * if it stops short of that, the call chain has the user's callers as well. A CPU
+ * copies at most 4 KiB times max_sample_rate in a second, and then 1 KiB at a time.
  *
  * Each thread but a set's only target starts at a random point of the period, so
  * that threads shorter than a period get their share of the samples.
@@ -47,6 +52,18 @@
 #define PERFCTR_RING_MIN_KB 64
 #define PERFCTR_RING_MAX_FRAMES 127
 #define PERFCTR_RING_MAX_BRANCHES 32
+/* The ring must be at least PERFCTR_RING_MIN_STACKS times as large as a copy. */
+#define PERFCTR_RING_MAX_STACK_KB 60
+#define PERFCTR_RING_MIN_STACKS 4
+
+/* The sample_regs_user of a copy: the general registers, and the instruction. */
+#ifdef __aarch64__
+#define PERFCTR_RING_REGS 0x1ffffffffULL
+#define PERFCTR_RING_NR_REGS 33
+#else
+#define PERFCTR_RING_REGS 0xff01ffULL
+#define PERFCTR_RING_NR_REGS 17
+#endif
 
 #define PERFCTR_RING_SAMPLE_TYPE                                     \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \

@@ -88,10 +88,13 @@ struct perfctr_set_event {
 /* Of a process, count only the threads that it has now. */
 #define PERFCTR_SET_NO_INHERIT 0x40
 
-#define PERFCTR_SAMPLE_CALLCHAIN 0x01 /* user frames, by frame pointer */
+#define PERFCTR_SAMPLE_CALLCHAIN 0x01 /* callers; the user's by frame pointer */
 #define PERFCTR_SAMPLE_BRANCHES 0x02 /* the CPU's record of user branches */
 #define PERFCTR_SAMPLE_PAUSED 0x04 /* start with the pause flag set */
 #define PERFCTR_SAMPLE_ENTRY 0x08 /* who entered the kernel, if it was there */
+/* The user registers, and up to so many KiB of the user stack, from 1 to 60. */
+#define PERFCTR_SAMPLE_STACK(kb) ((kb) << 16)
+#define PERFCTR_SAMPLE_STACK_KB(flags) ((flags) >> 16)
 
 /*
  * Overflow signals are for one thread of the caller's process, without

@@ -4,6 +4,7 @@
 
 #include "../definitions/json.h"
 #include "../events/native.h"
+#include "../sampling/zstd.h"
 #include "../symbols/calls.h"
 
 int plugin_load(enum plugin plugin, const void **calls)
@@ -12,6 +13,7 @@ int plugin_load(enum plugin plugin, const void **calls)
 		[PLUGIN_NATIVE] = &perfctr_native_calls,
 		[PLUGIN_SYMBOLS] = &perfctr_symbols_calls,
 		[PLUGIN_JSON] = &perfctr_json_calls,
+		[PLUGIN_ZSTD] = &perfctr_zstd_calls,
 	};
 
 	*calls = tables[plugin];

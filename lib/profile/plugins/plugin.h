@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The code that needs libpfm, libdw or json-c. Loading those costs more than all the rest
+ * The code that needs libpfm, libdw, json-c or zstd. Loading those costs more than all the rest
  * of a program's start, so the shared library leaves it until they are needed.
  */
 #ifndef PROFILE_PLUGIN_H
@@ -14,6 +14,7 @@ enum plugin {
 	PLUGIN_NATIVE, /* struct native_calls, in events/native.h */
 	PLUGIN_SYMBOLS, /* struct symbols_calls, in symbols/calls.h */
 	PLUGIN_JSON, /* struct json_calls, in definitions/json.h */
+	PLUGIN_ZSTD, /* struct zstd_calls, in sampling/zstd.h */
 	NR_PLUGINS
 };
 

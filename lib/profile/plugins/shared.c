@@ -17,6 +17,7 @@ static struct {
 	[PLUGIN_SYMBOLS] = { "symbols.so", "perfctr_symbols_calls",
 			     "read symbols" },
 	[PLUGIN_JSON] = { "json.so", "perfctr_json_calls", "read definitions" },
+	[PLUGIN_ZSTD] = { "zstd.so", "perfctr_zstd_calls", "decompress" },
 };
 
 /* Not $ORIGIN in the path: a sanitizer's dlopen() would put its own there. */

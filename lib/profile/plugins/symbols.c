@@ -3,8 +3,7 @@
 #include "../symbols/calls.h"
 #include "lib/util/error.h"
 
-/* NULL, with errno and a message, only before the first success. */
-static const struct symbols_calls *plugin(void)
+const struct symbols_calls *symbols_plugin(void)
 {
 	const void *calls;
 
@@ -14,7 +13,7 @@ static const struct symbols_calls *plugin(void)
 struct perfctr_symbols *perfctr_symbols_open(const char *path,
 					     const char *build_id)
 {
-	const struct symbols_calls *calls = plugin();
+	const struct symbols_calls *calls = symbols_plugin();
 	struct perfctr_symbols *symbols;
 
 	if (!calls || error_to_public(calls->open(path, build_id, &symbols)))
@@ -25,25 +24,25 @@ struct perfctr_symbols *perfctr_symbols_open(const char *path,
 void perfctr_symbols_close(struct perfctr_symbols *symbols)
 {
 	if (symbols)
-		plugin()->close(symbols);
+		symbols_plugin()->close(symbols);
 }
 
 const char *perfctr_symbols_function(struct perfctr_symbols *symbols,
 				     uint64_t offset)
 {
-	return plugin()->function(symbols, offset);
+	return symbols_plugin()->function(symbols, offset);
 }
 
 const char *perfctr_symbols_line(struct perfctr_symbols *symbols,
 				 uint64_t offset, unsigned int *line)
 {
-	return plugin()->line(symbols, offset, line);
+	return symbols_plugin()->line(symbols, offset, line);
 }
 
 int perfctr_symbols_build_id(const char *path,
 			     char build_id[PERFCTR_BUILD_ID_SIZE])
 {
-	const struct symbols_calls *calls = plugin();
+	const struct symbols_calls *calls = symbols_plugin();
 
 	build_id[0] = '\0';
 	return calls ? error_to_public(calls->build_id(path, build_id)) : -1;
@@ -51,16 +50,20 @@ int perfctr_symbols_build_id(const char *path,
 
 int perfctr_symbols_keep(const char *path, const char *build_id)
 {
-	const struct symbols_calls *calls = plugin();
+	const struct symbols_calls *calls = symbols_plugin();
 
-	return calls ? error_to_public(calls->keep(path, build_id)) : -1;
+	return calls ? error_to_public(calls->keep(path, build_id, -1)) : -1;
 }
 
-struct caller_rule perfctr_caller_rule(const char *path, const char *build_id,
-				       uint64_t offset)
+const struct perfctr_frame *
+perfctr_symbols_frame(struct perfctr_symbols *symbols, uint64_t offset,
+		      unsigned int flags)
 {
-	const struct symbols_calls *calls = plugin();
+	return symbols_plugin()->frame(symbols, offset, flags);
+}
 
-	return calls ? calls->caller_rule(path, build_id, offset) :
-		       (struct caller_rule){ .where = CALLER_UNKNOWN };
+const struct perfctr_code *perfctr_symbols_code(struct perfctr_symbols *symbols,
+						uint64_t offset)
+{
+	return symbols_plugin()->code(symbols, offset);
 }

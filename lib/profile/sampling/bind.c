@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "../symbols/calls.h"
 #include "bind.h"
 #include "reader.h"
 
@@ -15,6 +16,7 @@
 
 struct build_list {
 	FILE *out;
+	const struct builds *held;
 	int error; /* the first, with its message */
 	char message[512];
 };
@@ -46,6 +48,18 @@ static void list_module(FILE *list, const struct perfctr_module *module)
 	fwrite(zeroes, 1, padded - length, list);
 }
 
+static int keep(const char *path, const char *build_id,
+		const struct builds *held)
+{
+	int fd, error = perfctr_symbols_keep(path, build_id);
+
+	if (!error || !held || (fd = builds_open_held(held, build_id)) < 0)
+		return error;
+	error = symbols_plugin()->keep(path, build_id, fd);
+	close(fd);
+	return error_to_public(error);
+}
+
 static void bind_module(struct perfctr_recording *recording,
 			struct history_module *module,
 			struct build_list *builds)
@@ -54,7 +68,7 @@ static void bind_module(struct perfctr_recording *recording,
 	char *build_id = module->public.build_id;
 	int error;
 
-	if (!module->has_samples || module == recording->history.kernel)
+	if (!module->has_samples || module->kind != MODULE_FILE)
 		return;
 	error = reader_check_module(recording, module);
 	if (error) {
@@ -63,20 +77,26 @@ static void bind_module(struct perfctr_recording *recording,
 		return;
 	}
 	if ((!*build_id && perfctr_symbols_build_id(path, build_id)) ||
-	    perfctr_symbols_keep(path, build_id))
+	    keep(path, build_id, builds->held))
 		note_failure(builds);
 	if (*build_id && strlen(path) < PATH_MAX)
 		list_module(builds->out, &module->public);
 }
 
-static int bind_recording(struct perfctr_recording *recording, int fd)
+static int bind_recording(struct perfctr_recording *recording, int fd,
+			  const struct builds *held)
 {
 	struct perf_feature *list = &recording->features[FEATURE_BUILD_ID];
 	struct pair_table *modules = &recording->history.modules;
 	const struct perfctr_sample *sample;
-	struct build_list builds = {};
+	struct build_list builds = { .held = held };
 	int ret;
 
+	if (recording->is_unpacked)
+		return error_explain(
+			ENOTSUP,
+			"cannot keep the programs of %s: it is compressed, or a stream; use perf buildid-cache",
+			recording->path);
 	if (recording->info.state > PERFCTR_RECORDING_UNFINISHED ||
 	    !recording->header.data.size)
 		return error_explain(
@@ -99,6 +119,8 @@ static int bind_recording(struct perfctr_recording *recording, int fd)
 				    &builds);
 	if (fclose(builds.out))
 		return reader_no_memory(recording);
+	if (reader_keep_listed(recording))
+		return -ENOMEM;
 	ret = features_write(fd, &recording->header, recording->features);
 	if (ret)
 		return error_explain(-ret, "cannot keep the programs of %s: %m",
@@ -108,11 +130,11 @@ static int bind_recording(struct perfctr_recording *recording, int fd)
 	return 0;
 }
 
-int recording_bind_fd(int fd, const char *name)
+int recording_bind_fd(int fd, const char *name, const struct builds *held)
 {
 	struct perfctr_recording *recording =
 		reader_open(fcntl(fd, F_DUPFD_CLOEXEC, 0), name);
-	int ret = recording ? bind_recording(recording, fd) : -errno;
+	int ret = recording ? bind_recording(recording, fd, held) : -errno;
 
 	perfctr_recording_close(recording);
 	return ret;
@@ -133,7 +155,7 @@ int perfctr_recording_bind(const char *path)
 			"cannot keep the programs of %s: it is being recorded; stop sampling first",
 			path);
 	}
-	ret = recording_bind_fd(fd, path);
+	ret = recording_bind_fd(fd, path, NULL);
 	close(fd);
 	return ret ? -1 : 0;
 }

@@ -11,9 +11,16 @@ int history_init(struct history *history)
 	history->kernel = history_module(history, KERNEL_NAME, "", 0);
 	history->unknown = history_module(history, "[unknown]", "", 0);
 	history->no_user_code = history_module(history, "[kernel]", "", 0);
-	return history->kernel && history->unknown && history->no_user_code ?
-		       0 :
-		       -ENOMEM;
+	if (!history->kernel || !history->unknown || !history->no_user_code)
+		return -ENOMEM;
+	history->kernel->kind = MODULE_KERNEL;
+	return 0;
+}
+
+static void free_module(void *module)
+{
+	rules_free(&((struct history_module *)module)->rules);
+	free(module);
 }
 
 void history_free(struct history *history)
@@ -21,7 +28,7 @@ void history_free(struct history *history)
 	free(history->processes.changes);
 	free(history->threads.changes);
 	tdestroy(history->strings, free);
-	pair_table_free(&history->modules, free);
+	pair_table_free(&history->modules, free_module);
 	pair_table_free(&history->places, free);
 	layouts_free(&history->layouts);
 }
@@ -233,7 +240,7 @@ struct perfctr_place *history_place(struct history *history,
 	if (place)
 		return place;
 	place = pair_table_add(&history->places, (uintptr_t)module, offset,
-			       sizeof(*place));
+			       sizeof(struct history_place));
 	if (!place)
 		return NULL;
 	place->module = &module->public;
@@ -270,4 +277,20 @@ struct perfctr_place *history_resolve(struct history *history,
 			address, layout, find_place(history, layout, address)
 		};
 	return recent->place;
+}
+
+struct perfctr_place *history_resolve_kernel(struct history *history,
+					     uint64_t address)
+{
+	const struct change *modules =
+		history_at(&history->processes, KERNEL_PID, UINT64_MAX);
+	int32_t number = layouts_find(&history->layouts,
+				      modules ? modules->layout : LAYOUT_EMPTY,
+				      address);
+
+	return history_place(
+		history,
+		number ? history->processes.changes[number - 1].module :
+			 history->kernel,
+		address);
 }

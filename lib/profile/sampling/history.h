@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 #include "layouts.h"
-#include "lib/util/pair_table.h"
+#include "rules.h"
 
 #define RECENT_BITS 14
 
@@ -19,7 +19,22 @@ struct history_module {
 	struct perfctr_module public;
 	uint64_t inode; /* 0 if it is not known */
 	bool has_samples;
+	/* Its places are addresses, and its names are from a listing. */
+	enum {
+		MODULE_FILE,
+		MODULE_KERNEL,
+		MODULE_JIT
+	} kind;
+	struct rules rules;
 };
+
+struct history_place {
+	struct perfctr_place public;
+	const struct unwind_rule *rule; /* once it is needed */
+};
+
+/* The process whose mappings are the kernel's modules. */
+#define KERNEL_PID UINT32_MAX
 
 enum change_kind {
 	CHANGE_MAP,
@@ -84,6 +99,9 @@ const char *history_thread_name(const struct history *history, uint32_t tid,
 struct perfctr_place *history_place(struct history *history,
 				    struct history_module *module,
 				    uint64_t offset);
+/* In the kernel or one of its modules. */
+struct perfctr_place *history_resolve_kernel(struct history *history,
+					     uint64_t address);
 /* @process is from history_at(). */
 struct perfctr_place *history_resolve(struct history *history,
 				      const struct change *process,

@@ -16,6 +16,7 @@
 #include "lib/util/error.h"
 
 #define PERF_FILE_MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
+#define PERF_PIPE_HEADER_SIZE 16
 #define PERF_BUILD_ID_BYTES 20
 
 enum perf_feature_id {
@@ -26,16 +27,21 @@ enum perf_feature_id {
 	FEATURE_NRCPUS = 7,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_BRANCH_STACK = 15,
+	FEATURE_COMPRESSED = 27,
 	FEATURE_ACCOUNTS = 240, /* ours, and far from perf's: see accounts.h */
+	FEATURE_LISTINGS = 241, /* ours: see reader_names.c */
 	NR_FEATURES = 256
 };
 
 /* Records that the tool writes, not the kernel. They have no sample id. */
 enum {
 	RECORD_FIRST_OF_TOOL = 64,
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
 	RECORD_FINISHED_ROUND = 68,
 	RECORD_AUXTRACE = 71,
 	RECORD_EVENT_UPDATE = 78,
+	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
 	RECORD_COMPRESSED2 = 83
 };

@@ -101,6 +101,13 @@ static int load(struct perfctr_recording *recording, const char *path)
 	recording->path = path;
 	if (recording->fd < 0 || fstat(recording->fd, &recording->stat))
 		return error_explain(errno, "cannot read %s: %m", path);
+	if (S_ISDIR(recording->stat.st_mode)) {
+		recording->directory = recording->fd;
+		recording->fd = openat(recording->directory, "data",
+				       O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		if (recording->fd >= 0)
+			fstat(recording->fd, &recording->stat);
+	}
 	if (!S_ISREG(recording->stat.st_mode))
 		return error_explain(
 			EINVAL,
@@ -128,6 +135,7 @@ struct perfctr_recording *reader_open(int fd, const char *path)
 		return NULL;
 	}
 	recording->fd = fd;
+	recording->directory = -1;
 	errno = error;
 	if (!load(recording, path))
 		return recording;
@@ -148,9 +156,11 @@ void perfctr_recording_close(struct perfctr_recording *recording)
 		return;
 	if (recording->fd >= 0)
 		close(recording->fd);
+	if (recording->directory >= 0)
+		close(recording->directory);
 	features_free(recording->features);
 	pair_table_free(&recording->event_ids, NULL);
-	pair_table_free(&recording->caller_rules, free);
+	pair_table_free(&recording->jit_maps, NULL);
 	history_free(&recording->history);
 	free(recording->events);
 	free(recording);
@@ -231,7 +241,7 @@ int reader_check_module(const struct perfctr_recording *recording,
 {
 	const char *path = module->public.path;
 
-	if (module == recording->history.kernel) {
+	if (module->kind == MODULE_KERNEL) {
 		if (is_running_kernel(recording))
 			return 0;
 		return error_explain(
@@ -241,7 +251,8 @@ int reader_check_module(const struct perfctr_recording *recording,
 	}
 	if (*module->public.build_id)
 		return 0;
-	if (path[0] != '/' || path[1] == '/' || !strncmp(path, "/memfd:", 7))
+	if (module->kind == MODULE_JIT || path[0] != '/' || path[1] == '/' ||
+	    !strncmp(path, "/memfd:", 7))
 		return error_explain(ENODATA, "%s is not a file", path);
 	if (seems_replaced(recording, module))
 		return error_explain(
@@ -255,8 +266,14 @@ struct perfctr_symbols *
 perfctr_recording_symbols(const struct perfctr_recording *recording,
 			  const struct perfctr_module *module)
 {
-	if (reader_check_module(recording,
-				(const struct history_module *)module))
+	const struct history_module *whole = (const void *)module;
+	struct perfctr_symbols *symbols = NULL;
+
+	if (whole->kind != MODULE_FILE) {
+		error_to_public(reader_open_listed(recording, whole, &symbols));
+		return symbols;
+	}
+	if (reader_check_module(recording, whole))
 		return NULL;
 	return perfctr_symbols_open(module->path, module->build_id);
 }

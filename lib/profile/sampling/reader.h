@@ -7,14 +7,12 @@
 #define PERFCTR_SAMPLING_READER_H
 
 #include <linux/perfctr_ring.h>
-#include <string.h>
 #include <sys/stat.h>
 
+#include "cursor.h"
 #include "history.h"
-#include "perf_file.h"
 
 #define READER_BUFFER_SIZE (256 << 10)
-#define WORD sizeof(uint64_t)
 
 struct reader_event {
 	struct perfctr_recording_event public;
@@ -24,6 +22,7 @@ struct reader_event {
 struct perfctr_recording {
 	const char *path;
 	int fd;
+	int directory; /* of perf record --threads, or -1 */
 	struct stat stat;
 	struct perf_file_header header;
 	struct perf_feature features[NR_FEATURES];
@@ -31,7 +30,10 @@ struct perfctr_recording {
 	struct reader_event *events;
 	struct pair_table event_ids;
 	struct history history;
-	struct pair_table caller_rules; /* by the place of a system call */
+	bool is_arm64;
+	/* The records were unpacked into a file of their own, which is now @fd. */
+	bool is_unpacked;
+	struct pair_table jit_maps; /* by pid: a struct history_module */
 	const char *kernel_symbol; /* and where it was: */
 	uint64_t kernel_address;
 
@@ -40,79 +42,10 @@ struct perfctr_recording {
 	char buffer[READER_BUFFER_SIZE];
 
 	struct perfctr_sample sample;
-	struct perfctr_place *frames[UINT16_MAX / sizeof(uint64_t) + 4 +
-				     PERFCTR_RING_ENTRY_WORDS];
+	struct perfctr_place
+		*frames[UINT16_MAX / sizeof(uint64_t) + 4 + UNWIND_MAX_FRAMES +
+			PERFCTR_RING_ENTRY_WORDS];
 };
-
-/* Bytes of the file. Taking too many gives zeroes, and sets overrun. */
-struct cursor {
-	const char *next, *end;
-	bool overrun;
-};
-
-static inline const char *cursor_skip(struct cursor *cursor, uint64_t size)
-{
-	if (size > (uint64_t)(cursor->end - cursor->next)) {
-		cursor->overrun = true;
-		return NULL;
-	}
-	cursor->next += size;
-	return cursor->next - size;
-}
-
-static inline void cursor_take(struct cursor *cursor, void *out, size_t size)
-{
-	const char *bytes = cursor_skip(cursor, size);
-
-	if (bytes)
-		memcpy(out, bytes, size);
-	else
-		memset(out, 0, size);
-}
-
-#define cursor_get(cursor, type)                              \
-	({                                                    \
-		type _value;                                  \
-		cursor_take(cursor, &_value, sizeof(_value)); \
-		_value;                                       \
-	})
-
-/* The next @size bytes, as a cursor of their own. */
-static inline struct cursor cursor_slice(struct cursor *cursor, uint64_t size)
-{
-	const char *start = cursor_skip(cursor, size);
-
-	if (!start)
-		return (struct cursor){ cursor->end, cursor->end, true };
-	return (struct cursor){ start, start + size, false };
-}
-
-/* The string at the cursor, which stays where it is. */
-static inline const char *cursor_string(struct cursor *cursor)
-{
-	if (cursor->next != cursor->end &&
-	    memchr(cursor->next, '\0', cursor->end - cursor->next))
-		return cursor->next;
-	cursor->overrun = true;
-	return "";
-}
-
-static inline struct cursor cursor_on(const struct perf_feature *feature)
-{
-	const char *data = feature->data ?: "";
-
-	return (struct cursor){ data, data + feature->size, false };
-}
-
-/* Each PERF_SAMPLE_* field that is of use here takes a word. */
-static inline size_t size_of_fields(uint64_t fields)
-{
-	size_t size = 0;
-
-	for (; fields; fields &= fields - 1)
-		size += WORD;
-	return size;
-}
 
 /* Takes over @fd. If that is -1, it fails with errno. */
 struct perfctr_recording *reader_open(int fd, const char *path);
@@ -128,6 +61,12 @@ int reader_check_module(const struct perfctr_recording *recording,
 /* These and the rest return 0 or a negative errno, with a message. */
 /* Reads the header, the events and the features. */
 int reader_load_header(struct perfctr_recording *recording);
+/* Adds an event, whose attributes have @size bytes. */
+int reader_add_event(struct perfctr_recording *recording, const void *attr,
+		     size_t size);
+int reader_add_event_id(struct perfctr_recording *recording, uint64_t id);
+/* Makes plain records of a pipe, a directory or a compressed file. */
+int reader_unpack(struct perfctr_recording *recording);
 void reader_load_accounts(struct perfctr_recording *recording);
 /* Gives the modules that lack one the build id that the features list. */
 int reader_apply_build_ids(struct perfctr_recording *recording);
@@ -142,5 +81,27 @@ int reader_count_sample(struct perfctr_recording *recording,
 int reader_load_sample(struct perfctr_recording *recording,
 		       const struct perf_event_header *header,
 		       struct cursor body);
+
+/* reader_stacks.c. The fields of a sample that say who called, and their use. */
+struct sample_stacks {
+	uint64_t ip;
+	bool in_kernel;
+	struct cursor chain, raw;
+	struct unwind_input user;
+	bool has_regs, has_copy;
+	bool is_unwound; /* by our recorder, and so not by frame pointers */
+};
+int reader_load_frames(struct perfctr_recording *recording,
+		       struct sample_stacks *stacks);
+
+/* reader_names.c: functions that are listed, and not in an ELF file. */
+/* The module for a process's code from a JIT compiler, if it has listed that. */
+struct history_module *reader_jit_module(struct perfctr_recording *recording,
+					 uint32_t pid);
+int reader_open_listed(const struct perfctr_recording *recording,
+		       const struct history_module *module,
+		       struct perfctr_symbols **symbols);
+/* Puts the names of the sampled ones among the features. */
+int reader_keep_listed(struct perfctr_recording *recording);
 
 #endif

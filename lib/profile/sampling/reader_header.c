@@ -9,7 +9,6 @@
 #include "reader.h"
 
 #define MAX_EVENTS 4096
-#define PIPE_HEADER_SIZE 16
 
 static int bad_header(const struct perfctr_recording *recording)
 {
@@ -17,6 +16,14 @@ static int bad_header(const struct perfctr_recording *recording)
 		EBADMSG,
 		"%s is damaged: its header makes no sense; record again",
 		recording->path);
+}
+
+static int too_many_events(const struct perfctr_recording *recording)
+{
+	return error_explain(
+		E2BIG,
+		"%s claims more than %d events; if it is not damaged, read it with perf report",
+		recording->path, MAX_EVENTS);
 }
 
 static int read_header(const struct perfctr_recording *recording, void *data,
@@ -65,36 +72,26 @@ static int name_event(struct perfctr_recording *recording,
 	return event->public.name ? 0 : reader_no_memory(recording);
 }
 
-static int load_event(struct perfctr_recording *recording,
-		      struct reader_event *event, uint64_t offset)
+/* The array never moves, since ids point into it. */
+int reader_add_event(struct perfctr_recording *recording, const void *attr,
+		     size_t size)
 {
-	struct perf_section ids;
-	size_t attr_size = recording->header.attr_size - sizeof(ids);
+	struct reader_event *event;
 	char name[48];
-	int error;
 
-	error = read_header(recording, &event->attr,
-			    MIN(attr_size, sizeof(event->attr)), offset);
-	if (error)
-		return error;
-	error = read_header(recording, &ids, sizeof(ids), offset + attr_size);
-	if (error)
-		return error;
+	if (recording->info.nr_events == MAX_EVENTS)
+		return too_many_events(recording);
+	if (!recording->events)
+		recording->events = calloc(MAX_EVENTS, sizeof(*event));
+	if (!recording->events)
+		return reader_no_memory(recording);
+	event = &recording->events[recording->info.nr_events++];
+	memcpy(&event->attr, attr, MIN(size, sizeof(event->attr)));
 	if (event->attr.sample_type & PERF_SAMPLE_READ)
 		return error_explain(
 			ENOTSUP,
 			"%s has counter values in its samples; read it with perf report",
 			recording->path);
-	for (uint64_t i = 0, id; i < ids.size / sizeof(id); i++) {
-		error = read_header(recording, &id, sizeof(id),
-				    ids.offset + i * sizeof(id));
-		if (error)
-			return error;
-		if (pair_table_get(&recording->event_ids, id, 0))
-			return bad_header(recording);
-		if (!pair_table_put(&recording->event_ids, id, 0, event))
-			return reader_no_memory(recording);
-	}
 	event->public.user_mode = !event->attr.exclude_user;
 	event->public.kernel_mode = !event->attr.exclude_kernel ||
 				    event->attr.config1 == CONFIG1_CHARGES_USER;
@@ -103,35 +100,51 @@ static int load_event(struct perfctr_recording *recording,
 	return name_event(recording, event, name);
 }
 
+int reader_add_event_id(struct perfctr_recording *recording, uint64_t id)
+{
+	if (pair_table_get(&recording->event_ids, id, 0))
+		return bad_header(recording);
+	if (!pair_table_put(&recording->event_ids, id, 0,
+			    &recording->events[recording->info.nr_events - 1]))
+		return reader_no_memory(recording);
+	return 0;
+}
+
+static int load_event(struct perfctr_recording *recording, uint64_t offset)
+{
+	struct perf_section ids = {};
+	size_t attr_size = recording->header.attr_size - sizeof(ids);
+	struct perf_event_attr attr = {};
+	int error = read_header(recording, &attr, MIN(attr_size, sizeof(attr)),
+				offset);
+
+	if (!error)
+		error = read_header(recording, &ids, sizeof(ids),
+				    offset + attr_size);
+	if (!error)
+		error = reader_add_event(recording, &attr, sizeof(attr));
+	for (uint64_t i = 0, id; !error && i < ids.size / sizeof(id); i++)
+		error = read_header(recording, &id, sizeof(id), ids.offset + i * sizeof(id)) ?:
+				reader_add_event_id(recording, id);
+	return error;
+}
+
 static int load_events(struct perfctr_recording *recording)
 {
 	const struct perf_file_header *header = &recording->header;
 	uint64_t count;
+	int error = 0;
 
 	if (header->attr_size <
 	    PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
 		return bad_header(recording);
 	count = header->attrs.size / header->attr_size;
-	if (!count)
-		return bad_header(recording);
 	if (count > MAX_EVENTS)
-		return error_explain(
-			E2BIG,
-			"%s claims more than %d events; if it is not damaged, read it with perf report",
-			recording->path, MAX_EVENTS);
-	recording->events = calloc(count, sizeof(*recording->events));
-	if (!recording->events)
-		return reader_no_memory(recording);
-	recording->info.nr_events = count;
-	for (uint64_t i = 0; i < count; i++) {
-		int error = load_event(recording, &recording->events[i],
-				       header->attrs.offset +
-					       i * header->attr_size);
-
-		if (error)
-			return error;
-	}
-	return 0;
+		return too_many_events(recording);
+	for (uint64_t i = 0; !error && i < count; i++)
+		error = load_event(recording, header->attrs.offset +
+						      i * header->attr_size);
+	return error;
 }
 
 static int load_event_names(struct perfctr_recording *recording)
@@ -183,24 +196,14 @@ static int load_features(struct perfctr_recording *recording)
 				     recording->path);
 	else if (!recording->features[FEATURE_EVENT_DESC].data)
 		info->state = PERFCTR_RECORDING_UNFINISHED;
-	return load_event_names(recording);
+	return 0;
 }
 
-int reader_load_header(struct perfctr_recording *recording)
+static int load_file_header(struct perfctr_recording *recording)
 {
 	struct perf_file_header *header = &recording->header;
-	int error = check_magic(recording);
+	int error;
 
-	if (error)
-		return error;
-	error = read_header(recording, header, PIPE_HEADER_SIZE, 0);
-	if (error)
-		return error;
-	if (header->size == PIPE_HEADER_SIZE)
-		return error_explain(
-			ENOTSUP,
-			"%s is in perf's format for pipes; convert it with perf inject -i FILE -o NEW",
-			recording->path);
 	if (header->size != sizeof(*header))
 		return bad_header(recording);
 	error = read_header(recording, header, sizeof(*header), 0);
@@ -210,14 +213,46 @@ int reader_load_header(struct perfctr_recording *recording)
 	if (fstat(recording->fd, &recording->stat))
 		return error_explain(errno, "cannot read %s: %m",
 				     recording->path);
-	error = load_events(recording);
+	error = load_events(recording) ?: load_features(recording);
+	if (error || (recording->directory < 0 &&
+		      !(header->features[0] >> FEATURE_COMPRESSED & 1)))
+		return error;
+	return reader_unpack(recording);
+}
+
+static bool is_from_arm64(const struct perfctr_recording *recording)
+{
+	struct cursor arch = cursor_on(&recording->features[FEATURE_ARCH]);
+
+	cursor_skip(&arch, sizeof(uint32_t));
+	if (arch.overrun)
+		return PERFCTR_RING_NR_REGS > 32;
+	return !strcmp(cursor_string(&arch), "aarch64");
+}
+
+int reader_load_header(struct perfctr_recording *recording)
+{
+	struct perf_file_header *header = &recording->header;
+	int error = check_magic(recording) ?:
+					     read_header(recording, header,
+							 PERF_PIPE_HEADER_SIZE, 0);
+
 	if (error)
 		return error;
-	error = load_features(recording);
+	if (header->size == PERF_PIPE_HEADER_SIZE) {
+		header->data.offset = header->size;
+		recording->info.data_end = recording->stat.st_size;
+		error = reader_unpack(recording);
+	} else {
+		error = load_file_header(recording);
+	}
 	if (error)
 		return error;
+	if (!recording->info.nr_events)
+		return bad_header(recording);
+	recording->is_arm64 = is_from_arm64(recording);
 	reader_load_accounts(recording);
-	return 0;
+	return load_event_names(recording);
 }
 
 /* Fills @by_path with the build ids in hex. The first for a path counts. */

@@ -36,6 +36,18 @@ static uint64_t time_of_record(const struct reader_event *event,
 	return word_before_end(body, size_of_fields(type & AFTER_TIME));
 }
 
+static bool is_anonymous(const char *path)
+{
+	static const char *const starts[] = { "//anon",	   "[anon",
+					      "[heap]",	   "/memfd:",
+					      "/dev/zero", "/anon_hugepage" };
+
+	for (size_t i = 0; i < sizeof(starts) / sizeof(*starts); i++)
+		if (!strncmp(path, starts[i], strlen(starts[i])))
+			return true;
+	return false;
+}
+
 static int note_mapping(struct perfctr_recording *recording,
 			const struct perf_event_header *header,
 			struct cursor *body, struct change change)
@@ -64,10 +76,17 @@ static int note_mapping(struct perfctr_recording *recording,
 	change.start = record.map.start;
 	change.length = record.map.length;
 	change.offset = record.map.offset;
-	change.module = history_module(&recording->history, path, build_id,
-				       record.inode);
+	if (!*build_id && is_anonymous(path))
+		change.module = reader_jit_module(recording, change.id);
+	if (change.module)
+		change.offset = change.start;
+	else
+		change.module = history_module(&recording->history, path,
+					       build_id, record.inode);
 	if (!change.module)
 		return -ENOMEM;
+	if (change.id == KERNEL_PID)
+		change.module->kind = MODULE_KERNEL;
 	return history_add(&recording->history.processes, change);
 }
 
@@ -158,12 +177,13 @@ int reader_note_record(struct perfctr_recording *recording,
 	case RECORD_EVENT_UPDATE:
 		error = note_event_name(recording, &body);
 		break;
-	case RECORD_AUXTRACE:
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
+		return -EBADMSG;
+	case RECORD_AUXTRACE:
 		return error_explain(
 			ENOTSUP,
-			"%s is compressed or holds a hardware trace; read it with perf report",
+			"%s holds a hardware trace; read it with perf report",
 			recording->path);
 	}
 	if (error)

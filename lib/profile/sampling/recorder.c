@@ -4,6 +4,8 @@
 
 #include "recorder.h"
 
+#define RELEASE_STEP (32 << 10)
+
 int perfctr_recorder_fd(const struct perfctr_recorder *recorder)
 {
 	return perfctr_set_fd(recorder->set);
@@ -28,6 +30,7 @@ static void take_sample(struct perfctr_recorder *recorder,
 	uint32_t cpus = recorder->cpus[sample->cpu / 32 % PERFCTR_CPU_WORDS];
 	struct accounts_event *account =
 		&recorder->accounts[(sample->id - 1) % PERFCTR_SET_MAX_EVENTS];
+	const struct space *space;
 
 	recorder->time = sample->time;
 	if (recorder->has_own_threads && is_own_thread(recorder, sample->tid))
@@ -38,7 +41,11 @@ static void take_sample(struct perfctr_recorder *recorder,
 	}
 	account->sampled += sample->period;
 	account->samples++;
-	writer_copy(&recorder->writer, &sample->header);
+	space = spaces_sampled(&recorder->writer.spaces, sample->pid);
+	if (recorder->stack_kb)
+		recorder_write_unwound(recorder, sample, space);
+	else
+		writer_copy(&recorder->writer, &sample->header);
 }
 
 static void take_record(struct perfctr_recorder *recorder,
@@ -50,10 +57,17 @@ static void take_record(struct perfctr_recorder *recorder,
 		take_sample(recorder, (const struct ring_sample *)record);
 	else if (is_full(recorder) || record->type == PERFCTR_RECORD_PADDING)
 		return;
-	else if (record->type == PERF_RECORD_MMAP2)
-		builds_identify(&writer->builds, writer_copy(writer, record));
 	else
-		writer_copy(writer, record);
+		spaces_note(&writer->spaces, writer_copy(writer, record));
+}
+
+static char *release(struct perfctr_recorder *recorder, char *start, char *end)
+{
+	memset(start, 0, end - start);
+	recorder->tail += end - start;
+	__atomic_store_n(&recorder->ring->tail, recorder->tail,
+			 __ATOMIC_RELEASE);
+	return end;
 }
 
 /* Takes the records up to the end of the ring. Returns true if it got there. */
@@ -70,12 +84,11 @@ static bool take_run(struct perfctr_recorder *recorder)
 			break;
 		take_record(recorder, record);
 		next += record->size;
+		/* Unwinding takes a while, and the kernel needs the room. */
+		if (next - start >= RELEASE_STEP)
+			start = release(recorder, start, next);
 	}
-	memset(start, 0, next - start);
-	recorder->tail += next - start;
-	__atomic_store_n(&recorder->ring->tail, recorder->tail,
-			 __ATOMIC_RELEASE);
-	return next == end;
+	return release(recorder, start, next) == end;
 }
 
 /* perf expects a pair of records for each time. */
@@ -129,9 +142,10 @@ int recorder_drain(struct perfctr_recorder *recorder)
 	struct perfctr_set_state state;
 	int ret;
 
-	builds_next_round(&recorder->writer.builds);
+	builds_next_round(&recorder->writer.spaces.builds);
 	if (take_run(recorder))
 		take_run(recorder);
+	spaces_sweep(&recorder->writer.spaces);
 	if (!perfctr_set_state(recorder->set, 0, &state)) {
 		add_losses(recorder, &state);
 		recorder->state = state;

@@ -17,6 +17,7 @@ struct perfctr_recorder {
 	struct perfctr_set *set;
 	unsigned int flags;
 	int pid;
+	unsigned int stack_kb; /* 0 unless it unwinds */
 	bool shows_kernel; /* samples may have its addresses */
 	bool samples_a_command; /* and so a child of the caller */
 
@@ -57,6 +58,11 @@ void recorder_begin(struct perfctr_recorder *recorder);
 
 /* perfctr_recorder_drain(), which returns 0 or a negative errno. */
 int recorder_drain(struct perfctr_recorder *recorder);
+
+/* Writes a sample with its callers in place of its copy of the stack. */
+void recorder_write_unwound(struct perfctr_recorder *recorder,
+			    const struct ring_sample *sample,
+			    const struct space *space);
 
 /* Ends the sampling, so that the rest is not taken for a pause. */
 void recorder_halt(struct perfctr_recorder *recorder);

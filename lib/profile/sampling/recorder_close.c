@@ -147,8 +147,8 @@ static int finish(struct perfctr_recorder *recorder, unsigned int flags,
 	if (error)
 		return error;
 	if (flags & PERFCTR_SAMPLING_BIND && writer->regular)
-		*bind_error =
-			recording_bind_fd(writer->fd, writer->output.name);
+		*bind_error = recording_bind_fd(writer->fd, writer->output.name,
+						&writer->spaces.builds);
 	error = writer_deliver(writer);
 	if (error || !recorder->totals.stream)
 		return error;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From options to a set, its ring and the start of its file. */
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +16,14 @@
 
 #define DEFAULT_FREQUENCY 1000
 #define DEFAULT_RING_KB 1024
-#define ALL_FLAGS (2 * PERFCTR_SAMPLING_NO_CHILDREN - 1)
+#define DEFAULT_STACK_KB 32
+/* For copies of stacks, the ring goes with the CPUs that can fill it. */
+#define STACK_RING_KB_PER_CPU 512
+#define LEAST_STACK_RING_KB 2048
+#define MOST_STACK_RING_KB 16384
+#define ALL_FLAGS                                 \
+	((2 * PERFCTR_SAMPLING_NO_CHILDREN - 1) | \
+	 PERFCTR_SAMPLING_FRAME_POINTERS)
 #define MODES \
 	(PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL | PERFCTR_EVENT_HYPERVISOR)
 #define FIRST_OPTIONS_SIZE \
@@ -72,10 +80,12 @@ set_options(const struct perfctr_sampling_options *options)
 	struct perfctr_set_options set = {
 		.size = sizeof(set),
 		.ring_kb = options->ring_kb,
-		.sample_flags = PERFCTR_SAMPLE_PAUSED,
+		.sample_flags = PERFCTR_SAMPLE_PAUSED |
+				PERFCTR_SAMPLE_STACK(options->stack_kb),
 	};
 
-	if (options->flags & PERFCTR_SAMPLING_CALLCHAIN)
+	if (options->flags &
+	    (PERFCTR_SAMPLING_CALLCHAIN | PERFCTR_SAMPLING_FRAME_POINTERS))
 		set.sample_flags |= PERFCTR_SAMPLE_CALLCHAIN;
 	if (options->flags & PERFCTR_SAMPLING_BRANCHES)
 		set.sample_flags |= PERFCTR_SAMPLE_BRANCHES;
@@ -150,7 +160,10 @@ static struct perf_event_attr describe(const struct perfctr_set_event *event,
 		attr.config1 = CONFIG1_CHARGES_USER;
 	if (set->sample_flags & PERFCTR_SAMPLE_CALLCHAIN) {
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
-		attr.exclude_callchain_kernel = 1;
+		attr.exclude_callchain_kernel = attr.exclude_kernel;
+		/* Without PERF_SAMPLE_STACK_USER, this says that it was unwound. */
+		attr.sample_stack_user =
+			PERFCTR_SAMPLE_STACK_KB(set->sample_flags) * 1024;
 	}
 	if (set->sample_flags & PERFCTR_SAMPLE_ENTRY)
 		attr.sample_type |= PERF_SAMPLE_RAW;
@@ -188,7 +201,7 @@ static int open_events(struct perfctr_recorder *recorder, const char *list,
 		if (needs_no_mode(&events[i]) &&
 		    !perfctr_event_list_names_modes(recorder->events, i))
 			events[i].flags &= ~MODES;
-		if (covers_kernel(&events[i]))
+		if (covers_kernel(&events[i]) && !options->stack_kb)
 			set.sample_flags |= PERFCTR_SAMPLE_ENTRY;
 		recorder->shows_kernel |= events[i].flags &
 					  PERFCTR_EVENT_KERNEL;
@@ -242,6 +255,62 @@ static int open_set(struct perfctr_recorder *recorder,
 		if (!error || choice + 1 == end || !is_refused_for_its_event())
 			return error;
 	}
+}
+
+static unsigned int ring_for_stacks(void)
+{
+	unsigned int kb = LEAST_STACK_RING_KB, wanted = MOST_STACK_RING_KB;
+	cpu_set_t cpus;
+
+	if (!sched_getaffinity(0, sizeof(cpus), &cpus))
+		wanted = MIN(wanted, CPU_COUNT(&cpus) * STACK_RING_KB_PER_CPU);
+	while (kb < wanted)
+		kb *= 2;
+	return kb;
+}
+
+static int choose_stack(struct perfctr_sampling_options *options)
+{
+	unsigned int most = PERFCTR_RING_MAX_STACK_KB;
+
+	if (!(options->flags & PERFCTR_SAMPLING_CALLCHAIN) ||
+	    options->flags & PERFCTR_SAMPLING_FRAME_POINTERS) {
+		options->stack_kb = 0;
+		return 0;
+	}
+	if (options->stack_kb > most)
+		return error_explain(
+			EINVAL,
+			"cannot copy %u KiB of each stack; the most is %u",
+			options->stack_kb, most);
+	if (options->ring_kb)
+		most = options->ring_kb / PERFCTR_RING_MIN_STACKS;
+	if (options->stack_kb > most)
+		return error_explain(
+			EINVAL,
+			"a buffer of %u KiB is too small for stacks of %u KiB; make it %d times as large as they are",
+			options->ring_kb, options->stack_kb,
+			PERFCTR_RING_MIN_STACKS);
+	options->stack_kb = options->stack_kb ?: MIN(most, DEFAULT_STACK_KB);
+	return 0;
+}
+
+/* A default gives way when the user's other rings have most of the allowance. */
+static int open_with_ring(struct perfctr_recorder *recorder,
+			  struct perfctr_sampling_options *options)
+{
+	bool is_default = !options->ring_kb;
+	int error;
+
+	if (is_default)
+		options->ring_kb = options->stack_kb ? ring_for_stacks() :
+						       DEFAULT_RING_KB;
+	while ((error = open_set(recorder, options)) && is_default &&
+	       perfctr_error_refusal()->reason == PERFCTR_REASON_MAX_RING_KB &&
+	       options->ring_kb > DEFAULT_RING_KB / 4)
+		options->ring_kb /= 2;
+	recorder->stack_kb = options->stack_kb;
+	return error;
 }
 
 static int map_ring(struct perfctr_recorder *recorder, size_t kb)
@@ -300,10 +369,9 @@ recorder_prepare(const struct perfctr_sampling_options *given)
 	struct perfctr_sampling_options options = {};
 	struct perfctr_recorder *recorder;
 
-	if (given && copy_options(&options, given))
+	if ((given && copy_options(&options, given)) || choose_stack(&options))
 		return NULL;
 	options.frequency = options.frequency ?: DEFAULT_FREQUENCY;
-	options.ring_kb = options.ring_kb ?: DEFAULT_RING_KB;
 	recorder = calloc(1, sizeof(*recorder));
 	if (!recorder) {
 		perfctr_error_set(ENOMEM, "cannot sample: out of memory");
@@ -317,7 +385,7 @@ recorder_prepare(const struct perfctr_sampling_options *given)
 	/* Now, for the writer needs build ids when loading may no longer work. */
 	if (plugin_load(PLUGIN_SYMBOLS, &(const void *){ NULL }) ||
 	    choose_cpus(recorder, options.cpus) ||
-	    open_set(recorder, &options) ||
+	    open_with_ring(recorder, &options) ||
 	    map_ring(recorder, options.ring_kb) ||
 	    writer_open(&recorder->writer, options.file ?: "perf.data") ||
 	    open_totals(recorder)) {

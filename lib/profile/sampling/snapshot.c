@@ -66,11 +66,10 @@ static void add_mapping(struct writer *writer, int pid, char *line)
 	record.prot = (mode[0] == 'r' ? PROT_READ : 0) |
 		      (mode[1] == 'w' ? PROT_WRITE : 0) | PROT_EXEC;
 	record.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
-	builds_identify(&writer->builds,
-			writer_add(writer, PERF_RECORD_MMAP2,
-				   PERF_RECORD_MISC_USER, &record,
-				   sizeof(record),
-				   line[name] ? line + name : "//anon", &id));
+	spaces_note(&writer->spaces,
+		    writer_add(writer, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER,
+			       &record, sizeof(record),
+			       line[name] ? line + name : "//anon", &id));
 }
 
 /* Returns false for a thread that has exited, as even the first one may. */
@@ -127,17 +126,60 @@ void snapshot_all_processes(struct writer *writer)
 		snapshot_process(writer, pid);
 }
 
-void snapshot_kernel(struct writer *writer)
+struct kernel_module {
+	uint64_t start, size;
+	char name[64];
+};
+
+static void add_kernel_mapping(struct writer *writer, uint64_t start,
+			       uint64_t length, const char *name)
 {
 	const struct ring_sample_id id = { .pid = -1, .id = 1 };
-	uint64_t start = kernel_symbol_address(KERNEL_START);
-	const struct record_mmap record = {
-		.pid = -1,
-		.start = start,
-		.length = UINT64_MAX - start,
-		.offset = start,
-	};
+	const struct record_mmap record = { -1, 0, start, length, start };
 
 	writer_add(writer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &record,
-		   sizeof(record), KERNEL_NAME KERNEL_START, &id);
+		   sizeof(record), name, &id);
+}
+
+static int lower_first(const void *left, const void *right)
+{
+	const struct kernel_module *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* A size includes the module's data, so each must come after the one below it. */
+static void snapshot_kernel_modules(struct writer *writer)
+{
+	struct kernel_module module = { .name = "[" }, *all = NULL;
+	FILE *file = fopen("/proc/modules", "re"), *list;
+	size_t size = 0;
+
+	if (!file)
+		return;
+	list = open_memstream((char **)&all, &size);
+	while (list &&
+	       fscanf(file, "%60s %" SCNu64 " %*s %*s %*s %" SCNx64 "%*[^\n]",
+		      module.name + 1, &module.size, &module.start) == 3) {
+		strcat(module.name, "]");
+		if (module.start)
+			fwrite(&module, sizeof(module), 1, list);
+	}
+	fclose(file);
+	if (!list || fclose(list))
+		return;
+	qsort(all, size / sizeof(module), sizeof(module), lower_first);
+	for (size_t i = 0; i < size / sizeof(module); i++)
+		add_kernel_mapping(writer, all[i].start, all[i].size,
+				   all[i].name);
+	free(all);
+}
+
+void snapshot_kernel(struct writer *writer)
+{
+	uint64_t start = kernel_symbol_address(KERNEL_START);
+
+	add_kernel_mapping(writer, start, UINT64_MAX - start,
+			   KERNEL_NAME KERNEL_START);
+	snapshot_kernel_modules(writer);
 }

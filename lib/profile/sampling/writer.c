@@ -80,6 +80,14 @@ void *writer_copy(struct writer *writer, const struct perf_event_header *record)
 	return memcpy(copy, record, record->size);
 }
 
+void *writer_reserve_sample(struct writer *writer, size_t size)
+{
+	void *room = reserve(writer, size);
+
+	writer->samples++;
+	return room;
+}
+
 void *writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 		 const void *fixed, size_t fixed_size, const char *name,
 		 const struct ring_sample_id *id)
@@ -171,7 +179,7 @@ int writer_open(struct writer *writer, const char *path)
 		return latch_output(writer, error);
 	writer->fd = fileno(writer->output.stream);
 	writer->regular = !fstat(writer->fd, &st) && S_ISREG(st.st_mode);
-	builds_next_round(&writer->builds);
+	builds_next_round(&writer->spaces.builds);
 	write_events(writer);
 	return writer_flush(writer);
 }
@@ -275,5 +283,5 @@ void writer_close(struct writer *writer)
 	if (writer->output.published && writer->output.stream)
 		output_close(&writer->output);
 	output_discard(&writer->output);
-	builds_free(&writer->builds);
+	spaces_free(&writer->spaces);
 }

@@ -11,8 +11,8 @@
 
 #include <linux/perfctr_set.h>
 
-#include "builds.h"
 #include "lib/util/output.h"
+#include "spaces.h"
 
 struct writer_event {
 	struct perf_event_attr attr;
@@ -26,7 +26,7 @@ struct writer {
 	struct perf_file_header header;
 	struct writer_event events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int nr_events;
-	struct builds builds;
+	struct spaces spaces;
 	uint64_t samples; /* in the file or the buffer */
 	size_t filled;
 	_Alignas(uint64_t) char buffer[256 << 10];
@@ -40,7 +40,10 @@ int writer_publish(struct writer *writer);
 void *writer_copy(struct writer *writer,
 		  const struct perf_event_header *record);
 
-/* Likewise, for a record of these fields. @name and @id may be NULL. */
+/* Room for a sample that the caller makes. */
+void *writer_reserve_sample(struct writer *writer, size_t size);
+
+/* As writer_copy(), for a record of these fields. @name and @id may be NULL. */
 void *writer_add(struct writer *writer, uint32_t type, uint16_t misc,
 		 const void *fixed, size_t fixed_size, const char *name,
 		 const struct ring_sample_id *id);

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
+ * As perf has it, a build's files are in ~/.debug/PATH/ID, and
+ * ~/.debug/.build-id/I/D is a link to that.
+ *
  * Beside each copy of ours is an empty mark, dated when the copy was last asked
  * for. What has no mark is perf's or the user's, and neither counts nor goes.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +37,7 @@ struct copy {
 };
 
 int perfctr_kept_name(char name[PATH_MAX], const char *path,
-		      const char *build_id)
+		      const char *build_id, const char *role)
 {
 	const char *home = secure_getenv("HOME");
 	size_t digits = strspn(build_id, "0123456789abcdef");
@@ -45,21 +49,12 @@ int perfctr_kept_name(char name[PATH_MAX], const char *path,
 			path);
 	if (!home || !*home ||
 	    snprintf(name, PATH_MAX, "%s/.debug/.build-id/%.2s/%s/%s", home,
-		     build_id, build_id + 2,
-		     strcmp(path, VDSO_NAME) ? "elf" : "vdso") >= PATH_MAX)
+		     build_id, build_id + 2, role) >= PATH_MAX)
 		return error_explain(
 			ENOENT,
 			"cannot keep the symbols of %s: set HOME to a directory",
 			path);
 	return 0;
-}
-
-void perfctr_kept_renew(const char *name)
-{
-	char mark[NAME_SIZE];
-
-	sprintf(mark, "%s" MARK, name);
-	utimensat(AT_FDCWD, mark, NULL, 0);
 }
 
 static int64_t bound(void)
@@ -125,7 +120,7 @@ static int least_recent_first(const void *left, const void *right)
 
 static void remove_copy(const char *mark)
 {
-	char name[NAME_SIZE];
+	char name[NAME_SIZE], directory[PATH_MAX];
 	glob_t halves;
 
 	/* A run that was killed has left half a copy. */
@@ -137,7 +132,12 @@ static void remove_copy(const char *mark)
 	unlink(name);
 	unlink(mark);
 	*strrchr(name, '/') = '\0';
-	rmdir(name);
+	if (!realpath(name, directory) || rmdir(directory))
+		return;
+	unlink(name);
+	/* This stops at ~/.debug, which has the directory of the links. */
+	while (!rmdir(dirname(directory)))
+		;
 }
 
 /* Frees @wanted bytes of @room if it can, and returns what is free. */
@@ -175,6 +175,48 @@ static void make_parents(char *name)
 		mkdir(name, 0700);
 		*slash = '/';
 	}
+}
+
+/*
+ * Makes the directory that @name is in, and the link to it. The first release had
+ * the directory in the place of the link, and such a one is moved.
+ */
+static void make_directory(const char *name, const char *path)
+{
+	char link[NAME_SIZE], target[2 * NAME_SIZE], whole[3 * NAME_SIZE];
+	char resolved[PATH_MAX], *rest, *first;
+	struct stat status;
+
+	strcpy(link, name);
+	*strrchr(link, '/') = '\0';
+	if (!lstat(link, &status) && S_ISLNK(status.st_mode) &&
+	    !access(link, F_OK))
+		return;
+	rest = strrchr(link, '/') + 1;
+	first = rest - 3;
+	path = realpath(path, resolved) ?: path;
+	if (strstr(path, "../"))
+		path = strrchr(path, '/');
+	snprintf(target, sizeof(target), "../../%s/%.2s%s",
+		 path + (*path == '/'), first, rest);
+	snprintf(whole, sizeof(whole), "%.*s%s", (int)(rest - link), link,
+		 target);
+	make_parents(whole);
+	unlink(link);
+	if (rename(link, whole))
+		mkdir(whole, 0700);
+	/* Another run may have been first, with another path. */
+	if (symlink(target, link) && errno != EEXIST)
+		rmdir(whole);
+}
+
+void perfctr_kept_renew(const char *name, const char *path)
+{
+	char mark[NAME_SIZE];
+
+	make_directory(name, path);
+	sprintf(mark, "%s" MARK, name);
+	utimensat(AT_FDCWD, mark, NULL, 0);
 }
 
 /* Not a hard link: some builds overwrite their output in place. */
@@ -224,6 +266,7 @@ int perfctr_kept_add(const char *name, int fd, const char *path)
 	if (room < charge)
 		room = make_room(name, most, MAX(charge, most / 16));
 	room -= charge;
+	make_directory(name, path);
 	error = copy_file(fd, name);
 	if (error)
 		return error_explain(-error,

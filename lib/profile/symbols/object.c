@@ -11,13 +11,15 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "calls.h"
 #include "kept.h"
 #include "lib/util/error.h"
 #include "object.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
 
 /* Every process of one ABI has the same vDSO, so ours will do. */
 static int open_vdso(void)
@@ -97,14 +99,43 @@ static int open_build(const char *path, const char *wanted)
 		path, wanted);
 }
 
-int perfctr_object_open(const char *path, const char *build_id)
+static const char *role_of(const char *path)
+{
+	return strcmp(path, VDSO_NAME) ? "elf" : "vdso";
+}
+
+static int open_kept(const char *path, const char *build_id, const char *role)
 {
 	char copy[PATH_MAX];
-	int fd = -1;
 
-	if (build_id && !perfctr_kept_name(copy, path, build_id))
-		fd = open_build(copy, build_id);
+	if (!build_id || perfctr_kept_name(copy, path, build_id, role))
+		return -1;
+	return open_build(copy, build_id);
+}
+
+int perfctr_object_open(const char *path, const char *build_id)
+{
+	int fd = open_kept(path, build_id, role_of(path));
+
 	return fd >= 0 ? fd : open_build(path, build_id);
+}
+
+int object_open_kept_debug(const char *path, const char *build_id)
+{
+	return MAX(open_kept(path, build_id, "debug"), -1);
+}
+
+Elf_Scn *object_next_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
+			     const char **name)
+{
+	size_t strings;
+
+	section = elf_nextscn(elf, section);
+	if (!section || !gelf_getshdr(section, header) ||
+	    elf_getshdrstrndx(elf, &strings))
+		return NULL;
+	*name = elf_strptr(elf, strings, header->sh_name) ?: "";
+	return section;
 }
 
 uint64_t perfctr_object_address(Elf *elf, uint64_t offset)
@@ -128,23 +159,73 @@ int object_build_id(const char *path, char build_id[PERFCTR_BUILD_ID_SIZE])
 	return 0;
 }
 
-int object_keep(const char *path, const char *build_id)
+/* Where a debugger looks, but never on the network: this is part of recording. */
+static int open_debug_file(int fd, const char *path, const char *build_id)
+{
+	static const char *const forms[] = { "%.*s/%s", "%.*s/.debug/%s",
+					     DEBUG_ROOT "%.*s/%s" };
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	const char *slash = strrchr(path, '/'), *link;
+	char name[PATH_MAX];
+	GElf_Word unused;
+	int found;
+
+	snprintf(name, sizeof(name), DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+		 build_id, build_id + 2);
+	found = open_build(name, build_id);
+	link = slash ? dwelf_elf_gnu_debuglink(elf, &unused) : NULL;
+	for (int i = 0; found < 0 && link && i < 3; i++) {
+		snprintf(name, sizeof(name), forms[i], (int)(slash - path),
+			 path, link);
+		if (strcmp(name, path))
+			found = open_build(name, build_id);
+	}
+	elf_end(elf);
+	return found;
+}
+
+/* Returns a descriptor for the copy, which is renewed, or a negative errno. */
+static int renew(const char *path, const char *build_id, const char *role,
+		 char copy[PATH_MAX])
+{
+	int fd = perfctr_kept_name(copy, path, build_id, role);
+
+	if (!fd)
+		fd = open_build(copy, build_id);
+	if (fd >= 0)
+		perfctr_kept_renew(copy, path);
+	return fd;
+}
+
+static int keep_debug_file(int program, const char *path, const char *build_id)
 {
 	char copy[PATH_MAX];
-	int fd, ret = perfctr_kept_name(copy, path, build_id);
+	int error = 0, fd = renew(path, build_id, "debug", copy);
 
-	if (ret)
-		return ret;
-	fd = open_build(copy, build_id);
-	if (fd >= 0) {
-		perfctr_kept_renew(copy);
+	if (fd < 0 && (fd = open_debug_file(program, path, build_id)) >= 0)
+		error = perfctr_kept_add(copy, fd, path);
+	if (fd >= 0)
 		close(fd);
-		return 0;
+	return error;
+}
+
+int object_keep(const char *path, const char *build_id, int held)
+{
+	char copy[PATH_MAX], source[48];
+	int fd, error = perfctr_kept_name(copy, path, build_id, role_of(path));
+
+	if (error)
+		return error;
+	fd = renew(path, build_id, role_of(path), copy);
+	if (fd < 0) {
+		sprintf(source, "/proc/thread-self/fd/%d", held);
+		fd = open_build(held < 0 ? path : source, build_id);
+		if (fd < 0)
+			return fd;
+		error = perfctr_kept_add(copy, fd, path);
 	}
-	fd = open_build(path, build_id);
-	if (fd < 0)
-		return fd;
-	ret = perfctr_kept_add(copy, fd, path);
+	if (!error)
+		error = keep_debug_file(fd, path, build_id);
 	close(fd);
-	return ret;
+	return error;
 }

@@ -1,101 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * libdwfl finds the symbol table and the DWARF. Its own look-ups are not used:
- * the one for symbols is linear, and the one for lines needs .debug_aranges,
- * which clang does not write.
+ * libdwfl finds the symbol table and the DWARF. Its own look-up of symbols is
+ * linear, and is not used.
  */
-#include <elfutils/libdwfl.h>
-#include <errno.h>
+#include "symbols.h"
+
 #include <inttypes.h>
-#include <perfctr/symbols.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "calls.h"
 #include "lib/util/error.h"
-#include "object.h"
-
-/* From the C++ ABI, which declares it for C++ only. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
-
-/* The addresses of a function, or some of those of a compilation unit. */
-struct range {
-	uint64_t start, end;
-	const char *name;
-	char *own_name; /* demangled or copied, once it is asked for */
-	Dwarf_Die *unit;
-	unsigned int rank; /* the highest wins among aliases */
-};
-
-struct ranges {
-	struct range *items;
-	size_t count, room;
-};
-
-struct perfctr_symbols {
-	Dwfl *dwfl;
-	Dwfl_Module *module; /* NULL for the kernel */
-	struct ranges functions, units;
-	Dwarf_Addr dwarf_bias;
-	bool units_loaded;
-};
-
-static int add_range(struct ranges *ranges, struct range range)
-{
-	if (ranges->count == ranges->room) {
-		size_t room = 2 * ranges->room + 64;
-		void *items = reallocarray(ranges->items, room, sizeof(range));
-
-		if (!items)
-			return error_explain(ENOMEM, "no memory for symbols");
-		ranges->items = items;
-		ranges->room = room;
-	}
-	ranges->items[ranges->count++] = range;
-	return 0;
-}
-
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct range *a = left, *b = right;
-
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	if (a->rank != b->rank)
-		return a->rank < b->rank ? -1 : 1;
-	if (!a->name)
-		return 0;
-	/* Then the shortest: free, not cfree. */
-	return (int)(strcspn(b->name, "@") - strcspn(a->name, "@")) ?:
-		       strcmp(b->name, a->name);
-}
-
-static void sort_ranges(struct ranges *ranges)
-{
-	if (ranges->count)
-		qsort(ranges->items, ranges->count, sizeof(struct range),
-		      compare_ranges);
-}
-
-static struct range *find_range(const struct ranges *ranges, uint64_t address)
-{
-	size_t low = 0, high = ranges->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low || address >= ranges->items[low - 1].end)
-		return NULL;
-	return &ranges->items[low - 1];
-}
 
 /* Prefer the name that a programmer would call: malloc, not __libc_malloc. */
 static unsigned int rank_of(const GElf_Sym *symbol, const char *name)
@@ -135,10 +50,31 @@ static int load_functions(struct perfctr_symbols *symbols)
 		range.end = symbol.st_size ? range.start + symbol.st_size :
 					     section_end(elf, section, bias);
 		range.rank = rank_of(&symbol, range.name);
-		if (add_range(&symbols->functions, range))
+		if (ranges_add(&symbols->functions, range))
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* A second call, once there is DWARF, is for the file that dwz shares. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name,
+			   Dwarf_Addr base, const char *path, const char *link,
+			   GElf_Word checksum, char **found)
+{
+	char hex[PERFCTR_BUILD_ID_SIZE] = "";
+	const unsigned char *bytes;
+	Dwarf_Addr bias, unused;
+	int fd = -1, size = dwfl_module_build_id(module, &bytes, &unused);
+
+	for (int i = 0; i < MIN(size, PERFCTR_BUILD_ID_SIZE / 2); i++)
+		sprintf(hex + 2 * i, "%02x", bytes[i]);
+	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
+	if (bias == (Dwarf_Addr)-1)
+		fd = object_open_kept_debug(name, hex);
+	return fd >= 0 ? fd :
+			 dwfl_standard_find_debuginfo(module, data, name, base,
+						      path, link, checksum,
+						      found);
 }
 
 static int load_file(struct perfctr_symbols *symbols, const char *path,
@@ -146,170 +82,194 @@ static int load_file(struct perfctr_symbols *symbols, const char *path,
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = dwfl_build_id_find_elf,
-		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.find_debuginfo = find_debug_file,
 	};
 	int fd = perfctr_object_open(path, build_id);
+	GElf_Ehdr header = {};
+	Dwarf_Addr bias;
 
 	if (fd < 0)
 		return fd;
+	symbols->path = strdup(path);
 	symbols->dwfl = dwfl_begin(&callbacks);
-	symbols->module =
-		dwfl_report_elf(symbols->dwfl, path, path, fd, 0, true);
+	/* At 0, so that libdwfl's addresses are the file's own. */
+	if (symbols->path)
+		symbols->module =
+			dwfl_report_elf(symbols->dwfl, path, path, fd, 0, true);
 	if (!symbols->module) {
 		close(fd);
 		return error_explain(ENOEXEC, "cannot read %s: %s", path,
 				     dwfl_errmsg(-1));
 	}
 	dwfl_report_end(symbols->dwfl, NULL, NULL);
-	return load_functions(symbols);
-}
-
-static int load_kernel(struct perfctr_symbols *symbols)
-{
-	FILE *file = fopen("/proc/kallsyms", "re");
-	struct range range = { .end = UINT64_MAX };
-	int ret = 0;
-	char type;
-
-	if (!file)
-		return error_explain(errno, "cannot read /proc/kallsyms: %m");
-	while (!ret && fscanf(file, "%" SCNx64 " %c %ms%*[^\n]", &range.start,
-			      &type, &range.own_name) == 3) {
-		bool wanted = range.start && strchr("tTwW", type);
-
-		range.name = range.own_name;
-		range.rank = range.name[0] != '_';
-		if (wanted)
-			ret = add_range(&symbols->functions, range);
-		if (!wanted || ret)
-			free(range.own_name);
-	}
-	fclose(file);
-	if (!ret && !symbols->functions.count)
-		return error_explain(
-			EPERM,
-			"/proc/kallsyms hides the kernel's addresses; run as root");
-	return ret;
+	symbols->elf = dwfl_module_getelf(symbols->module, &bias);
+	gelf_getehdr(symbols->elf, &header);
+	symbols->machine = header.e_machine;
+	if (load_functions(symbols))
+		return -ENOMEM;
+	ranges_sort(&symbols->functions);
+	return stubs_name(symbols);
 }
 
 static void symbols_close(struct perfctr_symbols *symbols)
 {
-	for (size_t i = 0; i < symbols->functions.count; i++)
-		free(symbols->functions.items[i].own_name);
-	free(symbols->functions.items);
-	free(symbols->units.items);
+	ranges_free(&symbols->functions);
+	source_free(symbols);
 	dwfl_end(symbols->dwfl);
+	free(symbols->path);
 	free(symbols);
 }
 
-static int symbols_open(const char *path, const char *build_id,
-			struct perfctr_symbols **result)
+static int open_from(const char *path, const char *build_id, FILE *listing,
+		     struct perfctr_symbols **result)
 {
 	struct perfctr_symbols *symbols = calloc(1, sizeof(*symbols));
 	int error;
 
 	if (!symbols)
 		return error_explain(ENOMEM, "no memory for symbols");
-	error = strcmp(path, KERNEL_NAME) ? load_file(symbols, path, build_id) :
-					    load_kernel(symbols);
+	if (listing)
+		error = listing_load(&symbols->functions, listing);
+	else if (!strcmp(path, KERNEL_NAME))
+		error = listing_load_kernel(&symbols->functions);
+	else
+		error = load_file(symbols, path, build_id);
 	if (error) {
 		symbols_close(symbols);
 		return error;
 	}
-	sort_ranges(&symbols->functions);
+	ranges_sort(&symbols->functions);
 	*result = symbols;
 	return 0;
+}
+
+static int symbols_open(const char *path, const char *build_id,
+			struct perfctr_symbols **result)
+{
+	return open_from(path, build_id, NULL, result);
+}
+
+static int symbols_open_listing(FILE *file, struct perfctr_symbols **result)
+{
+	return open_from("", NULL, file, result);
 }
 
 /* Returns UINT64_MAX, which no range holds, if nothing is loaded from there. */
 static uint64_t address_of(const struct perfctr_symbols *symbols,
 			   uint64_t offset)
 {
-	Dwarf_Addr bias;
-	uint64_t address;
-
-	if (!symbols->module)
-		return offset;
-	address = perfctr_object_address(
-		dwfl_module_getelf(symbols->module, &bias), offset);
-	return address == UINT64_MAX ? address : bias + address;
+	return symbols->elf ? perfctr_object_address(symbols->elf, offset) :
+			      offset;
 }
 
-static char *readable_name(const char *symbol)
+static void name_function(struct perfctr_symbols *symbols, uint64_t address,
+			  struct perfctr_frame *frame)
 {
-	char *name = strndup(symbol, strcspn(symbol, "@"));
-	char *demangled;
+	struct range *function = ranges_find(&symbols->functions, address);
 
-	/* Without the prefix, a C function named f would become "float". */
-	if (!name || strncmp(name, "_Z", 2))
-		return name;
-	demangled = __cxa_demangle(name, NULL, NULL, NULL);
-	if (!demangled)
-		return name;
-	free(name);
-	return demangled;
+	if (!function)
+		return;
+	if (!function->readable)
+		function->readable = name_make_readable(
+			function->name, function->is_stub ? "@plt" : "");
+	frame->function = frame->brief = function->name;
+	if (function->readable) {
+		frame->function = function->readable->full;
+		frame->brief = function->readable->brief;
+	}
+}
+
+static const struct perfctr_frame *
+symbols_frame(struct perfctr_symbols *symbols, uint64_t offset,
+	      unsigned int flags)
+{
+	uint64_t address = address_of(symbols, offset);
+	unsigned int count = source_find_frames(symbols, address, flags);
+
+	name_function(symbols, address, &symbols->frames[count - 1]);
+	for (unsigned int i = 1; i < count; i++)
+		symbols->frames[i - 1].caller = &symbols->frames[i];
+	return symbols->frames;
 }
 
 static const char *symbols_function(struct perfctr_symbols *symbols,
 				    uint64_t offset)
 {
-	struct range *function =
-		find_range(&symbols->functions, address_of(symbols, offset));
-
-	if (!function)
-		return NULL;
-	if (!function->own_name)
-		function->own_name = readable_name(function->name);
-	return function->own_name ?: function->name;
-}
-
-static void load_units(struct perfctr_symbols *symbols)
-{
-	struct range range = {};
-	Dwarf_Addr base;
-
-	symbols->units_loaded = true;
-	while ((range.unit = dwfl_module_nextcu(symbols->module, range.unit,
-						&symbols->dwarf_bias))) {
-		ptrdiff_t next = 0;
-
-		/* Code that the linker discarded is said to be at 0. */
-		while ((next = dwarf_ranges(range.unit, next, &base,
-					    &range.start, &range.end)) > 0)
-			if (range.start && range.start < range.end)
-				add_range(&symbols->units, range);
-	}
-	sort_ranges(&symbols->units);
+	return symbols_frame(symbols, offset, 0)->function;
 }
 
 static const char *symbols_line(struct perfctr_symbols *symbols,
 				uint64_t offset, unsigned int *line)
 {
-	uint64_t address = address_of(symbols, offset);
-	struct range *range;
-	Dwarf_Line *row;
-	int number;
+	const struct perfctr_frame *frame =
+		symbols_frame(symbols, offset, PERFCTR_FRAMES_LINES);
 
-	*line = 0;
-	if (symbols->module && !symbols->units_loaded)
-		load_units(symbols);
-	address -= symbols->dwarf_bias;
-	range = find_range(&symbols->units, address);
-	if (!range)
+	*line = frame->line;
+	return frame->file;
+}
+
+/* A function of the kernel ends at the next. */
+static uint64_t end_of(const struct perfctr_symbols *symbols,
+		       const struct range *function)
+{
+	const struct ranges *all = &symbols->functions;
+
+	return function + 1 < all->items + all->count ?
+		       MIN(function->end, function[1].start) :
+		       function->end;
+}
+
+static const struct perfctr_code *symbols_code(struct perfctr_symbols *symbols,
+					       uint64_t offset)
+{
+	uint64_t address = address_of(symbols, offset), start, end, size = 0;
+	const struct range *function =
+		ranges_find(&symbols->functions, address);
+	struct perfctr_code *code = &symbols->code;
+
+	if (function) {
+		start = function->start;
+		end = end_of(symbols, function);
+	} else if (!symbols->elf ||
+		   !stubs_find_extent(symbols, address, &start, &end)) {
 		return NULL;
-	row = dwarf_getsrc_die(range->unit, address);
-	if (!row || dwarf_lineno(row, &number))
-		return NULL;
-	*line = number;
-	return dwarf_linesrc(row, NULL, NULL);
+	}
+	*code = (struct perfctr_code){ .offset = offset - (address - start),
+				       .address = start,
+				       .size = end - start,
+				       .machine = symbols->machine };
+	if (symbols->elf)
+		code->bytes = stubs_bytes_at(symbols, start, &size);
+	if (code->bytes)
+		code->size = MIN(code->size, size);
+	return code;
+}
+
+static void list_function(struct perfctr_symbols *symbols, uint64_t offset,
+			  FILE *out)
+{
+	struct range *function = ranges_find(&symbols->functions, offset);
+
+	if (!function || function->is_listed)
+		return;
+	function->is_listed = true;
+	fprintf(out, "%" PRIx64 " %" PRIx64 " %s\n", function->start,
+		end_of(symbols, function) - function->start, function->name);
 }
 
 const struct symbols_calls perfctr_symbols_calls = {
 	.open = symbols_open,
+	.open_listing = symbols_open_listing,
+	.list_function = list_function,
 	.close = symbols_close,
 	.function = symbols_function,
 	.line = symbols_line,
+	.frame = symbols_frame,
+	.code = symbols_code,
 	.build_id = object_build_id,
 	.keep = object_keep,
-	.caller_rule = caller_find_rule,
+	.open_object = perfctr_object_open,
+	.open_tables = unwind_tables_open,
+	.close_tables = unwind_tables_close,
+	.rule = unwind_tables_rule,
 };

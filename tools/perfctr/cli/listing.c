@@ -52,6 +52,11 @@ int listing_open(struct listing *listing, const struct options *options,
 	listing->format = options->format;
 	listing->path = options->output;
 	listing->append = options->append;
+	if (!listing->path && listing->kind &&
+	    listing->kind->matches != output_text.matches &&
+	    isatty(STDOUT_FILENO))
+		return fail_usage("%s is not text; name a file with -o",
+				  listing->kind->name);
 	if (!listing->path) {
 		listing->stream = listing->uses_stderr ? stderr : stdout;
 		return 0;
@@ -59,9 +64,7 @@ int listing_open(struct listing *listing, const struct options *options,
 	if (listing->append && strcmp(listing->path, "-"))
 		return open_to_append(listing, inputs);
 	if (output_open(&listing->output, listing->path,
-			listing->is_private ? &output_private_text :
-					      &output_text,
-			inputs))
+			listing->kind ?: &output_text, inputs))
 		return fail("%s", listing->output.message);
 	listing->stream = listing->output.stream;
 	return 0;

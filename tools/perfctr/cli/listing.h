@@ -11,7 +11,7 @@
  * struct listing - where a subcommand's results go. Start from zero.
  * @uses_stderr: without -o, use standard error and not standard output
  * @grows: there will be several results, and each is of use at once
- * @is_private: the results hold names from the program
+ * @kind: what the results are; NULL for text that holds nothing private
  * @format: out, from listing_open()
  * @stream: likewise, for a format that is no struct result
  * @has_written: whoever writes to @stream sets it
@@ -19,7 +19,7 @@
 struct listing {
 	bool uses_stderr;
 	bool grows;
-	bool is_private;
+	const struct output_kind *kind;
 	enum result_format format;
 	FILE *stream;
 	bool has_written;

@@ -12,7 +12,7 @@ static const struct {
 	const char *subcommands, *words, *advice;
 } perf_words[] = {
 	{ "perfctr", "version -v", "use 'perfctr --version'" },
-	{ "perfctr", "script annotate diff evlist inject archive buildid-list buildid-cache data",
+	{ "perfctr", "script evlist inject archive buildid-list buildid-cache data",
 	  "perf has it, and reads the perf.data that 'perfctr record' writes" },
 	{ "perfctr", "bench c2c config daemon ftrace iostat kallsyms kmem kvm kwork lock mem probe sched test timechart",
 	  "only perf has it" },
@@ -48,15 +48,15 @@ static const struct {
 	{ "record", "-n --no-samples", "use 'perfctr stat'" },
 
 	{ "report", "-g --call-graph -G --inverted --hierarchy",
-	  "--format folded and --format svg show the callers" },
+	  "use --callers or --callees, or --format folded or svg" },
 	{ "report", "-n --show-nr-samples", "the number of samples is always shown" },
 	{ "report", "--show-total-period", "--format csv has it as the count" },
 	{ "report", "--children", "a recording with callers has a column Total" },
 	{ "report", "-f --force --demangle", "perfctr needs no such option" },
-	{ "report", "--percent-limit", "use --top N" },
+	{ "report", "--inline", ALWAYS },
+	{ "report diff", "--function --functions", "use --symbols" },
+	{ "report diff", "--module --modules", "use --dsos" },
 	{ "report", "-T --per-thread", "use --sort thread, or for a trace --threads" },
-	{ "report", "-c --comms --pid --tid", "use --sort thread" },
-	{ "report", "-d --dsos", "use --sort module" },
 	{ "report", "-F --fields -w --column-widths", "use --format csv, and pick the columns" },
 	{ "report", "-b --branch-stack --branch-history -D --dump-raw-trace --header --header-only --tui",
 	  "'perf report' has it, and reads the same file" },

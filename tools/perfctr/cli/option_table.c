@@ -16,7 +16,8 @@
 #define HOUR_MS 3600000
 #define DAY_MS (24 * HOUR_MS)
 
-#define RESULTS "stat compare report list doctor info sets watch"
+#define SAMPLES "report diff annotate"
+#define RESULTS "stat compare report diff annotate list doctor info sets watch"
 
 /* clang-format off */
 #define AS(type, name) .take = take_##type, .field = offsetof(struct options, name)
@@ -27,7 +28,7 @@
 
 const struct option_row option_table[] = {
 	/* What to measure */
-	{ "events", 'e', "EVENTS", "stat compare top record trace report",
+	{ "events", 'e', "EVENTS", "stat compare top record trace report diff annotate",
 	  "events, which count user mode unless they end in :k or :uk",
 	  LIST(events) },
 	{ "metrics", 'M', "METRICS", "stat compare top trace report",
@@ -52,8 +53,8 @@ const struct option_row option_table[] = {
 	{ NULL, 'g', NULL, "record", "record the callers too",
 	  AS(call_graph, call_graph), .combines = true },
 	{ "call-graph", 0, "METHOD", "record",
-	  "the same; the method is fp, for frame pointers",
-	  AS(call_graph, call_graph), .combines = true, .choices = "fp",
+	  "the same, by dwarf[,SIZE] (the default) or by fp, for frame pointers",
+	  NUMBER(call_graph, call_graph, 8, 65536), .combines = true, .choices = "dwarf fp",
 	  .optional = "fp dwarf lbr" },
 	{ "branches", 'b', NULL, "record",
 	  "record the last branches too, if the CPU can", FLAG(branches) },
@@ -107,29 +108,51 @@ const struct option_row option_table[] = {
 	  "keep only the last SECONDS, or up to twice that",
 	  NUMBER(seconds, ring_ms, 1000, DAY_MS) },
 	{ "ring-kb", 0, "KB", "record",
-	  "the size of the buffer, a power of two (1024)",
+	  "the size of the buffer, a power of two (1024; more with -g)",
 	  NUMBER(kilobytes, ring_kb, PERFCTR_RING_MIN_KB, 1 << 22) },
 	{ "no-bind", 0, NULL, "record",
 	  "keep no copy of the symbols in ~/.debug", FLAG(no_bind) },
 
 	/* What to show */
-	{ "input", 'i', "FILE", "report export",
-	  "read this; the -i may be left out", AS(text, input) },
+	{ "input", 'i', "FILE", "report export diff annotate",
+	  "read this; the -i may be left out", AS(input, inputs), .combines = true },
 	{ "per-thread", 0, NULL, "stat", "show each thread", FLAG(per_thread) },
 	{ "per-cpu", 'A', NULL, "stat", "with -a or -C, show each CPU",
 	  FLAG(per_cpu) },
 	{ "per-socket", 0, NULL, "stat", "with -a or -C, show each socket",
 	  FLAG(per_socket) },
-	{ "sort", 's', "KEYS", "report",
-	  "group samples by function (the default), line, module or thread",
-	  LIST(sort), .choices = "function line module thread" },
-	{ "top", 'n', "N", "report", "show the N hottest rows of each event",
+	{ "sort", 's', "KEYS", "report diff",
+	  "group samples by function (the default), line, module, thread, comm or cpu",
+	  LIST(sort), .choices = "function line module thread comm cpu" },
+	{ "top", 'n', "N", "report diff", "show the first N rows",
 	  NUMBER(count, top, 1, UINT32_MAX) },
+	{ "percent-limit", 0, "PERCENT", "report",
+	  "leave out smaller rows (0.5 in the text of a tree)",
+	  AS(percent, percent_limit) },
+	{ "callers", 0, "FUNCTION", "report", "show a tree of its callers, or of everyone's",
+	  AS(text, callers), .optional = "" },
+	{ "callees", 0, "FUNCTION", "report", "show a tree of its callees, or of everyone's",
+	  AS(text, callees), .optional = "" },
+	{ "symbols", 'S', "LIST", "report diff",
+	  "take the samples in or below these functions", LIST(symbols) },
+	{ "dsos", 'd', "LIST", "report diff", "take those in these modules",
+	  LIST(dsos) },
+	{ "comms", 'c', "LIST", SAMPLES, "take those of threads with these names",
+	  LIST(comms) },
+	{ "pid", 'p', "PIDS", SAMPLES, "take those of these processes", IDS(pids) },
+	{ "tid", 0, "PIDS", SAMPLES, "take those of these threads", IDS(tids) },
+	{ "cpus", 'C', "LIST", SAMPLES, "take those on these CPUs", LIST(cpus) },
+	{ "time", 0, "START,END", SAMPLES,
+	  "take those between two times, like 0.5,2 or 10%-20%", AS(text, time) },
+	{ "full-names", 0, NULL, SAMPLES,
+	  "show parameters and all template arguments", FLAG(full_names) },
+	{ "no-inline", 0, NULL, "report diff",
+	  "count an inlined function as the one that holds it", FLAG(no_inline) },
 	{ "threads", 0, NULL, "report", "show a tree of regions for each thread",
 	  FLAG(threads) },
 	{ "sizes", 0, NULL, "report", "show each region's allocations by size",
 	  FLAG(sizes) },
-	{ "stdio", 0, NULL, "report", "print the report, as is always done",
+	{ "stdio", 0, NULL, "report annotate", "print the report, as is always done",
 	  FLAG(without_effect) },
 	{ "no-children", 0, NULL, "report",
 	  "order the rows by their own samples, as is always done",

@@ -31,7 +31,7 @@ typedef int option_take_fn(const struct option_use *use, void *field);
  * @implied: the value that an option without @value stands for
  * @choices: values for completion to offer
  * @optional: the value may be left out. If it is the next word, it begins with
- *	one of these.
+ *	one of these; or, with none, it is neither an option nor a file.
  */
 struct option_row {
 	const char *name;
@@ -53,7 +53,7 @@ extern const unsigned int option_table_size;
 
 option_take_fn take_flag, take_text, take_list, take_ids, take_count,
 	take_frequency, take_kilobytes, take_milliseconds, take_seconds,
-	take_percent, take_format, take_call_graph;
+	take_percent, take_format, take_call_graph, take_input;
 
 /* Says what the option takes in place of its value. Returns -EINVAL. */
 int option_refuse(const struct option_use *use, const char *format, ...)

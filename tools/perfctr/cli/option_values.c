@@ -3,10 +3,12 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/perfctr_ring.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "option_table.h"
 
@@ -193,11 +195,39 @@ int take_ids(const struct option_use *use, void *field)
 	return 0;
 }
 
+int take_input(const struct option_use *use, void *field)
+{
+	char **end = *(char ***)field;
+
+	while (*end)
+		end++;
+	*end = (char *)use->text;
+	return 0;
+}
+
+/* As in perf, the size of the copy is in bytes. */
 int take_call_graph(const struct option_use *use, void *field)
 {
-	if (use->text && strcasecmp(use->text, "fp"))
-		return fail_usage(
-			"--call-graph %s is not offered; build with -fno-omit-frame-pointer, and use -g or --call-graph fp",
-			use->text);
-	return take_flag(use, field);
+	static const struct unit bytes[] = { { "k kb kib", 1 << 10 }, {} };
+	const char *comma = use->text ? strchr(use->text, ',') : NULL;
+	struct call_graph *graph = field;
+	struct option_use size = *use;
+	uint64_t number = 0;
+	char method[16] = "";
+
+	if (!use->text) {
+		graph->method = graph->method ?: CALL_GRAPH_DWARF;
+		return 0;
+	}
+	option_scan_word(strndupa(use->text, strcspn(use->text, ",")), method);
+	graph->method = strcmp(method, "fp") ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	size.text = comma + !!comma;
+	if (strcmp(method, comma || strcmp(method, "fp") ? "dwarf" : "fp") ||
+	    (comma && !scan_number(&size, bytes, 1, &number)))
+		return option_refuse(
+			use,
+			"fp, dwarf, or dwarf and a size up to 60k, like dwarf,8192");
+	graph->stack_kb =
+		MIN((number + 1023) / 1024, PERFCTR_RING_MAX_STACK_KB);
+	return 0;
 }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/util/text.h"
 #include "option_table.h"
@@ -64,12 +65,6 @@ static const struct option_row *row_of(const struct parser *parser, int key)
 	return NULL;
 }
 
-static int refuse_second_input(const char *first, const char *second)
-{
-	return fail_usage("both %s and %s are inputs; read one at a time",
-			  first, second);
-}
-
 static int take_operand(struct parser *parser, struct argp_state *state)
 {
 	struct options *options = parser->options;
@@ -79,10 +74,8 @@ static int take_operand(struct parser *parser, struct argp_state *state)
 	case OPERANDS_NONE:
 		return fail_usage("unexpected argument '%s'", word);
 	case OPERANDS_INPUT:
-		if (options->input)
-			return refuse_second_input(options->input, word);
-		options->input = word;
-		break;
+		return take_input(&(struct option_use){ .text = word },
+				  &options->inputs);
 	case OPERANDS_WORDS:
 		options->operands[parser->nr_operands++] = word;
 		break;
@@ -96,10 +89,6 @@ static int take_operand(struct parser *parser, struct argp_state *state)
 
 static int check_repeat(struct parser *parser, const struct option_use *use)
 {
-	const char *input = parser->options->input;
-
-	if (input && use->row->field == offsetof(struct options, input))
-		return refuse_second_input(input, use->text);
 	for (unsigned int i = 0; i < option_table_size; i++)
 		if (parser->values[i] &&
 		    option_table[i].field == use->row->field &&
@@ -118,6 +107,10 @@ static const char *optional_value(const struct option_row *row,
 	const char *next = state->argv[state->next];
 	char start[16];
 
+	if (!*row->optional && (!next || *next == '-' || !access(next, F_OK)))
+		return "";
+	if (!*row->optional)
+		return state->argv[state->next++];
 	if (!next || sscanf(next, "%15[^,]", start) != 1 ||
 	    strchr(start, ' ') || !has_word(row->optional, start))
 		return NULL;
@@ -168,9 +161,11 @@ int options_parse(struct options *options, const struct subcommand *subcommand,
 
 	*options = (struct options){
 		.operands = allocated(calloc(argc, sizeof(*argv))),
+		.inputs = allocated(calloc(argc + 2, sizeof(*argv))),
 		.format = -1,
 		.warmup = 1,
 		.fail_above = NAN,
+		.percent_limit = NAN,
 	};
 	memset(values, 0, sizeof(values));
 	fill_entries(entries, subcommand);
@@ -196,6 +191,7 @@ void options_free(struct options *options)
 		}
 	}
 	free(options->operands);
+	free(options->inputs);
 }
 
 void options_print_help(const struct subcommand *subcommand)

@@ -20,25 +20,37 @@ struct id_list {
 	unsigned int count;
 };
 
+struct call_graph {
+	enum {
+		CALL_GRAPH_NONE,
+		CALL_GRAPH_DWARF,
+		CALL_GRAPH_FP
+	} method;
+	unsigned int stack_kb;
+};
+
 /* What was not given is 0 or NULL, unless a comment says otherwise. */
 struct options {
-	char **operands; /* ends with NULL */
-	const char *input, *output;
+	char **operands, **inputs; /* each ends with NULL */
+	const char *output, *time;
+	const char *callers, *callees; /* empty if no function is named */
 	int format; /* an index into the subcommand's formats */
 	/* Lists, with the values of repeated options joined by commas. */
 	char *events, *metrics, *cpus, *domains, *sort, *definitions;
+	char *symbols, *dsos, *comms;
 	struct id_list pids, tids;
 	uint64_t repeat, interval_count, period, frequency, ring_kb, top;
 	uint64_t td_level;
+	struct call_graph call_graph;
 	uint64_t warmup; /* 1 by default */
 	uint64_t delay_ms, interval_ms, timeout_ms, refresh_ms, ring_ms;
-	double fail_above; /* NaN by default */
+	double fail_above, percent_limit; /* NaN by default */
 	/* Flags: how often each was given. */
-	unsigned int all, all_cpus, append, branches, call_graph, detailed;
+	unsigned int all, all_cpus, append, branches, detailed;
 	unsigned int exact, help, ignore_failure, memory, no_bind, no_inherit;
 	unsigned int paused, per_cpu, per_thread, quiet, raw_dump, sizes;
 	unsigned int no_filter, stacks, threads, verbose, without_effect;
-	unsigned int per_socket, topdown;
+	unsigned int per_socket, topdown, full_names, no_inline;
 };
 
 /* argv[0] is the subcommand. Call options_free() whether or not it fails. */

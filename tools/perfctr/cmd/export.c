@@ -58,7 +58,7 @@ static int write_file(struct export *export, const struct options *options,
 		      const char *input)
 {
 	char *const inputs[] = { (char *)input, NULL };
-	struct listing listing = { .is_private = true };
+	struct listing listing = { .kind = &output_private_text };
 	int error = listing_open(&listing, options, inputs);
 
 	if (error)
@@ -78,10 +78,12 @@ static int write_file(struct export *export, const struct options *options,
 
 static int run_export(const struct options *options)
 {
-	const char *input = options->input ?: DEFAULT_TRACE;
+	const char *input = *options->inputs ?: DEFAULT_TRACE;
 	struct export export = { .format = formats[options->format] };
 	int result;
 
+	if (*options->inputs && options->inputs[1])
+		return fail_usage("export reads one trace at a time");
 	if (!options->output)
 		return fail_usage("no file to write; name one with -o");
 	export.trace = trace_input_open(

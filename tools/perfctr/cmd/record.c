@@ -22,6 +22,7 @@
 #include "sysfile.h"
 
 #define NS_PER_MS 1000000
+#define FIRST_DRAIN_MS 5
 #define RATE_LIMIT "/sys/module/perfctr/parameters/max_sample_rate"
 /* The module's timers go no faster, whatever its limit. */
 #define HIGHEST_RATE 100000
@@ -82,14 +83,17 @@ static void translate_options(struct record *record)
 		.flags = flags_of_targets[record->target.kind],
 		.ring_kb = given->ring_kb,
 		.pid = given->pids.ids[0],
+		.stack_kb = given->call_graph.stack_kb,
 	};
 	for (int i = 0; i < PERFCTR_SET_MAX_EVENTS; i++)
 		record->periods[i] = given->period;
 	if (given->frequency == FREQUENCY_MAX)
 		options->frequency = MIN(
 			sysfile_number(RATE_LIMIT, HIGHEST_RATE), HIGHEST_RATE);
-	if (given->call_graph)
+	if (given->call_graph.method == CALL_GRAPH_DWARF)
 		options->flags |= PERFCTR_SAMPLING_CALLCHAIN;
+	if (given->call_graph.method == CALL_GRAPH_FP)
+		options->flags |= PERFCTR_SAMPLING_FRAME_POINTERS;
 	if (given->branches)
 		options->flags |= PERFCTR_SAMPLING_BRANCHES;
 	if (given->paused || given->delay_ms)
@@ -167,10 +171,12 @@ static int drain_until_done(struct record *record)
 		uint64_t elapsed_ms =
 			(now_ns() - record->launch.started_ns) / NS_PER_MS;
 
-		timeout_ms = PERFCTR_RECORDER_DRAIN_MS;
+		/* Soon at first, to get hold of a program that is about to be deleted. */
+		timeout_ms = MIN(FIRST_DRAIN_MS + elapsed_ms,
+				 PERFCTR_RECORDER_DRAIN_MS);
 		if (delay_ms > elapsed_ms) {
 			timeout_ms = MIN(delay_ms - elapsed_ms,
-					 PERFCTR_RECORDER_DRAIN_MS);
+					 (uint64_t)timeout_ms);
 		} else if (delay_ms) {
 			delay_ms = 0;
 			if (end_delay(fd))

@@ -5,9 +5,10 @@
  * only adds zoom and search.
  */
 #include <inttypes.h>
-#include <string.h>
+#include <math.h>
 
 #include "hotspots.h"
+#include "lib/util/number.h"
 #include "lib/util/quote.h"
 
 #define ROW_HEIGHT 18
@@ -78,19 +79,20 @@ static const char script[] =
 	"onresize = () => zoom(focus);\n"
 	"zoom(whole);\n";
 
-static bool is_visible(const struct event_tree *tree,
+static bool is_visible(const struct flame_graph *graph,
 		       const struct call_node *node)
 {
-	return percent_of(tree, events_in(node)) >= MIN_PERCENT;
+	return percent_of(graph->root, events_in(node)) >= MIN_PERCENT;
 }
 
-static int count_rows(const struct event_tree *tree,
+static int count_rows(const struct flame_graph *graph,
 		      const struct call_node *parent)
 {
 	int most = 0;
 
 	call_node_for_each_child(node, parent) {
-		int rows = is_visible(tree, node) ? count_rows(tree, node) : 0;
+		int rows = is_visible(graph, node) ? count_rows(graph, node) :
+						     0;
 
 		most = rows > most ? rows : most;
 	}
@@ -112,43 +114,61 @@ static void print_colour(FILE *out, const struct label *label)
 		130 + (hash >> 16) % 100, 70 + (hash >> 8) % 40);
 }
 
-static void print_frame(FILE *out, const struct event_tree *tree,
+/* Red for more and blue for less, the deeper the more of the frame that is. */
+static void print_diff_colour(FILE *out, const struct call_node *node)
+{
+	double change = (double)node->amounts[DIFF_B].total -
+			node->amounts[DIFF_A].total;
+	int pale = 235 - 140 * fabs(change) / events_in(node);
+
+	fprintf(out, "#%02x%02x%02x", change < 0 ? pale : 235, pale,
+		change > 0 ? pale : 235);
+}
+
+static void print_frame(FILE *out, const struct flame_graph *graph,
 			const struct call_node *node, uint64_t x, int y)
 {
 	struct label *label = node->parent ? node->label : NULL;
 	const char *name = label ? label_frame_name(label) : "all";
+	double share = percent_of(graph->root, events_in(node));
 
 	fprintf(out,
 		"<svg x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" data-x=\"%" PRIu64
 		"\" data-width=\"%" PRIu64 "\"><title>",
-		percent_of(tree, x), y, percent_of(tree, events_in(node)),
-		ROW_HEIGHT, x, events_in(node));
-	fprintf(out, "%.2f%% ", percent_of(tree, events_in(node)));
+		percent_of(graph->root, x), y, share, ROW_HEIGHT, x,
+		events_in(node));
+	if (graph->is_diff)
+		fprintf(out, "%s to %s ",
+			number_grouped(node->amounts[DIFF_A].total, 0).text,
+			number_grouped(node->amounts[DIFF_B].total, 0).text);
+	else
+		fprintf(out, "%.2f%% ", share);
 	quote_xml(out, name);
-	if (label && label->module) {
+	if (label && label->module && *label->module->path) {
 		fputs(" in ", out);
 		quote_xml(out, basename(label->module->path));
 	}
 	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", out);
-	print_colour(out, label);
+	if (graph->is_diff)
+		print_diff_colour(out, node);
+	else
+		print_colour(out, label);
 	fputs("\"/><text x=\"4\" y=\"13\">", out);
 	quote_xml(out, name);
 	fputs("</text></svg>\n", out);
 
 	call_node_for_each_child(child, node) {
-		if (is_visible(tree, child))
-			print_frame(out, tree, child, x, y - ROW_HEIGHT);
+		if (is_visible(graph, child))
+			print_frame(out, graph, child, x, y - ROW_HEIGHT);
 		x += events_in(child);
 	}
 }
 
-void print_flame_graph(const struct view *view, FILE *out)
+void print_flame_graph(const struct flame_graph *graph, FILE *out)
 {
-	struct event_tree *tree = view->first;
-	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
-	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(tree, tree->root);
+	int bottom = TOP_MARGIN + ROW_HEIGHT * count_rows(graph, graph->root);
 
-	hotspots_sort(tree->root);
+	hotspots_sort(graph->root);
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"100%%\" height=\"%d\">\n"
@@ -156,21 +176,18 @@ void print_flame_graph(const struct view *view, FILE *out)
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
 		"<text id=\"heading\" x=\"1%%\" y=\"24\">",
 		bottom + BOTTOM_MARGIN, style);
-	quote_xml(out, tree->event->name);
-	fprintf(out,
-		": %" PRIu64 " samples</text>\n"
-		"<text id=\"coverage\" x=\"1%%\" y=\"43\">",
-		samples_of(tree));
-	quote_xml(out, coverage_describe(&coverage).text);
+	quote_xml(out, graph->heading);
+	fputs("</text>\n<text id=\"coverage\" x=\"1%\" y=\"43\">", out);
+	quote_xml(out, graph->note);
 	fprintf(out,
 		"</text>\n"
 		"<text id=\"hint\" x=\"1%%\" y=\"61\">Click a frame to zoom, / to search, Esc to reset.</text>\n"
 		"<text id=\"search\" x=\"99%%\" y=\"24\" text-anchor=\"end\">Search</text>\n"
 		"<text id=\"detail\" x=\"1%%\" y=\"%d\"/>\n",
 		bottom + ROW_HEIGHT);
-	if (events_in(tree->root)) {
+	if (events_in(graph->root)) {
 		fputs("<svg id=\"frames\" x=\"1%\" width=\"98%\">\n", out);
-		print_frame(out, tree, tree->root, 0, bottom - ROW_HEIGHT);
+		print_frame(out, graph, graph->root, 0, bottom - ROW_HEIGHT);
 		fprintf(out, "</svg>\n<script><![CDATA[\n%s]]></script>\n",
 			script);
 	}

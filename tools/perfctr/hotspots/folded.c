@@ -22,9 +22,9 @@ static const char *name_of(void *label)
 void print_folded(const struct view *view, FILE *out)
 {
 	struct coverage coverage =
-		hotspots_coverage(view->hotspots, view->first);
+		hotspots_coverage(view->hotspots, *view->first);
 	struct coverage_text words = coverage_describe(&coverage);
-	struct call_node *root = view->first->root;
+	struct call_node *root = (*view->first)->root;
 
 	hotspots_sort(root);
 	call_node_for_each_below(node, root) {

@@ -1,56 +1,89 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The ranking as a result, for text, CSV and JSON. */
-#include <inttypes.h>
 #include <math.h>
-#include <perfctr/set.h>
-#include <string.h>
 
 #include "cli/message.h"
+#include "cli/option_table.h"
 #include "hotspots.h"
 
-const char *const grouping_names[] = { "function", "line", "module", "thread",
-				       NULL };
-
+/* In the order of their bits. The names after the first are perf's. */
 static const struct {
-	const char *csv;
+	const char *name, *others, *csv;
 	/* A short column, and then a name that may be very long. */
-	struct result_column place, name;
-} groupings[] = {
-	[BY_FUNCTION] = { "function,module",
-			  { .name = "place", .heading = "Module" },
-			  { .name = "function", .heading = "Function" } },
-	[BY_LINE] = { "function,module,file,line",
-		      { .name = "place", .heading = "Line" },
-		      { .name = "function", .heading = "Function" } },
-	[BY_MODULE] = { "module",
-			{ .name = "place", .heading = "Module" },
-			{ .name = "module", .heading = "Path" } },
-	[BY_THREAD] = { "thread,pid,tid",
-			{ .name = "place", .heading = "PID/TID" },
-			{ .name = "thread", .heading = "Thread" } },
+	struct result_column place, title;
+} keys[] = {
+	{ "function",
+	  "symbol sym",
+	  "function,module",
+	  { .name = "place", .heading = "Module" },
+	  { .name = "brief", .heading = "Function" } },
+	{ "line",
+	  "srcline",
+	  "function,module,file,line",
+	  { .name = "place", .heading = "Line" },
+	  { .name = "brief", .heading = "Function" } },
+	{ "module",
+	  "dso",
+	  "module",
+	  { .name = "place", .heading = "Module" },
+	  { .name = "module", .heading = "Path" } },
+	{ "thread",
+	  "pid tid",
+	  "thread,pid,tid",
+	  { .name = "ids", .heading = "PID/TID" },
+	  { .name = "thread", .heading = "Thread" } },
+	{ "comm", "", "thread", {}, { .name = "thread", .heading = "Thread" } },
+	{ "cpu", "", "cpu", {}, { "cpu", "CPU", RESULT_RIGHT, 0, 0 } },
 };
 
-struct coverage hotspots_coverage(const struct hotspots *hotspots,
-				  const struct event_tree *tree)
-{
-	const struct perfctr_recording_event *event = tree->event;
+#define NR_KEYS (sizeof(keys) / sizeof(*keys))
+#define for_each_key(i, bits)                      \
+	for (unsigned int i = 0; i < NR_KEYS; i++) \
+		if ((bits) >> i & 1)
 
-	return (struct coverage){
-		.modes = (event->user_mode ? COVERAGE_USER : 0) |
-			 (event->kernel_mode ? COVERAGE_KERNEL : 0),
-		.cpu_ns = event->cpu_ns,
-		.missed_ns = { [GAP_KERNEL] = event->kernel_ns,
-			       [GAP_USER] = event->user_ns,
-			       [GAP_CHILDREN] = event->children_ns,
-			       [GAP_PAUSED] = event->paused_ns,
-			       [GAP_LOST] = event->lost_ns },
-		.left_out =
-			perfctr_recording_info(hotspots->recording)->left_out,
-	};
+/* A line's row has its function, a function's its module, and a thread's its name. */
+int hotspots_parse_keys(const char *list, unsigned int *bits)
+{
+	char *rest = strdupa(list ?: ""), *name, word[16];
+	unsigned int i;
+
+	*bits = 0;
+	while ((name = strtok_r(rest, ", \t\r\n", &rest))) {
+		option_scan_word(name, word);
+		for (i = 0; i < NR_KEYS; i++)
+			if (!strcmp(keys[i].name, word) ||
+			    has_word(keys[i].others, word))
+				break;
+		if (i < NR_KEYS)
+			*bits |= 1U << i;
+		else if (strcmp(word, "overhead"))
+			return fail_usage(
+				"--sort takes function, line, module, thread, comm or cpu, not '%s'",
+				name);
+	}
+	if (*bits & BY_LINE)
+		*bits &= ~BY_FUNCTION;
+	if (*bits & (BY_LINE | BY_FUNCTION))
+		*bits &= ~BY_MODULE;
+	if (*bits & BY_THREAD)
+		*bits &= ~BY_COMM;
+	*bits = *bits ?: BY_FUNCTION;
+	return 0;
+}
+
+static void add_key_columns(struct result_table *table, unsigned int bits)
+{
+	for_each_key(i, bits)
+	{
+		if (keys[i].place.name)
+			result_text_column(table, keys[i].place);
+		result_text_column(table, keys[i].title);
+	}
 }
 
 static void add_text_columns(struct result_table *table,
-			     const struct hotspots *hotspots)
+			     const struct hotspots *hotspots,
+			     const struct event_tree *tree)
 {
 	const struct result_column self = { "self_percent", "Self",
 					    RESULT_PERCENT, 7, 0 };
@@ -60,93 +93,101 @@ static void add_text_columns(struct result_table *table,
 					       RESULT_RIGHT, 10, 1 };
 
 	result_text_column(table, self);
-	if (hotspots->has_callers && hotspots->grouping != BY_THREAD)
+	if (hotspots->has_callers && hotspots->keys & FRAME_KEYS)
 		result_text_column(table, total);
 	result_text_column(table, samples);
-	result_text_column(table, groupings[hotspots->grouping].place);
-	result_text_column(table, groupings[hotspots->grouping].name);
+	if (hotspots->nr_inputs > 1)
+		result_spread_columns(table, counts_time(tree) ?
+						     RESULT_DURATION :
+						     RESULT_GROUPED);
+	add_key_columns(table, hotspots->keys & THREAD_KEYS);
+	add_key_columns(table, hotspots->keys & FRAME_KEYS);
 }
 
-static void fill_row(struct result_row *row, const struct event_tree *tree,
-		     const struct label *label, enum grouping grouping)
+void hotspots_name_row(struct result_row *row, unsigned int bits,
+		       const struct label *thread, const struct label *frame)
 {
-	result_fixed(row, "self_percent", percent_of(tree, label->self), 2);
-	result_fixed(row, "total_percent", percent_of(tree, label->total), 2);
-	result_number(row, "samples", label->samples);
-	result_number(row, "count", label->self);
-	if (grouping == BY_THREAD) {
-		result_string(row, "thread", label->name);
-		result_number(row, "pid", label->pid);
-		result_number(row, "tid", label->tid);
-		result_label(row, "place", "%d/%d", label->pid, label->tid);
+	if (bits & (BY_THREAD | BY_COMM))
+		result_string(row, "thread", thread->name);
+	if (bits & BY_THREAD) {
+		result_number(row, "pid", thread->pid);
+		result_number(row, "tid", thread->tid);
+		result_label(row, "ids", "%d/%d", thread->pid, thread->tid);
+	}
+	if (bits & BY_CPU)
+		result_number(row, "cpu",
+			      thread->cpu < 0 ? (double)NAN : thread->cpu);
+	if (!frame)
 		return;
-	}
-	if (grouping != BY_MODULE)
-		result_string(row, "function", label->name);
-	result_string(row, "module", label->module->path);
-	if (grouping == BY_LINE) {
-		result_string(row, "file", label->file);
+	if (!(bits & BY_MODULE))
+		result_string(row, "function", frame->name);
+	result_label(row, "brief", "%s", frame->brief);
+	result_string(row, "module", frame->module->path);
+	if (bits & BY_LINE) {
+		result_string(row, "file", frame->file);
 		result_number(row, "line",
-			      label->file ? label->line : (double)NAN);
+			      frame->file ? frame->line : (double)NAN);
 	}
-	if (label->file)
-		result_label(row, "place", "%s:%u", basename(label->file),
-			     label->line);
+	if (frame->file)
+		result_label(row, "place", "%s:%u", basename(frame->file),
+			     frame->line);
 	else
-		result_label(row, "place", "%s", basename(label->module->path));
+		result_label(row, "place", "%s", basename(frame->module->path));
 }
 
-static void add_rows(struct result_row *event, const struct view *view,
-		     const struct event_tree *tree)
+static void fill_row(struct result_row *out, const struct hotspots *hotspots,
+		     const struct event_tree *tree, const struct row *row)
 {
-	struct label **labels = hotspots_rank(view->hotspots, tree);
-	struct result_table *table;
-	size_t count;
+	result_fixed(out, "self_percent", percent_of(tree->root, row->self), 2);
+	result_fixed(out, "total_percent", percent_of(tree->root, row->total),
+		     2);
+	result_number(out, "samples", row->samples);
+	result_number(out, "count", row->self);
+	hotspots_name_row(out, hotspots->keys, row->thread, row->frame);
+	if (hotspots->nr_inputs > 1)
+		result_spread(out, &row->spread, hotspots->nr_inputs);
+}
 
-	if (*labels)
-		result_line(event, "%s", "");
-	table = result_table(event, "rows");
-	if (*labels)
-		add_text_columns(table, view->hotspots);
-	for (count = 0; labels[count]; count++)
-		if (count < view->max_rows)
-			fill_row(result_row(table), tree, labels[count],
-				 view->hotspots->grouping);
-	if (count > view->max_rows)
-		result_line(event, "(%zu more)", count - view->max_rows);
-	free(labels);
+static void add_rows(struct result_row *event, struct result_table *table,
+		     const struct view *view, struct event_tree *tree)
+{
+	struct row **rows = hotspots_rank(view->hotspots, tree);
+	size_t count, shown = 0;
+
+	if (*rows)
+		add_text_columns(table, view->hotspots, tree);
+	for (count = 0; rows[count]; count++) {
+		if (shown == view->max_rows ||
+		    percent_of(tree->root, rows[count]->total) <
+			    view->least_percent)
+			continue;
+		fill_row(result_row(table), view->hotspots, tree, rows[count]);
+		shown++;
+	}
+	if (count > shown)
+		result_line(event, "(%zu more)", count - shown);
+	free(rows);
 }
 
 static void fill_event(struct result_row *row, const struct view *view,
-		       const struct event_tree *tree, enum result_format format)
+		       struct event_tree *tree)
 {
-	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
-	const struct perfctr_recording_event *event = tree->event;
+	struct result_table *table;
 
-	result_string(row, "event", event->name);
-	result_number(row, "samples", samples_of(tree));
-	result_number(row, "count", events_in(tree->root));
-	result_number(row, "lost", event->lost);
-	result_number(row, "throttled", event->throttled);
-	result_string(row, "status",
-		      event->status ? perfctr_status_name(event->status) : "");
-	result_coverage(row, &coverage);
-	if (tree != view->first)
+	if (tree != *view->first)
 		result_line(row, "%s", "");
-	result_line(row, "%s: %" PRIu64 " sample%s, for %" PRIu64 " events%s%s",
-		    event->name, samples_of(tree),
-		    samples_of(tree) == 1 ? "" : "s", events_in(tree->root),
-		    event->status ? ", " : "",
-		    event->status ? perfctr_status_name(event->status) : "");
-	result_line(row, "%s", coverage_describe(&coverage).text);
-	add_rows(row, view, tree);
-	if (format == RESULT_CSV && !samples_of(tree))
-		warn_user("%s has no samples. %s", event->name,
-			  coverage_describe(&coverage).text);
+	hotspots_describe(row, view, tree);
+	hotspots_explain_stacks(row, tree);
+	if (samples_of(tree))
+		result_line(row, "%s", "");
+	table = result_table(row, "rows");
+	if (view->shape == VIEW_FLAT)
+		add_rows(row, table, view, tree);
+	else
+		hotspots_add_tree(table, view, tree);
 }
 
-struct result *hotspots_result(const struct view *view,
-			       enum result_format format)
+struct result *hotspots_result(const struct view *view)
 {
 	static const char *const states[] = {
 		[PERFCTR_RECORDING_COMPLETE] = "complete",
@@ -154,22 +195,34 @@ struct result *hotspots_result(const struct view *view,
 		[PERFCTR_RECORDING_TRUNCATED] = "truncated",
 		[PERFCTR_RECORDING_DAMAGED] = "damaged",
 	};
-	const struct perfctr_recording_info *info =
-		perfctr_recording_info(view->hotspots->recording);
-	enum grouping grouping = view->hotspots->grouping;
+	const struct hotspots *hotspots = view->hotspots;
 	struct result *result = result_new();
 	struct result_row *top = result_top(result);
 	struct result_table *events;
+	const char *by = "";
 
 	result_csv_columns(result,
 			   "event,self_percent,total_percent,samples,count");
-	result_csv_columns(result, groupings[grouping].csv);
-	result_csv_columns(result, "version,status," COVERAGE_COLUMNS);
-	result_string(top, "by", grouping_names[grouping]);
-	result_string(top, "state", states[info->state]);
-	result_number(top, "records_lost", info->records_lost);
+	for_each_key(i, hotspots->keys)
+	{
+		result_csv_columns(result, keys[i].csv);
+		by = result_keep(result, "%s%s%s", by, *by ? "," : "",
+				 keys[i].name);
+	}
+	result_csv_columns(result, "version,status," COVERAGE_COLUMNS
+				   ",incomplete_percent");
+	if (view->shape != VIEW_FLAT)
+		result_csv_columns(result, "depth");
+	else if (hotspots->nr_inputs > 1)
+		result_csv_columns(result, SPREAD_COLUMNS);
+	result_string(top, "by", by);
+	result_string(top, "state", states[hotspots->info.state]);
+	result_number(top, "records_lost", hotspots->info.records_lost);
 	events = result_table(top, "events");
-	for (struct event_tree *tree = view->first; tree < view->end; tree++)
-		fill_event(result_row(events), view, tree, format);
+	for (struct event_tree **tree = view->first; tree < view->end; tree++)
+		fill_event(result_row(events), view, *tree);
+	if (view->format == RESULT_TEXT &&
+	    hotspots->keys & (BY_FUNCTION | BY_LINE))
+		hotspots_explain_names(top, hotspots);
 	return result;
 }

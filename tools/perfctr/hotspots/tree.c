@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* From samples to call trees, and from a tree to a ranking. */
-#include <search.h>
+/* From samples to call trees. */
+#include <inttypes.h>
+#include <sys/param.h>
 
 #include "cli/message.h"
 #include "cli/progress.h"
@@ -8,6 +9,7 @@
 
 #define PROGRESS_STEP 4096
 #define HASH_PRIME 0x100000001b3
+#define ENDS_EARLY (PERFCTR_STACK_NO_TABLES | PERFCTR_STACK_TOO_DEEP)
 
 static struct call_node *child_of(struct hotspots *hotspots,
 				  struct call_node *parent, void *label)
@@ -17,22 +19,24 @@ static struct call_node *child_of(struct hotspots *hotspots,
 
 /* A short cut to a node: walking down would miss the cache at every frame. */
 struct stack {
-	struct call_node *end;
+	struct call_node *end; /* NULL if a filter leaves it out */
+	struct row *row;
 	unsigned int depth;
-	struct label *labels[];
+	bool ends_early;
+	struct call_node *places[];
 };
 
 /* Labels the frames on the way. */
 static uint64_t hash_frames(struct hotspots *hotspots,
 			    const struct perfctr_sample *sample)
 {
-	uint64_t hash = 0;
+	uint64_t hash = !!(sample->stack & ENDS_EARLY);
 
 	for (unsigned int i = 0; i < sample->nr_frames; i++) {
 		struct perfctr_place *place = sample->frames[i];
 
 		if (!place->user)
-			place->user = label_of_place(hotspots, place);
+			place->user = labels_of_place(hotspots, place);
 		hash = (hash ^ hash >> 32 ^ (uintptr_t)place->user) *
 		       HASH_PRIME;
 	}
@@ -42,191 +46,284 @@ static uint64_t hash_frames(struct hotspots *hotspots,
 static bool is_stack_of(const struct stack *stack,
 			const struct perfctr_sample *sample)
 {
-	bool same = stack->depth == sample->nr_frames;
+	bool same = stack->depth == sample->nr_frames &&
+		    stack->ends_early == !!(sample->stack & ENDS_EARLY);
 
 	for (unsigned int i = 0; same && i < stack->depth; i++)
-		same = stack->labels[i] == sample->frames[i]->user;
+		same = stack->places[i] == sample->frames[i]->user;
 	return same;
 }
 
+static bool is_wanted(const struct filter *filter, const struct stack *stack)
+{
+	const char *path =
+		((struct label *)stack->places[0]->label)->module->path;
+
+	if (!filter_has_name(filter->modules, path) &&
+	    !filter_has_name(filter->modules, basename(path)))
+		return false;
+	for (unsigned int i = 0; i < stack->depth; i++)
+		for (struct call_node *at = stack->places[i]; at;
+		     at = at->parent)
+			if (((struct label *)at->label)->is_wanted)
+				return true;
+	return false;
+}
+
+static struct call_node *descend(struct hotspots *hotspots,
+				 struct call_node *node,
+				 const struct call_node *place)
+{
+	if ((hotspots->keys & FRAME_KEYS) == BY_MODULE)
+		return place->label == node->label ?
+			       node :
+			       child_of(hotspots, node, place->label);
+	if (place->parent)
+		node = descend(hotspots, node, place->parent);
+	hotspots->has_callers |= !!place->parent;
+	return child_of(hotspots, node, place->label);
+}
+
 static struct stack *new_stack(struct hotspots *hotspots,
-			       struct call_node *node,
+			       struct event_tree *tree, struct label *thread,
 			       const struct perfctr_sample *sample)
 {
-	struct stack *stack = allocated(malloc(
-		sizeof(*stack) + sample->nr_frames * sizeof(*stack->labels)));
+	struct stack *stack = allocated(
+		calloc(1, sizeof(*stack) +
+				  sample->nr_frames * sizeof(*stack->places)));
+	struct call_node *node;
 
 	stack->depth = sample->nr_frames;
-	for (unsigned int i = stack->depth; i--;) {
-		stack->labels[i] = sample->frames[i]->user;
-		if (hotspots->grouping != BY_MODULE ||
-		    stack->labels[i] != node->label)
-			node = child_of(hotspots, node, stack->labels[i]);
-	}
+	stack->ends_early = sample->stack & ENDS_EARLY;
+	for (unsigned int i = 0; i < stack->depth; i++)
+		stack->places[i] = sample->frames[i]->user;
+	if (!is_wanted(&hotspots->filter, stack))
+		return stack;
+	node = child_of(hotspots, tree->root, thread);
+	if (stack->ends_early)
+		node = child_of(hotspots, node,
+				label_named(hotspots, "[incomplete stack]"));
+	for (unsigned int i = stack->depth; i--;)
+		node = descend(hotspots, node, stack->places[i]);
 	stack->end = node;
+	stack->row = hotspots_row(hotspots, tree, thread, node->label);
 	hotspots->has_callers |= stack->depth > 1;
 	return stack;
 }
 
-static void add_sample(struct hotspots *hotspots,
-		       const struct perfctr_sample *sample)
+static struct stack *find_stack(struct hotspots *hotspots,
+				struct event_tree *tree,
+				const struct perfctr_sample *sample)
 {
-	struct event_tree *tree = &hotspots->trees[sample->event];
-	struct call_node *thread = child_of(hotspots, tree->root,
-					    label_of_thread(hotspots, sample));
-	uint64_t hash = hash_frames(hotspots, sample);
+	struct label *thread = label_of_thread(hotspots, sample);
+	uint64_t hash, key = (uint64_t)tree->number << 32 | thread->number;
 	struct stack *stack;
 
-	while ((stack = pair_table_get(&hotspots->stacks, (uintptr_t)thread,
-				       hash)) &&
+	if (!thread->is_wanted)
+		return NULL;
+	hash = hash_frames(hotspots, sample);
+	while ((stack = pair_table_get(&hotspots->stacks, key, hash)) &&
 	       !is_stack_of(stack, sample))
 		hash++;
-	if (!stack)
-		stack = allocated(pair_table_put(
-			&hotspots->stacks, (uintptr_t)thread, hash,
-			new_stack(hotspots, thread, sample)));
+	return stack ?:
+		       allocated(pair_table_put(&hotspots->stacks, key, hash,
+						new_stack(hotspots, tree,
+							  thread, sample)));
+}
+
+static void add_sample(struct hotspots *hotspots, struct event_tree *tree,
+		       const struct perfctr_sample *sample)
+{
+	struct stack *stack = filter_takes_sample(&hotspots->filter, sample) ?
+				      find_stack(hotspots, tree, sample) :
+				      NULL;
+
+	if (!stack || !stack->end) {
+		tree->filtered_out++;
+		return;
+	}
 	/* Totals come afterwards, so that a sample touches no node but its last. */
 	stack->end->amounts[EVENTS].self += sample->period;
 	stack->end->amounts[SAMPLES].self++;
+	stack->row->in_this_input += sample->period;
+	tree->no_tables += !!(sample->stack & PERFCTR_STACK_NO_TABLES);
+	tree->too_deep += !!(sample->stack & PERFCTR_STACK_TOO_DEEP);
+	tree->no_frame += !!(sample->stack & PERFCTR_STACK_NO_FRAME);
+	if (hotspots->visit)
+		hotspots->visit(sample, tree, stack->end, hotspots->data);
 }
 
-int hotspots_load(struct hotspots *hotspots)
+static void add_event(struct perfctr_recording_event *sum,
+		      const struct perfctr_recording_event *event)
+{
+	sum->lost += event->lost;
+	sum->throttled += event->throttled;
+	sum->status |= event->status;
+	sum->user_mode |= event->user_mode;
+	sum->kernel_mode |= event->kernel_mode;
+	sum->cpu_ns += event->cpu_ns;
+	sum->user_ns += event->user_ns;
+	sum->kernel_ns += event->kernel_ns;
+	sum->children_ns += event->children_ns;
+	sum->paused_ns += event->paused_ns;
+	sum->lost_ns += event->lost_ns;
+}
+
+/* Events of one name in one recording stay apart. */
+static struct event_tree *tree_for(struct hotspots *hotspots, const char *name)
+{
+	struct event_tree *tree = NULL;
+
+	for (unsigned int i = 0; !tree && i < hotspots->nr_trees; i++)
+		if (hotspots->trees[i]->last_input != hotspots->nr_inputs &&
+		    !strcmp(hotspots->trees[i]->event.name, name))
+			tree = hotspots->trees[i];
+	if (!tree) {
+		tree = allocated(calloc(1, sizeof(*tree)));
+		tree->event.name = hotspots_string(hotspots, name);
+		tree->root = child_of(hotspots, NULL, tree);
+		tree->number = hotspots->nr_trees;
+		hotspots->trees = allocated(reallocarray(
+			hotspots->trees, hotspots->nr_trees + 1, sizeof(tree)));
+		hotspots->trees[hotspots->nr_trees++] = tree;
+	}
+	tree->last_input = hotspots->nr_inputs;
+	return tree;
+}
+
+static void end_input(struct hotspots *hotspots, struct event_tree *tree)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < tree->rows.room; i++) {
+		struct row *row = tree->rows.slots[i].value;
+
+		if (!row || !row->in_this_input)
+			continue;
+		spread_add(&row->spread, row->in_this_input, hotspots->part);
+		sum += row->in_this_input;
+		row->in_this_input = 0;
+	}
+	spread_add(&tree->spread, sum, hotspots->part);
+}
+
+static int add_samples(struct hotspots *hotspots,
+		       const struct perfctr_recording_info *info)
 {
 	struct perfctr_recording *recording = hotspots->recording;
-	const struct perfctr_recording_info *info =
-		perfctr_recording_info(recording);
+	struct event_tree *trees[info->nr_events];
 	const struct perfctr_sample *sample;
 	uint64_t done = 0;
 	int ret;
 
-	hotspots->nr_trees = info->nr_events;
-	hotspots->trees =
-		allocated(calloc(info->nr_events, sizeof(*hotspots->trees)));
-	hotspots->calls.node_size = sizeof(struct call_node);
-	hotspots->calls.nr_amounts = NR_AMOUNTS;
 	for (unsigned int i = 0; i < info->nr_events; i++) {
-		struct event_tree *tree = &hotspots->trees[i];
+		const struct perfctr_recording_event *event =
+			perfctr_recording_event(recording, i);
 
-		tree->event = perfctr_recording_event(recording, i);
-		tree->root = child_of(hotspots, NULL, tree);
+		trees[i] = tree_for(hotspots, event->name);
+		add_event(&trees[i]->event, event);
 	}
+	filter_start(&hotspots->filter, info);
 	progress_start("Reading samples", info->samples);
 	while ((ret = perfctr_recording_next(recording, &sample)) > 0) {
-		add_sample(hotspots, sample);
+		add_sample(hotspots, trees[sample->event], sample);
 		if (++done % PROGRESS_STEP == 0)
 			progress_update(done);
 	}
 	progress_clear();
 	for (unsigned int i = 0; i < info->nr_events; i++)
-		call_tree_sum_totals(&hotspots->calls, hotspots->trees[i].root);
+		end_input(hotspots, trees[i]);
 	return ret ? fail_library() : 0;
 }
 
-static void close_symbols(void *symbols)
+static void explain_state(const char *path,
+			  const struct perfctr_recording_info *info)
 {
-	perfctr_symbols_close(symbols);
+	if (info->state == PERFCTR_RECORDING_UNFINISHED)
+		warn_user(
+			"%s is unfinished: its recorder is still running, was killed or ran out of space; this covers the %" PRIu64
+			" samples that it wrote",
+			path, info->samples);
+	if (info->state == PERFCTR_RECORDING_TRUNCATED)
+		fail("%s is truncated; this covers only the %" PRIu64
+		     " samples that are left; copy it again, or record again",
+		     path, info->samples);
+	if (info->state == PERFCTR_RECORDING_DAMAGED)
+		fail("%s is damaged at byte %" PRIu64
+		     "; this covers only the %" PRIu64
+		     " samples before that; copy it again, or record again",
+		     path, info->data_end, info->samples);
 }
 
-static void free_label(void *label)
+int hotspots_add(struct hotspots *hotspots, const char *path, int part)
 {
-	free(((struct label *)label)->frame_name);
-	free(label);
+	struct perfctr_recording_info *sum = &hotspots->info;
+	const struct perfctr_recording_info *info;
+	int error;
+
+	hotspots->recording = perfctr_recording_open(path);
+	if (!hotspots->recording)
+		return fail_library();
+	hotspots->inlines.node_size = sizeof(struct call_node);
+	hotspots->calls.node_size = sizeof(struct call_node);
+	hotspots->calls.nr_amounts = NR_AMOUNTS;
+	hotspots->nr_inputs++;
+	hotspots->part = part;
+	info = perfctr_recording_info(hotspots->recording);
+	error = add_samples(hotspots, info);
+	explain_state(path, info);
+	sum->state = MAX(sum->state, info->state);
+	sum->records_lost += info->records_lost;
+	if (!sum->left_out || !*sum->left_out)
+		sum->left_out = hotspots_string(hotspots, info->left_out);
+	pair_table_free(&hotspots->threads, NULL);
+	hotspots->threads = (struct pair_table){};
+	perfctr_recording_close(hotspots->recording);
+	return error;
+}
+
+void hotspots_finish(struct hotspots *hotspots)
+{
+	for (unsigned int i = 0; i < hotspots->nr_trees; i++) {
+		struct call_node *root = hotspots->trees[i]->root;
+
+		call_tree_sum_totals(&hotspots->calls, root);
+		call_node_for_each_below(node, root) {
+			struct label *label = node->label;
+
+			if (label->is_unnamed)
+				label->module->unnamed_samples +=
+					node->amounts[SAMPLES].self;
+		}
+	}
+}
+
+struct event_tree **hotspots_find_event(const struct hotspots *hotspots,
+					const char *name)
+{
+	char known[1024] = "";
+
+	for (unsigned int i = 0; i < hotspots->nr_trees; i++) {
+		const char *own = hotspots->trees[i]->event.name;
+
+		if (!name || !strcasecmp(own, name))
+			return &hotspots->trees[i];
+		snprintf(known + strlen(known), sizeof(known) - strlen(known),
+			 "%s%s", i ? ", " : "", own);
+	}
+	fail("no event '%s' was recorded; choose from %s", name, known);
+	return NULL;
 }
 
 void hotspots_free(struct hotspots *hotspots)
 {
-	pair_table_free(&hotspots->symbols, close_symbols);
 	pair_table_free(&hotspots->stacks, free);
 	call_tree_free(&hotspots->calls, NULL);
-	pair_table_free(&hotspots->threads, NULL);
-	tdestroy(hotspots->labels, free_label);
-	free(hotspots->trees);
-}
-
-static void clear_label(const void *entry, VISIT visit, int depth)
-{
-	struct label *label = *(struct label *const *)entry;
-
-	(void)visit, (void)depth;
-	label->samples = label->self = label->total = 0;
-	label->ranked = false;
-}
-
-struct ranking {
-	struct label **labels;
-	size_t count;
-};
-
-static void enter(struct ranking *ranking, struct label *label)
-{
-	if (!label->ranked)
-		ranking->labels[ranking->count++] = label;
-	label->ranked = true;
-}
-
-static void rank_frames(struct ranking *ranking, const struct call_node *parent)
-{
-	call_node_for_each_child(node, parent) {
-		struct label *label = node->label;
-
-		enter(ranking, label);
-		label->samples += node->amounts[SAMPLES].self;
-		label->self += node->amounts[EVENTS].self;
-		/* A recursive function counts once in a stack. */
-		if (!label->on_stack++)
-			label->total += events_in(node);
-		rank_frames(ranking, node);
-		label->on_stack--;
+	call_tree_free(&hotspots->inlines, NULL);
+	labels_free(hotspots);
+	for (unsigned int i = 0; i < hotspots->nr_trees; i++) {
+		pair_table_free(&hotspots->trees[i]->rows, free);
+		free(hotspots->trees[i]);
 	}
-}
-
-static void rank_thread(struct ranking *ranking, const struct call_node *thread)
-{
-	struct label *label = thread->label;
-
-	enter(ranking, label);
-	label->samples = thread->amounts[SAMPLES].total;
-	label->self = label->total = events_in(thread);
-}
-
-static int hotter_first(const void *left, const void *right)
-{
-	const struct label *a = *(struct label *const *)left;
-	const struct label *b = *(struct label *const *)right;
-
-	if (a->self != b->self)
-		return a->self > b->self ? -1 : 1;
-	if (a->total != b->total)
-		return a->total > b->total ? -1 : 1;
-	return label_compare(a, b);
-}
-
-struct label **hotspots_rank(const struct hotspots *hotspots,
-			     const struct event_tree *tree)
-{
-	struct ranking ranking = {
-		.labels = allocated(calloc(hotspots->nr_labels + 1,
-					   sizeof(*ranking.labels))),
-	};
-
-	twalk(hotspots->labels, clear_label);
-	call_node_for_each_child(node, tree->root)
-		if (hotspots->grouping == BY_THREAD)
-			rank_thread(&ranking, node);
-		else
-			rank_frames(&ranking, node);
-	qsort(ranking.labels, ranking.count, sizeof(*ranking.labels),
-	      hotter_first);
-	return ranking.labels;
-}
-
-static int compare_nodes(const struct call_node *a, const struct call_node *b)
-{
-	return label_compare(a->label, b->label);
-}
-
-void hotspots_sort(struct call_node *root)
-{
-	if (call_tree_sort(root, compare_nodes))
-		allocated(NULL);
+	free(hotspots->trees);
 }

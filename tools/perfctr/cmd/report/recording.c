@@ -1,172 +1,113 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The hot spots in a perf.data file. */
+/* The hot spots in perf.data files. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 #include "hotspots/hotspots.h"
 #include "report.h"
 
-#define BIT(grouping) (1U << (grouping))
+/* In text, a tree leaves out its branches below this share. */
+#define LEAST_PERCENT_IN_TREE 0.5
 
-/* Ours, and perf's for the same things. */
-static const struct {
-	const char *name;
-	unsigned int groupings;
-} sort_keys[] = { { "function", BIT(BY_FUNCTION) },
-		  { "symbol", BIT(BY_FUNCTION) },
-		  { "sym", BIT(BY_FUNCTION) },
-		  { "line", BIT(BY_LINE) },
-		  { "srcline", BIT(BY_LINE) },
-		  { "module", BIT(BY_MODULE) },
-		  { "dso", BIT(BY_MODULE) },
-		  { "thread", BIT(BY_THREAD) },
-		  { "pid", BIT(BY_THREAD) },
-		  { "tid", BIT(BY_THREAD) },
-		  { "overhead", 0 },
-		  {} };
-
-/* A line's row has its function, and a function's has its module. */
-static int choose_grouping(const char *list, enum grouping *grouping)
+static int choose_shape(struct view *view, const struct options *options)
 {
-	char *rest = strdupa(list ?: ""), *name;
-	unsigned int keys = 0, i;
+	struct hotspots *hotspots = view->hotspots;
+	const char *start = options->callers ?: options->callees;
 
-	while ((name = strtok_r(rest, ", \t\r\n", &rest))) {
-		for (i = 0;
-		     sort_keys[i].name && strcasecmp(name, sort_keys[i].name);
-		     i++)
-			;
-		if (!sort_keys[i].name)
-			return fail_usage(
-				"--sort takes function, line, module or thread, not '%s'",
-				name);
-		keys |= sort_keys[i].groupings;
-	}
-	if (keys & BIT(BY_THREAD) && keys != BIT(BY_THREAD))
+	view->least_percent = fmax(options->percent_limit, 0);
+	if (options->format >= REPORT_FOLDED && (options->top || start))
+		return fail_usage("%s is for text, csv and json",
+				  start ? "a tree of callers or callees" :
+					  "--top");
+	if (!start)
+		return 0;
+	if (options->callers && options->callees)
+		return fail_usage("choose one of --callers and --callees");
+	if (hotspots->keys & THREAD_KEYS)
 		return fail_usage(
-			"--sort thread goes with no other key; --format folded shows the functions of each thread");
-	if (keys & BIT(BY_LINE))
-		*grouping = BY_LINE;
-	else
-		*grouping = keys ? __builtin_ctz(keys) : BY_FUNCTION;
+			"a tree is of functions, lines or modules; choose its threads with --tid or --comms");
+	if (*start && options->symbols)
+		return fail_usage(
+			"both --symbols and the tree name a function; give one");
+	if (*start)
+		hotspots->filter.functions = start;
+	view->shape = options->callers ? VIEW_CALLERS : VIEW_CALLEES;
+	if (options->format == RESULT_TEXT && isnan(options->percent_limit))
+		view->least_percent = LEAST_PERCENT_IN_TREE;
 	return 0;
 }
 
-/* Returns its position, or says what there is. */
-static int find_event(const char *input, const char *name,
-		      const struct perfctr_recording *recording)
+static void draw(const struct view *view, FILE *out)
 {
-	const struct perfctr_recording_event *event;
-	char known[1024] = "";
+	const struct event_tree *tree = *view->first;
+	struct coverage coverage = hotspots_coverage(view->hotspots, tree);
+	struct coverage_text note = coverage_describe(&coverage);
+	char heading[600];
 
-	for (int i = 0; (event = perfctr_recording_event(recording, i)); i++) {
-		if (!strcasecmp(event->name, name))
-			return i;
-		snprintf(known + strlen(known), sizeof(known) - strlen(known),
-			 "%s%s", i ? ", " : "", event->name);
-	}
-	return fail("%s has no event '%s'; choose from %s", input, name, known);
+	snprintf(heading, sizeof(heading), "%s: %" PRIu64 " samples",
+		 tree->event.name, samples_of(tree));
+	print_flame_graph(&(struct flame_graph){ tree->root, heading, note.text,
+						 false },
+			  out);
 }
 
-static void warn_of_losses(const struct view *view)
+static int print_report(struct view *view, const struct options *options,
+			struct timeline *timeline, struct listing *listing)
 {
-	uint64_t records =
-		perfctr_recording_info(view->hotspots->recording)->records_lost;
-
-	for (struct event_tree *tree = view->first; tree < view->end; tree++) {
-		const struct perfctr_recording_event *event = tree->event;
-
-		if (event->lost)
-			warn_user(
-				"%" PRIu64
-				" samples of %s were lost, beside the %" PRIu64
-				" here",
-				event->lost, event->name, samples_of(tree));
-		if (event->throttled)
-			warn_user("the kernel throttled %s %" PRIu64 " time%s",
-				  event->name, event->throttled,
-				  event->throttled == 1 ? "" : "s");
-	}
-	if (records)
-		warn_user(
-			"%" PRIu64
-			" records were lost, so names may be missing or wrong",
-			records);
-}
-
-static int explain_state(const char *input,
-			 const struct perfctr_recording_info *info)
-{
-	switch (info->state) {
-	case PERFCTR_RECORDING_UNFINISHED:
-		warn_user(
-			"%s is unfinished: its recorder is still running, was killed or ran out of space; this covers the %" PRIu64
-			" samples that it wrote",
-			input, info->samples);
-		return 0;
-	case PERFCTR_RECORDING_TRUNCATED:
-		return fail(
-			"%s is truncated; this covers only the %" PRIu64
-			" samples that are left; copy it again, or record again",
-			input, info->samples);
-	case PERFCTR_RECORDING_DAMAGED:
-		return fail(
-			"%s is damaged at byte %" PRIu64
-			"; this covers only the %" PRIu64
-			" samples before that; copy it again, or record again",
-			input, info->data_end, info->samples);
-	default:
-		return 0;
-	}
-}
-
-static int print_report(const char *input, const struct options *options,
-			struct listing *listing, struct hotspots *hotspots)
-{
-	struct view view = { .hotspots = hotspots,
-			     .max_rows = options->top ?: SIZE_MAX };
+	struct hotspots *hotspots = view->hotspots;
 	bool shows_one = options->events || options->format >= REPORT_FOLDED;
-	int event = 0;
 
-	if (options->events)
-		event = find_event(input, options->events, hotspots->recording);
-	if (event < 0)
-		return event;
-	if (hotspots_load(hotspots))
+	view->first = hotspots_find_event(hotspots, options->events);
+	if (!view->first)
 		return -ECANCELED;
-	view.first = &hotspots->trees[event];
-	view.end = view.first + (shows_one ? 1 : hotspots->nr_trees);
+	view->end = view->first + (shows_one ? 1 : hotspots->nr_trees);
 	if (options->format == REPORT_FOLDED)
-		print_folded(&view, listing->stream);
+		print_folded(view, listing->stream);
 	else if (options->format == REPORT_SVG)
-		print_flame_graph(&view, listing->stream);
+		draw(view, listing->stream);
+	else if (options->format == REPORT_PPROF)
+		print_pprof(view, listing->stream);
+	else if (timeline)
+		print_firefox(view, timeline, listing->stream);
 	else
-		listing_write(listing, hotspots_result(&view, listing->format),
-			      NULL);
+		listing_write(listing, hotspots_result(view), NULL);
 	listing->has_written = true;
 	/* The warnings come last, where they are seen. */
 	fflush(listing->stream);
-	warn_of_losses(&view);
-	return explain_state(input,
-			     perfctr_recording_info(hotspots->recording));
+	hotspots_warn_of_losses(view);
+	if (view->shape != VIEW_FLAT && !hotspots->has_callers)
+		warn_user("there are no callers in this; record with -g");
+	if (!samples_of(*view->first) && (*view->first)->filtered_out)
+		warn_user(
+			"no sample passes the filters; a name may have * in it");
+	return hotspots->info.state > PERFCTR_RECORDING_UNFINISHED;
 }
 
-int report_recording(const char *input, const struct options *options,
-		     struct listing *listing)
+int report_recordings(const struct inputs *inputs,
+		      const struct options *options, struct listing *listing)
 {
-	struct hotspots hotspots = {};
-	int error = choose_grouping(options->sort, &hotspots.grouping);
+	struct hotspots hotspots = { .full_names = options->full_names,
+				     .no_inline = options->no_inline };
+	struct view view = { .hotspots = &hotspots,
+			     .max_rows = options->top ?: SIZE_MAX,
+			     .format = options->format };
+	struct timeline *timeline = NULL;
+	int result = hotspots_parse_keys(options->sort, &hotspots.keys);
 
-	if (error)
-		return error;
-	if (options->top && options->format >= REPORT_FOLDED)
-		return fail_usage("--top is for text, csv and json");
-	hotspots.recording = perfctr_recording_open(input);
-	if (!hotspots.recording)
-		return fail_library();
-	error = print_report(input, options, listing, &hotspots);
+	if (!result)
+		result = filter_parse(&hotspots.filter, options) ?:
+				 choose_shape(&view, options);
+	if (options->format == REPORT_PPROF && !options->sort)
+		hotspots.keys = BY_LINE;
+	if (options->format == REPORT_FIREFOX)
+		timeline = timeline_attach(&hotspots);
+	for (unsigned int i = 0; !result && i < inputs->count; i++)
+		result = hotspots_add(&hotspots, inputs->all[i].path,
+				      inputs->all[i].rank);
+	hotspots_finish(&hotspots);
+	if (!result)
+		result = print_report(&view, options, timeline, listing);
+	timeline_free(timeline);
 	hotspots_free(&hotspots);
-	perfctr_recording_close(hotspots.recording);
-	return error;
+	return result;
 }

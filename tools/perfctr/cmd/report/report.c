@@ -2,18 +2,20 @@
 /* perfctr report: chooses the input, and the report that suits it. */
 #include "report.h"
 
+#include <math.h>
 #include <sys/stat.h>
 
 #include "cli/subcommand.h"
+#include "hotspots/hotspots.h"
 #include "trace_input.h"
 
 struct kind {
-	const char *name;
+	enum input_kind input;
 	const char *default_input;
 	/* Returns an option that was given and suits only this kind, or NULL. */
 	const char *(*own_option)(const struct options *options);
-	int (*report)(const char *input, const struct options *options,
-		      struct listing *listing);
+	int (*report)(const struct inputs *inputs,
+		      const struct options *options, struct listing *listing);
 	const char *advice; /* for an option of the other kind */
 };
 
@@ -25,6 +27,10 @@ static const char *option_for_recording(const struct options *options)
 		return "--events";
 	if (options->top)
 		return "--top";
+	if (options->callers || options->callees)
+		return options->callers ? "--callers" : "--callees";
+	if (filter_is_given(options) || !isnan(options->percent_limit))
+		return "a filter";
 	return options->format >= REPORT_FOLDED ? "a format for stacks" : NULL;
 }
 
@@ -38,12 +44,12 @@ static const char *option_for_trace(const struct options *options)
 }
 
 static const struct kind recording = {
-	"a recording", "perf.data", option_for_recording, report_recording,
+	INPUT_RECORDING, "perf.data", option_for_recording, report_recordings,
 	"--sort thread shows its threads, and 'perfctr stat -M' gives metrics"
 };
 
 static const struct kind trace = {
-	"a trace", DEFAULT_TRACE, option_for_trace, report_trace,
+	INPUT_TRACE, DEFAULT_TRACE, option_for_trace, report_traces,
 	"--threads shows its threads, and 'perfctr export' draws it"
 };
 
@@ -82,42 +88,55 @@ static const char *default_input(const struct options *options)
 	return newer->default_input;
 }
 
-static int run_report(const struct options *options)
+static int report(const struct inputs *inputs, const struct options *options)
 {
-	const char *input = options->input ?: default_input(options);
-	struct listing listing = { .is_private = true };
-	const struct kind *kind, *other;
-	struct stat status;
+	const struct kind *kind = inputs->kind == INPUT_TRACE ? &trace :
+								&recording;
+	const struct kind *other = other_than(kind);
+	struct listing listing = {
+		.kind = options->format == REPORT_PPROF ? &pprof_kind :
+							  &output_private_text,
+	};
 	int result;
 
-	if (stat(input, &status))
-		return fail(
-			"cannot read %s: %m; 'perfctr record' and 'perfctr trace' write what report reads",
-			input);
-	kind = S_ISDIR(status.st_mode) ? &trace : &recording;
-	other = other_than(kind);
 	if (other->own_option(options))
 		return fail_usage("%s is for %s, and %s is %s; %s",
-				  other->own_option(options), other->name,
-				  input, kind->name, kind->advice);
-	result = listing_open(&listing, options,
-			      (char *[]){ (char *)input, NULL });
+				  other->own_option(options),
+				  input_kind_name(other->input),
+				  inputs->all->path,
+				  input_kind_name(kind->input), kind->advice);
+	result = listing_open(&listing, options, options->inputs);
 	if (result)
 		return result;
-	result = kind->report(input, options, &listing);
+	result = kind->report(inputs, options, &listing);
 	return listing_close(&listing) ? -EIO : result;
 }
 
-static const char *const formats[] = { "text",	 "csv", "json",
-				       "folded", "svg", NULL };
+static int run_report(const struct options *options)
+{
+	struct inputs inputs = {};
+	int result = 0;
+
+	if (!*options->inputs)
+		*options->inputs = (char *)default_input(options);
+	for (char **path = options->inputs; !result && *path; path++)
+		result = inputs_add(&inputs, *path);
+	if (!result)
+		result = report(&inputs, options);
+	inputs_free(&inputs);
+	return result;
+}
+
+static const char *const formats[] = { "text", "csv",	"json",	   "folded",
+				       "svg",  "pprof", "firefox", NULL };
 
 SUBCOMMAND(
 	report, .summary = "show a recording's hot spots, or a trace's regions",
-	.usage = "[FILE | DIRECTORY]",
+	.usage = "[FILE | DIRECTORY]...",
 	.help = "Show the hot spots in a file from perfctr record, or the tree of regions "
-		"in a directory from perfctr trace.\v"
+		"in a directory from perfctr trace. Several inputs are merged.\v"
 		"The default input is the newer of perf.data and " DEFAULT_TRACE
-		". "
-		"-e, --sort, --top and the formats folded and svg (a flame graph) are for a "
-		"recording. -M, --threads and --sizes are for a trace.",
+		". -M, --threads and --sizes are for a trace. The other options that choose what to "
+		"show are for a recording, and so are the formats folded, svg (a flame graph), "
+		"pprof and firefox.",
 	.operands = OPERANDS_INPUT, .formats = formats, .run = run_report);

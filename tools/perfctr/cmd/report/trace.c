@@ -40,9 +40,10 @@ static int bind_metrics(struct trace_report *report, struct perfctr_plan *plan,
 	return 0;
 }
 
-int report_trace(const char *input, const struct options *options,
-		 struct listing *listing)
+int report_traces(const struct inputs *inputs, const struct options *options,
+		  struct listing *listing)
 {
+	const char *input = inputs->all->path;
 	struct trace_report report = { .format = options->format,
 				       .sizes = options->sizes };
 	struct perfctr_plan *plan = allocated(perfctr_plan_new());
