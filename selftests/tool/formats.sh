@@ -25,7 +25,7 @@ csv_has_a_header_and_fixed_columns()
 		exits 0 perfctr stat --format CSV $options work 3
 		[ "$(head -n 1 err)" = $header ]
 		[ "$(grep -c ^name err)" = 1 ]
-		awk -F, 'NF != 24 { exit 1 }' err
+		awk -F, 'NF != 26 { exit 1 }' err
 	done
 	event=$(by_arch cpu/event=8,long=0/ cpu/event=0xc0,umask=0/)
 	exits 0 perfctr stat --format csv -e $event --metric x=1/0 work 3

@@ -242,12 +242,6 @@ TEST(topdown_is_encoded_rightly_or_refused)
 	}
 }
 #else
-static void use_libpfm4_alone(void)
-{
-	setenv("LIBPFM_FORCE_PMU", "skl", 1);
-	setenv("PERFCTR_CPUID", "none", 1);
-}
-
 TEST(native_names_need_no_perf_event_open)
 {
 	ASSERT_EQ(0, deny_perf_event_open());

@@ -60,7 +60,7 @@ watch_reports_a_lost_counter()
 {
 	start_watch
 	$quietly --exact -e instructions sh -c \
-		"$quietly -a --exact -e $(repeat "$(by_arch 6 4)" instructions) work 5; sleep 3"
+		"$quietly -a --exact -e $(repeat "$(by_arch 6 5)" instructions) work 5; sleep 3"
 	stop_watch
 	holds 'any(.state == "lost" and .events[0].status == "lost")'
 }

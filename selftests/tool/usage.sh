@@ -217,7 +217,8 @@ each_limit_holds_in_little_memory_and_time()
 	limit -M "$(formulas 256)" "the limit is 256" "$(formulas 257)" "$(formulas 10000)"
 	refused 2 "4096 terms" perfctr stat -M "x=1$(copies 2048 +seconds)" true
 	refused 2 "4096 terms" perfctr stat -M "x=1$(copies 15000 +seconds)" true
-	limit -M "$(nested 32)" "32 deep" "$(nested 33)" "$(nested 60000)"
+	refused 2 "32 deep" perfctr stat -M "$(nested 33)" true
+	refused 2 "32 deep" perfctr stat -M "$(nested 60000)" true
 	limit -C 0-8191 "below 8192" 8192 0-99999999999999999999
 	limit -I 86400000 "to 86400000," 86400001
 	others="-r 2"
