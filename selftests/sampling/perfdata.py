@@ -46,9 +46,9 @@ def sample_id(pid, tid, time, event=1):
     return struct.pack("=IIQQQ", pid, tid, time, 0, event)
 
 
-def mapping(time, pid, start, path, build_id=""):
+def mapping(time, pid, start, path, build_id="", size=1 << 20):
     raw = bytes.fromhex(build_id)
-    body = struct.pack("=IIQQQB3x20sII", pid, pid, start, 1 << 20, 0, len(raw), raw, 5, 2)
+    body = struct.pack("=IIQQQB3x20sII", pid, pid, start, size, 0, len(raw), raw, 5, 2)
     misc = MISC_USER | (MISC_BUILD_ID if raw else 0)
     return record(10, misc, body + padded(path) + sample_id(pid, pid, time))
 
@@ -73,9 +73,9 @@ def throttle():
 TIME_WORD = 4  # of a sample
 
 
-def sample(time, pid, tid, stack, period=1, event=1):
+def sample(time, pid, tid, stack, period=1, event=1, cpu=0):
     """The stack starts with the instruction; the rest are return addresses."""
-    body = struct.pack("=QQIIQQQ", event, stack[0], pid, tid, time, 0, period)
+    body = struct.pack("=QQIIQQQ", event, stack[0], pid, tid, time, cpu, period)
     chain = struct.pack(f"={len(stack) + 2}Q", len(stack) + 1, CONTEXT_USER, *stack)
     return record(9, MISC_USER, body + chain)
 

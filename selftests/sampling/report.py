@@ -212,14 +212,14 @@ def test_foreign_files_are_refused_with_the_reason():
         (b"hi\n", "is not a perf.data file"),
         (Path(WORK.path).read_bytes(), "is not a perf.data file"),
         (b"2ELIFREP" + bytes(200), "other byte order"),
-        (b"PERFILE2" + (16).to_bytes(8, sys.byteorder) + bytes(200), "for pipes"),
+        (b"PERFILE2" + (16).to_bytes(8, sys.byteorder) + bytes(200), "makes no sense"),
         (b"PERFILE2" + bytes(200), "header makes no sense"),
     ]:
         Path("perf.data").write_bytes(content)
         done = report(status=1)
         assert reason in done.stderr and not done.stdout, done
-    write("perf.data", [record(81, 0, bytes(8))])
-    assert "is compressed" in report(status=1).stderr
+    write("perf.data", [record(71, 0, bytes(8))])
+    assert "hardware trace" in report(status=1).stderr
     assert "cannot read absent: No such file" in report("-i", "absent", status=1).stderr
     os.mkfifo("fifo")
     assert "not a regular file" in report("-i", "fifo", status=1).stderr

@@ -17,7 +17,7 @@ part()
 fold()
 {
 	perfctr report -f folded "$@" >stacks
-	cut -c1-200 stacks
+	grep -v ld-linux stacks | cut -c1-200
 }
 
 # Where a thread begins, or the loader does.

@@ -33,7 +33,7 @@ a_real_program_has_the_stacks_that_perf_finds()
 	perfctr record -g -e cpu-clock:u -c 200003 -o ours "$@"
 	$perf_record --call-graph dwarf -o theirs "$@"
 	perf script -i theirs -F ip,sym --no-inline |
-		awk '!NF { all++; sum += seen; seen = 0 } $2 == "jq_next" { seen = 1 }
+		awk '!NF && depth { all++; sum += seen; seen = depth = 0 } NF { depth++ } $2 == "jq_next" { seen = 1 }
 			END { print 100 * sum / all }' >by_perf
 	for file in theirs ours; do
 		fold $file >/dev/null

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <map>
 #include <string>
+#include <sys/mman.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -128,6 +129,33 @@ APART void asking()
 		getppid();
 }
 
+// As a JIT compiler does: code with a frame, in no file, and a line in perf's map.
+APART void compiling()
+{
+#ifdef __x86_64__
+	// push %rbp; mov %rsp, %rbp; call *%rsi; pop %rbp; ret
+	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xe5,
+					0xff, 0xd6, 0x5d, 0xc3 };
+#else
+	// stp x29, x30, [sp, #-16]!; mov x29, sp; blr x1; ldp x29, x30, [sp], #16; ret
+	static const uint32_t code[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0020,
+					 0xa8c17bfd, 0xd65f03c0 };
+#endif
+	char *place = (char *)mmap(NULL, sizeof(code),
+				   PROT_READ | PROT_WRITE | PROT_EXEC,
+				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	FILE *map = fopen(
+		("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(),
+		"w");
+
+	memcpy(place, code, sizeof(code));
+	__builtin___clear_cache(place, place + sizeof(code));
+	fprintf(map, "%p %zx JS:*made at run time\n", place, sizeof(code));
+	fclose(map);
+	((void (*)(long, void (*)(long)))place)(rounds, nearest);
+	STAY();
+}
+
 template <typename T> APART void wordy(const T &)
 {
 	for (long i = 0; i < rounds; i++)
@@ -152,6 +180,7 @@ int main(int argc, char **argv)
 		{ "time", telling_time },
 		{ "linking", linking },
 		{ "asking", asking },
+		{ "compiling", compiling },
 		{ "wordy",
 		  [] {
 			  wordy(std::map<std::string,

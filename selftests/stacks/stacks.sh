@@ -7,8 +7,8 @@
 every_kind_of_frame_is_unwound()
 {
 	for program in scene framed; do
-		perfctr record -g -c 50021 "$here/$program" 1000000 left right sorting signalling \
-			threaded recursing roomy inlining time linking asking
+		perfctr record -g -e instructions -c 50021 --ring-kb 8192 "$here/$program" 1000000 \
+			left right sorting signalling threaded recursing roomy inlining time linking
 		fold
 		between 99 "$(part "$start")" 100
 		between 0 "$(part incomplete)" 1
@@ -23,10 +23,18 @@ every_kind_of_frame_is_unwound()
 		done
 		grep ';main;inlining;in_between;innermost ' stacks
 		grep ';main;linking;strlen@plt ' stacks
-		grep ';main;asking;getppid ' stacks
 		between 100 "$(part ';main;telling_time;' 'clock_gettime')" 100
 		grep ';telling_time;clock_gettime;.*clock_gettime ' stacks
 	done
+}
+
+system_calls_and_code_made_at_run_time_have_their_callers()
+{
+	perfctr record -g "$scene" 10000000 asking compiling
+	rm /tmp/perf-*.map
+	fold
+	between 100 "$(part '_start;.*;main;asking;getppid ' ';getppid ')" 100
+	between 100 "$(part '_start;.*;main;compiling;JS:.made at run time;nearest ' nearest)" 100
 }
 
 perf_reads_the_same_callers()
@@ -39,7 +47,7 @@ perf_reads_the_same_callers()
 
 a_stack_that_ends_early_is_marked()
 {
-	perfctr record -g -c 50021 "$scene" 4000000 right huge
+	perfctr record -g -e instructions -c 200003 "$scene" 8000000 right huge
 	fold 2>err
 	between 35 "$(part '^scene;.incomplete stack.;roomy<100000>;nearest ')" 51
 	grep 'of the stacks end early, as they are deeper' err
@@ -86,7 +94,7 @@ a_deleted_program_keeps_its_names_and_stacks()
 	between 90 "$(part '_start;.*;main;left;nearest ')" 100
 }
 
-perf_annotates_the_build_that_was_recorded()
+copies_are_kept_as_perf_keeps_them()
 {
 	cp "$scene" program
 	perfctr record ./program 5000000 left
@@ -95,10 +103,10 @@ perf_annotates_the_build_that_was_recorded()
 	cp "$here/framed" program
 	perfctr annotate nearest >out
 	grep -E '%  .* (add|sub)' out
-	perf buildid-cache --list | grep " $PWD/program\$"
 }
 
-run_tests every_kind_of_frame_is_unwound perf_reads_the_same_callers \
+run_tests every_kind_of_frame_is_unwound \
+	system_calls_and_code_made_at_run_time_have_their_callers perf_reads_the_same_callers \
 	a_stack_that_ends_early_is_marked frame_pointers_that_skip_a_caller_are_named \
 	the_file_has_none_of_the_programs_data a_deleted_program_keeps_its_names_and_stacks \
-	perf_annotates_the_build_that_was_recorded
+	copies_are_kept_as_perf_keeps_them

@@ -53,8 +53,6 @@ an_option_that_is_given_twice_is_combined_or_refused()
 	refused 2 "-o is given both 'a' and 'b'" perfctr stat -o a -o b true
 	refused 2 "both 'csv' and 'json'" perfctr info -f csv -j
 	refused 2 "both '1' and '2'" perfctr record -c 1 --period 2 true
-	refused 2 "one at a time" perfctr report a -i b
-	refused 2 "one at a time" perfctr export a b -o c
 	refused 2 "256 events at most" perfctr stat -e "$(repeat 128 cs)" -e "$(repeat 129 cs)" true
 	refused 2 "bad CPU list" perfctr stat -C 3-1 -C 0 true
 	refused 2 "samples one process" perfctr record -p 1 -p 2
@@ -74,13 +72,13 @@ perfs_spellings_get_ours()
 	says "perfctr --version" version
 	says "perf has it" script
 	says "use -c or --period" record --count 1000 true
-	says "--call-graph dwarf is not offered" record --call-graph dwarf true
-	says "--call-graph dwarf,8192 is not" record --call-graph=dwarf,8192 true
+	says "not 'lbr'" record --call-graph lbr true
+	says "up to 60k" record --call-graph=dwarf,1M true
 	says "nothing to sample" record --call-graph fp
 	says "report --sort thread" record -gt 1
 	says "end them in :u" stat --all-user true
 	says "raw counts" stat -v true
-	says "--format folded" report -g
+	says "--callers" report -g
 	says "always shown" report -n
 	says "always shown" report -n --stdio
 	says "these have it: record" stat --branches true
@@ -136,8 +134,7 @@ report_refuses_the_options_of_the_other_kind_of_input()
 	says "--sort is for a recording" report "$here/../regions/data/version-1" --sort dso
 	: >file
 	says "--sort thread shows its threads" report file --threads
-	says "goes with no other key" report file -s pid,symbol
-	says "module or thread, not 'cpu'" report file -s dso -s cpu
+	says "comm or cpu, not 'socket'" report file -s dso -s socket
 }
 
 every_builtin_metric_is_in_the_docs()
