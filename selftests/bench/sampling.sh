@@ -17,7 +17,7 @@ cost()
 }
 
 # shellcheck disable=SC2086
-for chain in '' -g; do
+for chain in '' --call-graph=fp; do
 	if bench peers-turn; then
 		bench peer "perf record${chain:+ -g}" "$(cost perf record $options $chain \
 			--sample-identifier --sample-cpu --period --timestamp -k monotonic \

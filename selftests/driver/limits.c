@@ -224,6 +224,8 @@ TEST(unknown_or_clashing_settings_are_refused)
 	EXPECT_BAD_CONFIG(sample, config.ring_kb = 32);
 	EXPECT_BAD_CONFIG(sample, config.ring_kb = 96);
 	EXPECT_BAD_CONFIG(sample, config.sample_flags = 1U << 31);
+	EXPECT_BAD_CONFIG(sample,
+			  config.sample_flags = PERFCTR_SAMPLE_STACK(17));
 	EXPECT_BAD_CONFIG(sample, config.events[0].period = 1ULL << 63);
 	EXPECT_BAD_CONFIG(signal, config.signo = 0);
 	EXPECT_BAD_CONFIG(signal, config.signo = 65);

@@ -73,8 +73,9 @@ struct perfctr_set_config any_set(pid_t thread)
 	}
 	if (samples) {
 		config.ring_kb = PERFCTR_RING_MIN_KB;
-		config.sample_flags = ONE_OF(0, 0, PERFCTR_SAMPLE_CALLCHAIN,
-					     PERFCTR_SAMPLE_BRANCHES);
+		config.sample_flags = ONE_OF(
+			0, 0, PERFCTR_SAMPLE_CALLCHAIN, PERFCTR_SAMPLE_BRANCHES,
+			PERFCTR_SAMPLE_STACK(16) | PERFCTR_SAMPLE_CALLCHAIN);
 		config.max_samples = ONE_OF(0, 0, 5);
 	}
 	config.target = ONE_OF(PERFCTR_TARGET_THREAD, PERFCTR_TARGET_THREAD,
