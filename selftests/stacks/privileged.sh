@@ -12,6 +12,7 @@ kernel_samples_have_their_callers_and_modules()
 		for i in 1 2 3; do perfctr stat -r 10 -o /dev/null -e cs true; done' "$scene"
 	# The names are in the file.
 	unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms; perfctr report -f folded' >stacks
+	grep getppid stacks | tail -n 20
 	grep -E ';main;asking;getppid;.*(do_syscall_64|el0_svc);.*sys_getppid' stacks
 	perfctr report -d '[perfctr]' -f csv | grep ',pctr_.*,\[perfctr\],'
 }
@@ -59,7 +60,7 @@ every_form_of_perfs_files_is_read()
 
 link_register_gives_the_caller_of_a_leaf()
 {
-	$perf_record -g "$here/framed" 2000000 left
+	$perf_record -o perf.data -g "$here/framed" 2000000 left
 	fold
 	between 100 "$(part ';main;left;nearest ' nearest)" 100
 }

@@ -7,7 +7,8 @@
 every_kind_of_frame_is_unwound()
 {
 	for program in scene framed; do
-		perfctr record -g -e instructions -c 50021 --ring-kb 8192 "$here/$program" 1000000 \
+		# Emulated CPUs share one clock, so a thread is slower while another runs.
+		taskset -c 0 perfctr record -g -c 50021 --ring-kb 8192 "$here/$program" 1000000 \
 			left right sorting signalling threaded recursing roomy inlining time linking
 		fold
 		between 99 "$(part "$start")" 100
@@ -30,7 +31,7 @@ every_kind_of_frame_is_unwound()
 
 system_calls_and_code_made_at_run_time_have_their_callers()
 {
-	perfctr record -g "$scene" 10000000 asking compiling
+	perfctr record -g "$here/framed" 10000000 asking compiling
 	rm /tmp/perf-*.map
 	fold
 	between 100 "$(part '_start;.*;main;asking;getppid ' ';getppid ')" 100
@@ -47,9 +48,9 @@ perf_reads_the_same_callers()
 
 a_stack_that_ends_early_is_marked()
 {
-	perfctr record -g -e instructions -c 200003 "$scene" 8000000 right huge
+	taskset -c 0 perfctr record -g -c 200003 "$scene" 8000000 right huge
 	fold 2>err
-	between 35 "$(part '^scene;.incomplete stack.;roomy<100000>;nearest ')" 51
+	between 35 "$(part '^scene;.incomplete stack.;(main;)?roomy<100000>;nearest ')" 51
 	grep 'of the stacks end early, as they are deeper' err
 	perfctr report | grep '^[345][0-9.]*% of the stacks end early'
 	# Frame pointers lead on from the end of the copy.

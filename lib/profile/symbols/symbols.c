@@ -29,6 +29,15 @@ static uint64_t section_end(Elf *elf, GElf_Word index, Dwarf_Addr bias)
 	return bias + header.sh_addr + header.sh_size;
 }
 
+/* Assembly may have a size and no type. */
+static bool is_code(const GElf_Sym *symbol)
+{
+	unsigned int type = GELF_ST_TYPE(symbol->st_info);
+
+	return type == STT_FUNC || type == STT_GNU_IFUNC ||
+	       (type == STT_NOTYPE && symbol->st_size);
+}
+
 static int load_functions(struct perfctr_symbols *symbols)
 {
 	int count = dwfl_module_getsymtab(symbols->module);
@@ -44,8 +53,7 @@ static int load_functions(struct perfctr_symbols *symbols)
 						     &symbol, &range.start,
 						     &section, &elf, &bias);
 		if (!range.name || !*range.name || section == SHN_UNDEF ||
-		    (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
-		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
+		    !is_code(&symbol))
 			continue;
 		range.end = symbol.st_size ? range.start + symbol.st_size :
 					     section_end(elf, section, bias);
