@@ -8,7 +8,7 @@ every_kind_of_frame_is_unwound()
 {
 	for program in scene framed; do
 		# Emulated CPUs share one clock, so a thread is slower while another runs.
-		taskset -c 0 perfctr record -g -c 50021 --ring-kb 8192 "$here/$program" 1000000 \
+		taskset -c 0 perfctr record -g -e cycles:u -c 50021 --ring-kb 8192 "$here/$program" 1000000 \
 			left right sorting signalling threaded recursing roomy inlining time linking
 		fold
 		between 99 "$(part "$start")" 100
