@@ -13,6 +13,7 @@ perfctr-y += $(addprefix kmod/abi/classic/, control.o global.o page.o sums.o \
 	thread.o)
 perfctr-y += $(addprefix kmod/abi/perf/, control.o file.o mapping.o open.o read.o \
 	signals.o)
+perfctr-$(CONFIG_CGROUPS) += kmod/core/cgroups.o
 perfctr-$(CONFIG_X86_64) += kmod/arch/x86.o kmod/arch/x86_classic.o
 perfctr-$(CONFIG_ARM64) += kmod/arch/arm64.o kmod/arch/arm64_classic.o
 

@@ -23,6 +23,7 @@ BuildRequires:  libpfm-devel
 # For libiberty.a, the demangler.
 BuildRequires:  binutils-devel
 BuildRequires:  capstone-devel
+BuildRequires:  libmicrohttpd-devel
 BuildRequires:  libzstd-devel
 BuildRequires:  make
 BuildRequires:  ncurses-devel
@@ -134,6 +135,7 @@ dkms remove perfctr/%{version} --all || :
 %files
 %doc README.md CHANGELOG.md docs/*
 %{_bindir}/*
+/usr/lib/systemd/system/perfctr-serve.service
 %{_datadir}/bash-completion
 %{_mandir}/man[17]/*
 

@@ -150,6 +150,15 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 #define COMPAT_SCHED_EXIT_PROTO struct task_struct *task
 #endif
 
+#ifdef HAVE_SCHED_SWITCH_STATE /* 5.18 */
+#define COMPAT_SCHED_SWITCH_PROTO                                         \
+	bool preempt, struct task_struct *prev, struct task_struct *next, \
+		unsigned int prev_state
+#else
+#define COMPAT_SCHED_SWITCH_PROTO \
+	bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
 #ifndef HAVE_SCHED_PREPARE_EXEC /* 6.10; attaching to it gives -ENOENT */
 #define check_trace_callback_type_sched_prepare_exec(function) \
 	((void)(function))

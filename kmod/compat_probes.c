@@ -108,6 +108,14 @@ PROBE(SCHED_PREPARE_EXEC)
 	(void)check_trace_callback_type_sched_prepare_exec;
 }
 
+PROBE(SCHED_SWITCH_STATE)
+{
+	static_assert(__same_type(
+		check_trace_callback_type_sched_switch,
+		void(void (*)(void *, bool, struct task_struct *,
+			      struct task_struct *, unsigned int))));
+}
+
 PROBE(VM_FLAGS_MOD)
 {
 	(void)vm_flags_mod;

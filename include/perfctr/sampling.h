@@ -123,6 +123,9 @@ void perfctr_sampling_name_thread(const char *name);
 extern struct perfctr_pause_flags {
 	volatile uint32_t *own, *enclosing;
 } perfctr_pause_flags;
+/* Not 0 under "perfctr stat" or "perfctr compare", which must be told. */
+extern int perfctr_pause_is_awaited;
+PERFCTR_PREBOUND void perfctr_pause_tell(uint32_t paused);
 
 static inline void perfctr_sampling_set_paused(uint32_t paused)
 {
@@ -132,6 +135,8 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
 	flags = perfctr_pause_flags;
 	*flags.own = paused;
 	*flags.enclosing = paused;
+	if (__builtin_expect(perfctr_pause_is_awaited, 0))
+		perfctr_pause_tell(paused);
 	__asm__ __volatile__("" ::: "memory");
 }
 
@@ -140,8 +145,8 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
  *
  * It holds for the process, and for those of its descendants that neither pause
  * nor resume themselves, until it execs or ends. It also acts on an enclosing
- * "perfctr record", and is harmless when nothing is being sampled. Pauses do not
- * nest. Async-signal-safe.
+ * "perfctr record", "perfctr stat" or "perfctr compare", and is harmless when nothing
+ * is being measured. Pauses do not nest. Async-signal-safe.
  */
 static inline void perfctr_sampling_pause(void)
 {

@@ -5,7 +5,9 @@
 #include <linux/perfctr_netlink.h>
 #include <linux/poll.h>
 
+#include "kmod/core/cgroups.h"
 #include "kmod/core/page.h"
+#include "kmod/core/policy.h"
 #include "kmod/core/ring.h"
 #include "kmod/core/rows.h"
 #include "kmod/core/set.h"
@@ -105,13 +107,24 @@ static void fill_cells(struct counter_set *set, unsigned int row,
 	pctr_set_unlock(set);
 }
 
+static void fill_cgroup_cells(struct counter_set *set, unsigned int row,
+			      struct perfctr_cell *cells)
+{
+	mutex_lock(&set->lock);
+	pctr_cgroups_read(set, row, cells);
+	mutex_unlock(&set->lock);
+}
+
 /* The lock is dropped for each copy, since a page fault can last for ever. */
-static noinline long send_rows(struct counter_set *set,
-			       struct perfctr_set_rows __user *table)
+static noinline long
+send_rows(struct counter_set *set, struct perfctr_set_rows __user *table,
+	  unsigned int count,
+	  void (*fill)(struct counter_set *set, unsigned int row,
+		       struct perfctr_cell *cells))
 {
 	struct perfctr_cell __user *place =
 		(void __user *)table + offsetof(struct perfctr_set_rows, cells);
-	unsigned int row, room, padding, count = pctr_set_nr_rows(set);
+	unsigned int row, room, padding;
 	size_t size = set->nr_events * sizeof(*place);
 	struct perfctr_cell *cells;
 
@@ -125,7 +138,7 @@ static noinline long send_rows(struct counter_set *set,
 	if (!cells)
 		return -ENOMEM;
 	for (row = 1; row <= count; row++, place += set->nr_events) {
-		fill_cells(set, row, cells);
+		fill(set, row, cells);
 		if (fatal_signal_pending(current) ||
 		    copy_to_user(place, cells, size))
 			break;
@@ -133,6 +146,30 @@ static noinline long send_rows(struct counter_set *set,
 	}
 	kfree(cells);
 	return row <= count ? -EFAULT : (long)count;
+}
+
+static noinline long handle_cgroups(struct counter_set *set,
+				    unsigned int command,
+				    unsigned long argument)
+{
+	int result;
+
+	if (!set->cgroups)
+		return -EINVAL;
+	if (command != PERFCTR_SET_CGROUP_ROWS && !pctr_policy_is_privileged())
+		return -EPERM;
+	pctr_set_lock(set);
+	if (command == PERFCTR_SET_ADD_CGROUP)
+		result = pctr_cgroups_add(set, argument);
+	else if (command == PERFCTR_SET_DROP_CGROUP)
+		result = pctr_cgroups_drop(set, argument);
+	else
+		result = pctr_cgroups_update(set);
+	pctr_set_unlock(set);
+	if (command != PERFCTR_SET_CGROUP_ROWS)
+		return result;
+	return send_rows(set, (void __user *)argument, result,
+			 fill_cgroup_cells);
 }
 
 static long pctr_set_file_ioctl(struct file *file, unsigned int command,
@@ -146,7 +183,12 @@ static long pctr_set_file_ioctl(struct file *file, unsigned int command,
 	case PERFCTR_SET_READ:
 		return send_state(set, (void __user *)argument);
 	case PERFCTR_SET_ROWS:
-		return send_rows(set, (void __user *)argument);
+		return send_rows(set, (void __user *)argument,
+				 pctr_set_nr_rows(set), fill_cells);
+	case PERFCTR_SET_ADD_CGROUP:
+	case PERFCTR_SET_DROP_CGROUP:
+	case PERFCTR_SET_CGROUP_ROWS:
+		return handle_cgroups(set, command, argument);
 	case PERFCTR_SET_END:
 		if (task_tgid(current) != set->owner.pid)
 			return -EPERM;

@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 
 #include "kmod/compat.h"
-#include "kmod/compat.h"
 #include "pause.h"
 
 /* Bounds the time that a sample spends here. */

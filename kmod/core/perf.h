@@ -190,6 +190,17 @@ static inline void pctr_perf_times(struct perf_event *perf, u64 *enabled,
 	raw_spin_unlock(&perf->ctx->lock);
 }
 
+/* For how long it has been enabled and off the counters. It is this CPU's, as for "here". */
+static inline u64 pctr_perf_missed_time(struct perf_event *perf)
+{
+	u64 enabled = perf->total_time_enabled,
+	    running = perf->total_time_running;
+
+	if (READ_ONCE(perf->state) == PERF_EVENT_STATE_INACTIVE)
+		pctr_perf_times(perf, &enabled, &running);
+	return enabled - running;
+}
+
 /* Its time enabled when @moved, in the same context, last changed its state. */
 static inline u64 pctr_perf_enabled_at(const struct perf_event *perf,
 				       const struct perf_event *moved)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A set's life once it is open. */
+#include "cgroups.h"
 #include "exec.h"
 #include "group.h"
 #include "page.h"
@@ -29,6 +30,8 @@ static void pctr_set_free_worker(struct work_struct *work)
 	for (i = 0; i < set->nr_targets; i++)
 		pctr_target_free(set->targets[i]);
 	kvfree(set->targets);
+	if (set->cgroups)
+		pctr_cgroups_free(set->cgroups);
 	pctr_rows_free(set->rows);
 	pctr_ring_free(set->ring);
 	put_pid(set->subject);
@@ -212,6 +215,8 @@ void pctr_set_close(struct counter_set *set)
 		pctr_registry_remove(set);
 	if (set->ring)
 		pctr_sideband_leave(set);
+	if (set->cgroups)
+		pctr_cgroups_leave(set);
 	if (set->owns_page)
 		pctr_page_free(set->page);
 	pctr_limits_refund(&set->charge);

@@ -150,6 +150,8 @@ struct counter_set {
 	void *private;
 	/* NULL unless each thread has a row, children too; see rows.h. */
 	struct rows *rows;
+	/* NULL without PERFCTR_SET_BY_CGROUP. */
+	struct cgroups *cgroups;
 	/* The thread or process that was named. */
 	struct pid *subject;
 	struct {

@@ -3,6 +3,7 @@
 #include <linux/perfctr_ring.h>
 #include <linux/sched/signal.h>
 
+#include "cgroups.h"
 #include "exec.h"
 #include "fit.h"
 #include "page.h"
@@ -17,7 +18,8 @@
 #define THREAD_FLAGS                                                          \
 	(SET_INHERITS | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_END_ON_EXEC | \
 	 PERFCTR_SET_USER_READ | PERFCTR_SET_NO_INHERIT)
-#define KNOWN_FLAGS (THREAD_FLAGS | PERFCTR_SET_MULTIPLEX)
+#define KNOWN_FLAGS \
+	(THREAD_FLAGS | PERFCTR_SET_MULTIPLEX | PERFCTR_SET_BY_CGROUP)
 #define KNOWN_SAMPLE_FLAGS                                    \
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
 	 PERFCTR_SAMPLE_PAUSED | PERFCTR_SAMPLE_ENTRY |       \
@@ -62,6 +64,9 @@ static bool is_consistent(const struct perfctr_set_config *config,
 		return false;
 	if (config->target == PERFCTR_TARGET_CPUS &&
 	    (config->flags & THREAD_FLAGS || config->pid))
+		return false;
+	if (config->flags & PERFCTR_SET_BY_CGROUP &&
+	    (config->target != PERFCTR_TARGET_CPUS || has_period(config)))
 		return false;
 	if (config->flags & PERFCTR_SET_NO_INHERIT &&
 	    config->flags & SET_INHERITS)
@@ -112,6 +117,9 @@ static int resolve_events(struct counter_set *set,
 	for (i = 0; i < set->nr_events; i++) {
 		set->events[i].spec = config->events[i];
 		error = pctr_event_resolve(set, &set->events[i], why);
+		if (!error && set->events[i].kind == EVENT_SYSTEM &&
+		    set->flags & PERFCTR_SET_BY_CGROUP)
+			error = pctr_refuse(why, PERFCTR_REASON_NEEDS_CPUS);
 		if (error) {
 			why->event = i + 1;
 			return error;
@@ -145,6 +153,8 @@ static int reserve(struct counter_set *set,
 		kvcalloc(count, sizeof(*set->targets), GFP_KERNEL_ACCOUNT);
 	if (!set->targets)
 		return -ENOMEM;
+	if (set->flags & PERFCTR_SET_BY_CGROUP)
+		return pctr_cgroups_join(set);
 	if (!config->ring_kb)
 		return 0;
 	set->ring = pctr_ring_alloc(config, &set->waiters);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cgroups.h"
 #include "fit.h"
 #include "group.h"
 #include "hotplug.h"
@@ -211,10 +212,13 @@ int pctr_target_start(struct target *target, struct perfctr_set_reply *why)
 	if (error) {
 		target->gone = error == -ESRCH;
 		pctr_target_stop(target);
-	} else if (set->reads_snapshots) {
-		zero_at_snapshot(target);
+		return error;
 	}
-	return error;
+	if (set->reads_snapshots)
+		zero_at_snapshot(target);
+	if (set->cgroups)
+		pctr_cgroups_attach(target);
+	return 0;
 }
 
 int pctr_target_check_coverage(struct counter_set *set,
@@ -305,6 +309,8 @@ void pctr_target_stop(struct target *target)
 		return;
 	target->started = false;
 	pctr_watch_remove(&target->watch);
+	if (set->cgroups)
+		pctr_cgroups_detach(target);
 	if (target->row)
 		pctr_rows_keep_target(target);
 	if (set->reads_snapshots)

@@ -121,6 +121,8 @@ static struct trace_cpu_time find_cpu_time(const struct decoder *decoder)
 {
 	if (decoder->account.has_run)
 		return decoder->account.run.cpu;
+	if (decoder->account.lacks_exit)
+		return (struct trace_cpu_time){ 0 };
 	for (const struct trace_process *process = decoder->processes; process;
 	     process = process->next)
 		if (!process->has_exited)

@@ -71,7 +71,9 @@ static struct trace_stack *stack_of_track(struct trace_process *process,
 	const struct trace_site *site = trace_site_at(process, number);
 	struct decoder *decoder = process->decoder;
 	struct trace_track like = { .group = site->name->domain,
-				    .name = site->name->text };
+				    .name = site->name->text,
+				    .host = process->source.host,
+				    .rank = process->source.rank };
 	struct track_key *key = find_track_key(process, site), *group;
 	struct trace_stack *stack;
 
@@ -205,7 +207,7 @@ static bool decode_instant(struct trace_thread *thread,
 			   const struct trace_event *event)
 {
 	struct decoder *decoder = thread->process->decoder;
-	uint64_t ns = event->ns ?: thread->ns;
+	uint64_t ns = trace_given_ns(thread, event) ?: thread->ns;
 	struct trace_name *name = site->name;
 	struct trace_item item = { .kind = TRACE_ITEM_MARKER,
 				   .at = { name, stack->track, ns },
@@ -265,7 +267,7 @@ static bool decode_end(struct trace_thread *thread, struct trace_stack *stack,
 		       const struct trace_event *event)
 {
 	if (event->head.detail == TRACE_INNERMOST)
-		trace_pop(thread, stack, event->ns);
+		trace_pop(thread, stack, trace_given_ns(thread, event));
 	else if (!payload_size(event))
 		return false;
 	else if (event->head.detail == TRACE_ABANDONED)
@@ -295,7 +297,8 @@ static bool decode_event(struct trace_thread *thread,
 	case TRACE_TASK_BEGIN:
 		if (detail == TRACE_CARRIED && thread->knows_open_tasks)
 			return true;
-		task = trace_push(thread, stack, site, event->ns);
+		task = trace_push(thread, stack, site,
+				  trace_given_ns(thread, event));
 		if (!task)
 			return false;
 		task->item.clipped = detail == TRACE_CARRIED;

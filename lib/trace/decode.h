@@ -25,6 +25,8 @@ struct trace_stack {
 	unsigned int depth, capacity;
 	/* The latest begin or end; a task that starts before it does not nest. */
 	uint64_t floor;
+	/* Of a thread: its time in each name, as a struct team_share. */
+	struct pair_table shares;
 	struct trace_stack *next;
 };
 
@@ -54,7 +56,17 @@ struct trace_sites {
 	struct trace_sites *next;
 };
 
+/* What the processes of one file share. */
+struct trace_source {
+	const char *host;
+	int rank;
+	bool shows_rank;
+	uint64_t id_space; /* equal pids of two spaces are two processes */
+	uint64_t shift; /* from its CLOCK_MONOTONIC to the trace's */
+};
+
 struct trace_process {
+	struct trace_source source;
 	struct decoder *decoder;
 	struct trace_sites *sites;
 	uint32_t pid;
@@ -69,6 +81,7 @@ struct trace_thread {
 	const struct trace_setup *setup;
 	struct trace_stack stack;
 	uint64_t serial;
+	uint32_t tid;
 	unsigned int nr_recorded; /* counts in each reading */
 	unsigned int nr_amounts; /* 1, or 1 and the trace's events */
 	bool knows_open_tasks;
@@ -96,6 +109,7 @@ struct trace_account {
 	struct trace_cpu_time cpu; /* of the processes that have exited */
 	unsigned int status;
 	bool lacks_counts; /* some thread does */
+	bool lacks_exit; /* some process does */
 	bool has_expired; /* a ring has let something go */
 	struct trace_run run;
 	bool has_run;
@@ -129,6 +143,11 @@ struct decoder {
 	uint64_t open_tasks, dropped_spans, dropped_relations,
 		dropped_arguments;
 	bool met_unknown_site, met_other_events;
+	bool has_final_events;
+
+	struct trace_source source; /* of the file that is being added */
+	struct pair_table shown_ids, taken_ids;
+	struct trace_files *files;
 	struct stream *streams;
 	size_t nr_streams;
 };
@@ -197,6 +216,17 @@ trace_site_at(struct trace_process *process, uint32_t number)
 	return trace_find_site(process, number);
 }
 
+/* parts.c */
+/* A pid or tid, or one made up if another space has it. */
+uint32_t trace_shown_id(struct trace_process *process, uint32_t id);
+/* Notes the time of a thread's task. */
+void trace_add_to_team(struct trace_stack *stack,
+		       const struct trace_task *task);
+void trace_leave_teams(struct trace_thread *thread);
+/* Closes all that the part has open, and frees its processes. @origin may be NULL. */
+void trace_end_part(struct decoder *decoder, const struct origin *origin,
+		    int place);
+
 /* account.c */
 void trace_note_exit(struct trace_process *process,
 		     const struct trace_cpu_time *cpu);
@@ -217,6 +247,13 @@ void trace_close_threads(struct decoder *decoder);
 /* decode.c */
 /* Returns false for a record that makes no sense. */
 bool trace_decode(struct trace_thread *thread, const union trace_head *record);
+
+/* The time that the program gave, on the trace's clock; or 0. */
+static inline uint64_t trace_given_ns(const struct trace_thread *thread,
+				      const struct trace_event *event)
+{
+	return event->ns ? event->ns + thread->process->source.shift : 0;
+}
 
 /* tasks.c. @ns is the program's own time, or 0 for the thread's reading. */
 void trace_task_start(struct trace_task *task, struct trace_thread *thread,
@@ -264,6 +301,10 @@ void trace_close_links(struct decoder *decoder);
 /* report_totals.c. Each adds a table for JSON, and the same as text. */
 void trace_add_counters(const struct trace *trace, struct result *result);
 void trace_add_costs(const struct trace *trace, struct result *result);
+void trace_add_teams(const struct trace *trace, struct result *result);
+/* Gives a row the fields of the name's team, if it has one. */
+void trace_set_team(struct result_row *row, const struct trace *trace,
+		    const struct trace_name *name);
 /* Whether text puts the domain in front of the name. */
 bool trace_shows_domain(const struct trace_name *name);
 

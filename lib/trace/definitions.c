@@ -27,13 +27,18 @@ struct trace_process *trace_add_process(struct trace_sites *sites, uint32_t pid,
 	struct decoder *decoder = sites->decoder;
 	struct trace_process *process =
 		trace_allocate(decoder, sizeof(*process));
+	char title[3 * TRACE_NAME_SIZE];
 
 	if (!process)
 		return NULL;
 	process->decoder = decoder;
 	process->sites = sites;
 	process->pid = pid;
-	process->name = trace_string(decoder, name);
+	process->source = decoder->source;
+	snprintf(title, sizeof(title), "rank %d on %s: %s",
+		 decoder->source.rank, decoder->source.host, name);
+	process->name = trace_string(decoder,
+				     decoder->source.shows_rank ? title : name);
 	process->next = decoder->processes;
 	decoder->processes = process;
 	return process;

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/util/origin.h"
+
 #define TRACE_VERSION 2
 #define TRACE_PROCESS_MAGIC "PCTRPROC"
 #define TRACE_CHUNK_MAGIC "PCTRCHNK"
@@ -69,7 +71,10 @@ struct trace_losses {
 void trace_losses_add(struct trace_losses *sum,
 		      const struct trace_losses *more);
 
-#define TRACE_HEADER_SIZE 768
+#define TRACE_HEADER_SIZE 1728
+
+/* Tells one boot of one machine from any other; 0 if /proc does not say. */
+uint64_t trace_boot_id(void);
 
 /*
  * A process writes one file, with all the children that it forks. Chunks follow
@@ -82,6 +87,9 @@ struct trace_file_header {
 	uint64_t nr_processes, nr_threads; /* that have recorded */
 	char name[TRACE_NAME_SIZE];
 	struct trace_losses losses;
+	uint64_t boot_id;
+	int64_t wall_offset; /* CLOCK_REALTIME less CLOCK_MONOTONIC */
+	struct origin origin;
 };
 
 /* Creates DIRECTORY/PID.N/process. Returns its descriptor, or -errno. */
@@ -117,6 +125,8 @@ struct trace_chunk {
 	uint32_t kind;
 	uint32_t size; /* with this header, like @used */
 	uint64_t used; /* 0 while it is being written, or if its writer died */
+	/* Of the writer and of the records up to byte @sealed; none if that is 0. */
+	uint64_t sealed, checksum;
 	struct trace_writer writer;
 
 	/* The rest is the tracer's own. */
@@ -129,6 +139,36 @@ struct trace_chunk {
 	uint64_t records[];
 };
 
+/* Goes on from @sum, which is 0 at first. @size is a multiple of 8. */
+uint64_t trace_checksum(uint64_t sum, const void *data, size_t size);
+
+/* Of a chunk of which @size bytes are at hand. */
+uint64_t trace_chunk_checksum(const struct trace_chunk *chunk, size_t size);
+
+/*
+ * Gives a checksum to each chunk of a mapped file that will not change. With
+ * @is_done, no process has the file any more.
+ */
+void trace_seal(void *file, uint64_t end, bool is_done);
+
+/* Returns NULL at the end, or if what is there is no chunk. */
+static inline struct trace_chunk *trace_chunk_at(void *all, uint64_t end,
+						 uint64_t offset)
+{
+	struct trace_chunk *chunk = (void *)((char *)all + offset);
+
+	return offset < end && end - offset >= sizeof(*chunk) &&
+			       chunk->size >= sizeof(*chunk) &&
+			       chunk->size <= end - offset ?
+		       chunk :
+		       NULL;
+}
+
+#define for_each_chunk(chunk, offset, all, end)          \
+	for (uint64_t offset = TRACE_HEADER_SIZE;        \
+	     (chunk = trace_chunk_at(all, end, offset)); \
+	     offset += chunk->size)
+
 /* The file "run": what perfctr trace saw of the whole command. */
 struct trace_run {
 	struct trace_preamble preamble;
@@ -140,6 +180,8 @@ struct trace_run {
 		uint64_t value, status;
 		char name[TRACE_NAME_SIZE];
 	} counts[TRACE_MAX_EVENTS];
+	struct origin origin;
+	uint64_t checksum; /* of all before it */
 };
 
 enum trace_type {

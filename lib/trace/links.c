@@ -62,7 +62,8 @@ struct trace_task *trace_span_begin(struct trace_thread *thread,
 		return NULL;
 	span->key = (struct key){ event->id, thread->process,
 				  site->name->domain, kind };
-	trace_task_start(&span->task, thread, kind, site, track, event->ns);
+	trace_task_start(&span->task, thread, kind, site, track,
+			 trace_given_ns(thread, event));
 	span->task.node = trace_node_in(decoder, track->root, site->name, kind);
 	slot = span->task.node ? tsearch(span, &decoder->spans, compare_keys) :
 				 NULL;
@@ -103,7 +104,7 @@ void trace_span_end(struct trace_thread *thread, const struct trace_site *site,
 	struct span **slot = tfind(&key, &decoder->spans, compare_keys);
 
 	if (slot)
-		end_span(decoder, slot, thread, event->ns);
+		end_span(decoder, slot, thread, trace_given_ns(thread, event));
 }
 
 struct trace_task *trace_span_with_id(struct trace_process *process,

@@ -135,6 +135,10 @@ struct trace_node *trace_node_in(struct decoder *decoder,
 	name->labels[kind] = (struct trace_label){ name, kind };
 	if (!node)
 		decoder->error = -ENOMEM;
+	for (; node && !trace_node_of(node)->is_used && parent->parent;
+	     parent = parent->parent)
+		trace_node_of(node)->is_recursive |= parent->label ==
+						     node->label;
 	return trace_node_of(node);
 }
 
@@ -162,6 +166,8 @@ struct trace *trace_new(const struct trace_options *options)
 	decoder->tree.node_size = sizeof(struct trace_node);
 	decoder->tree.nr_amounts = TRACE_MAX_AMOUNTS;
 	decoder->trace.root = call_tree_child(&decoder->tree, NULL, NULL);
+	decoder->source =
+		(struct trace_source){ .host = "", .rank = ORIGIN_NO_RANK };
 	decoder->any_track.root = decoder->trace.root;
 	decoder->unknown_site.name = trace_name_of(decoder, "?", "?");
 	decoder->unknown_site.file = "";
@@ -233,6 +239,9 @@ void trace_free(struct trace *trace)
 		trace->tracks = track->next;
 		free(track);
 	}
+	ranks_free(&trace->ranks);
+	pair_table_free(&decoder->shown_ids, NULL);
+	pair_table_free(&decoder->taken_ids, NULL);
 	call_tree_free(&decoder->tree, free_node);
 	tdestroy(decoder->names, free_name);
 	tdestroy(decoder->strings, free);

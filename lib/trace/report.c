@@ -127,6 +127,18 @@ static void add_csv_columns(const struct printer *printer)
 
 		result_csv_column(result, name, name);
 	}
+	result_csv_columns(
+		result,
+		ORIGIN_COLUMNS(
+			"") "," SPREAD_COLUMNS
+			    ",team_threads,team_ns,slowest_tid,slowest_ns,team_imbalance_percent");
+}
+
+/* A thread is of one rank. */
+static bool has_spread(const struct printer *printer)
+{
+	return printer->trace->ranks.count > 1 &&
+	       printer->trace->root->children;
 }
 
 /* The tables of threads and of later pages line up under the first's headings. */
@@ -159,6 +171,8 @@ static void add_text_columns(const struct printer *printer)
 	add_text_column(printer, "ns", "time", RESULT_DURATION, TIME_WIDTH);
 	add_text_column(printer, "self_ns", "self", RESULT_DURATION,
 			TIME_WIDTH);
+	if (has_spread(printer))
+		result_spread_columns(printer->rows, RESULT_DURATION);
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
 		add_text_column(printer, total_fields[i], trace->events[i],
 				RESULT_RIGHT, COUNT_WIDTH);
@@ -277,6 +291,8 @@ static void set_identity(struct printer *printer, struct result_row *row,
 	if (printer->report->format == RESULT_TEXT)
 		return;
 	if (printer->track) {
+		if (printer->track->rank >= 0)
+			result_number(row, "rank", printer->track->rank);
 		result_number(row, "pid", printer->track->pid);
 		result_number(row, "tid", printer->track->tid);
 		result_string(row, "thread", printer->track->name);
@@ -399,8 +415,13 @@ static void add_region(struct printer *printer, struct trace_node *node)
 	result_number(row, "calls", node->times.count);
 	result_number(row, "ns", node->call.amounts->total);
 	result_number(row, "self_ns", node->call.amounts->self);
-	if (printer->report->format != RESULT_TEXT)
+	if (printer->report->format != RESULT_TEXT) {
 		set_details(row, node);
+		trace_set_team(row, printer->trace,
+			       ((struct trace_label *)node->call.label)->name);
+	}
+	if (has_spread(printer))
+		result_spread(row, &node->ranks, printer->trace->ranks.count);
 	if (printer->trace->has_heap)
 		set_heap(row, node);
 	set_counts(printer, row, node);
@@ -503,6 +524,7 @@ static int print_report(struct printer *printer)
 	add_trees(printer);
 	if (has_notes) {
 		add_outside(printer);
+		trace_add_teams(printer->trace, printer->result);
 		trace_add_counters(printer->trace, printer->result);
 	}
 	result_line(result_top(printer->result), "\n%s",
@@ -515,6 +537,8 @@ static int print_report(struct printer *printer)
 				metric_name(printer, i));
 	if (has_notes)
 		trace_add_costs(printer->trace, printer->result);
+	result_ranks_lines(result_top(printer->result), &printer->trace->ranks,
+			   "in regions");
 	write_page(printer, 0);
 	if (printer->error)
 		return error_explain(-printer->error,

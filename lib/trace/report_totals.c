@@ -2,6 +2,7 @@
 /* What a report says of the whole trace, beside its tree of regions. */
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "decode.h"
 #include "lib/util/number.h"
@@ -10,6 +11,7 @@ void trace_describe(const struct trace *trace, struct result *result)
 {
 	struct result_row *top = result_top(result);
 
+	result_ranks(top, &trace->ranks);
 	result_coverage(top, &trace->coverage);
 	result_flag(top, "complete", !trace->is_incomplete);
 	if (trace->nr_events)
@@ -29,6 +31,16 @@ bool trace_shows_domain(const struct trace_name *name)
 {
 	return strcmp(name->domain, "default") &&
 	       strcmp(name->domain, name->text);
+}
+
+static void set_shown_name(struct result_row *row,
+			   const struct trace_name *name)
+{
+	if (trace_shows_domain(name))
+		result_label(row, "shown name", "%s: %s", name->domain,
+			     name->text);
+	else
+		result_label(row, "shown name", "%s", name->text);
 }
 
 static void set_value(struct result_row *row, const char *name,
@@ -73,11 +85,57 @@ void trace_add_counters(const struct trace *trace, struct result *result)
 		set_value(row, "mean", "shown mean", values,
 			  values->sum / values->count);
 		set_value(row, "max", "shown max", values, values->most);
-		if (trace_shows_domain(name))
-			result_label(row, "shown name", "%s: %s", name->domain,
-				     name->text);
-		else
-			result_label(row, "shown name", "%s", name->text);
+		set_shown_name(row, name);
+	}
+}
+
+/* Ranks of one thread each are no team. */
+static bool has_team(const struct trace *trace, const struct trace_name *name)
+{
+	return name->team.count > MAX(trace->ranks.count, 1);
+}
+
+void trace_set_team(struct result_row *row, const struct trace *trace,
+		    const struct trace_name *name)
+{
+	const struct spread *team = &name->team;
+
+	if (!has_team(trace, name))
+		return;
+	result_number(row, "team_threads", team->count);
+	result_number(row, "team_ns", team->sum);
+	result_number(row, "slowest_tid", team->worst);
+	result_number(row, "slowest_ns", team->most);
+	result_fixed(row, "team_imbalance_percent",
+		     spread_imbalance(team, team->count), 2);
+}
+
+void trace_add_teams(const struct trace *trace, struct result *result)
+{
+	static const struct result_column columns[] = {
+		{ "team_threads", "threads", RESULT_RIGHT, 10, 0 },
+		{ "team_ns", "time", RESULT_DURATION, 10, 1 },
+		{ "slowest_ns", "slowest", RESULT_DURATION, 10, 1 },
+		{ "slowest_tid", "its tid", RESULT_RIGHT, 0, 0 },
+		{ "team_imbalance_percent", "imbalance", RESULT_PERCENT, 0, 0 },
+		{ "shown name", "region of a team", RESULT_LEFT, 0, 0 },
+		{}
+	};
+	struct result_table *table = NULL;
+	struct result_row *row;
+
+	for (const struct trace_name *name = trace->names; name;
+	     name = name->next) {
+		if (!has_team(trace, name))
+			continue;
+		if (!table) {
+			result_line(result_top(result), "\n");
+			table = result_table(result_top(result), NULL);
+			result_text_columns(table, columns);
+		}
+		row = result_row(table);
+		trace_set_team(row, trace, name);
+		set_shown_name(row, name);
 	}
 }
 

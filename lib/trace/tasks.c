@@ -203,6 +203,8 @@ static void pop(struct trace_stack *stack, struct trace_thread *reader,
 			     i++)
 				add_amount(&parent->inner[i], item->total[i]);
 	}
+	if (reader && stack == &reader->stack)
+		trace_add_to_team(stack, task);
 	count_and_deliver(task, decoder);
 }
 

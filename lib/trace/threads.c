@@ -34,7 +34,7 @@ static bool has_the_events(const struct trace_thread *thread)
 	struct trace *trace = &decoder->trace;
 	bool is_same;
 
-	if (!trace->nr_events)
+	if (!trace->nr_events && !decoder->has_final_events)
 		adopt_setup(decoder, setup);
 	is_same = setup->nr_events == trace->nr_events;
 	for (unsigned int i = 0; is_same && i < setup->nr_events; i++)
@@ -74,6 +74,7 @@ struct trace_thread *trace_add_thread(struct trace_process *process,
 	thread->process = process;
 	thread->setup = dictionary->setups[writer->setup - 1];
 	thread->serial = ++decoder->nr_threads;
+	thread->tid = writer->tid;
 	thread->nr_recorded = writer->nr_events;
 	thread->nr_amounts = 1;
 	if (has_the_events(thread) &&
@@ -86,10 +87,13 @@ struct trace_thread *trace_add_thread(struct trace_process *process,
 	}
 	thread->stack.process = process;
 	thread->stack.track = trace_add_track(
-		decoder, &(struct trace_track){ .pid = process->pid,
-						.tid = writer->tid,
-						.group = process->name,
-						.name = writer->name });
+		decoder, &(struct trace_track){
+				 .pid = trace_shown_id(process, process->pid),
+				 .tid = trace_shown_id(process, writer->tid),
+				 .host = process->source.host,
+				 .rank = process->source.rank,
+				 .group = process->name,
+				 .name = writer->name });
 	trace_update_thread(thread, writer);
 	return thread;
 }
@@ -97,6 +101,7 @@ struct trace_thread *trace_add_thread(struct trace_process *process,
 static void free_thread(struct trace_thread *thread)
 {
 	trace_pop_all(thread, &thread->stack);
+	trace_leave_teams(thread);
 	trace_account_for(thread);
 	free(thread);
 }

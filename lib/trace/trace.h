@@ -18,6 +18,8 @@
 #include "format.h"
 #include "lib/util/call_tree.h"
 #include "lib/util/coverage.h"
+#include "lib/util/ranks.h"
+#include "lib/util/spread.h"
 
 /* Time in nanoseconds, and then each event. */
 #define TRACE_MAX_AMOUNTS (1 + TRACE_MAX_EVENTS)
@@ -63,6 +65,7 @@ struct trace_name {
 	struct trace_statistic times; /* as a task or span */
 	struct trace_statistic values; /* as a counter */
 	uint64_t marks;
+	struct spread team; /* of the threads that had it as a task, by tid */
 	struct trace_label labels[TRACE_ITEM_TASK + 1]; /* by kind */
 	struct trace_name *next;
 	void *data; /* the visitor's; it is passed to free() */
@@ -99,6 +102,10 @@ struct trace_node {
 	struct trace_heap_use total_heap, self_heap;
 	uint64_t peak_bytes;
 	struct trace_sizes sizes;
+	bool is_recursive; /* a caller has the same name */
+	/* Its time in each rank, and in all those that have been read. */
+	struct spread ranks;
+	uint64_t earlier_ns, earlier_calls;
 	/* Its row in the report. */
 	size_t position;
 	unsigned int depth;
@@ -114,6 +121,8 @@ struct trace_track {
 	uint32_t pid, tid;
 	const char *group; /* the process's name, or the track's group */
 	const char *name;
+	const char *host;
+	int rank; /* or ORIGIN_NO_RANK */
 	unsigned int index;
 	struct call_node *root; /* the trace's, unless each thread has its own */
 	struct trace_track *next;
@@ -228,6 +237,7 @@ struct trace {
 	uint32_t dead; /* a bit for each amount that the machine did not count */
 
 	/* The rest is known once it has been read. */
+	struct ranks ranks;
 	struct trace_losses losses;
 	bool is_incomplete; /* it has losses or damage, which were warned of */
 	struct coverage coverage;
@@ -264,6 +274,10 @@ struct trace_report {
 struct trace *trace_open(const char *directory,
 			 const struct trace_options *options);
 
+/* Merges several. Their times are then on one clock, and their ids distinct. */
+struct trace *trace_open_all(char *const *directories, unsigned int count,
+			     const struct trace_options *options);
+
 /* Reads it through, once. Fails with -ECANCELED if the visitor says stop. */
 int trace_read(struct trace *trace);
 
@@ -273,7 +287,7 @@ void trace_close(struct trace *trace);
 int trace_write_report(struct trace *trace, const struct trace_report *report,
 		       FILE *out);
 
-/* Gives the top row the coverage, "complete" and the "outside_" fields. */
+/* Gives the top row the origin, the coverage, "complete" and the "outside_" fields. */
 void trace_describe(const struct trace *trace, struct result *result);
 
 /* Returns whether there were any. */

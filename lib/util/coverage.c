@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 #include "number.h"
-#include "result_tree.h"
 
 /* A smaller share would read as 0.0%. */
 #define LEAST_PERCENT 0.05
@@ -50,26 +49,24 @@ double coverage_percent(const struct coverage *coverage)
 	return percent_of(coverage, ns);
 }
 
-static const char *key(struct result_row *row, const char *prefix,
-		       const char *name)
+const char *coverage_gap_field(enum coverage_gap gap)
 {
-	return row && *prefix ? result_keep(row->result, "%s%s", prefix, name) :
-				name;
+	return gaps[gap].field;
 }
 
 void result_coverage_as(struct result_row *row, const char *prefix,
 			const struct coverage *coverage)
 {
-	result_string(row, key(row, prefix, "modes"),
+	result_string(row, result_prefixed(row, prefix, "modes"),
 		      coverage_modes_name(coverage->modes));
-	result_fixed(row, key(row, prefix, "cpu_seconds"),
+	result_fixed(row, result_prefixed(row, prefix, "cpu_seconds"),
 		     coverage->cpu_ns > 0 ? coverage->cpu_ns / 1e9 : NAN, 9);
-	result_fixed(row, key(row, prefix, "covered_percent"),
+	result_fixed(row, result_prefixed(row, prefix, "covered_percent"),
 		     coverage_percent(coverage), 2);
 	for (int gap = 0; gap < NR_GAPS; gap++)
-		result_fixed(row, key(row, prefix, gaps[gap].field),
+		result_fixed(row, result_prefixed(row, prefix, gaps[gap].field),
 			     percent_of(coverage, coverage->missed_ns[gap]), 2);
-	result_string(row, key(row, prefix, "left_out"),
+	result_string(row, result_prefixed(row, prefix, "left_out"),
 		      coverage->left_out ?: "");
 }
 

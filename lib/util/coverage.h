@@ -43,6 +43,9 @@ struct coverage {
 /* "user", "kernel", "user+kernel" or "none". */
 const char *coverage_modes_name(unsigned int modes);
 
+/* Like "missed_kernel_percent". */
+const char *coverage_gap_field(enum coverage_gap gap);
+
 /* NaN if it is not known. */
 double coverage_percent(const struct coverage *coverage);
 

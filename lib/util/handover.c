@@ -128,28 +128,59 @@ static int receive_descriptor(int server)
 	return -EPROTO;
 }
 
-int handover_ask(const char *variable)
+static int connect_to(const char *name)
 {
 	const struct timeval timeout = { .tv_sec = TIMEOUT_SECONDS };
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	const char *name = secure_getenv(variable);
-	size_t length;
-	int server, fd;
+	size_t length = strnlen(name, sizeof(address.sun_path) - 1);
+	int error, server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-	if (!name)
-		return -ENOENT;
-	server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (server < 0)
 		return -errno;
-	length = strnlen(name, sizeof(address.sun_path) - 1);
 	memcpy(address.sun_path + 1, name, length);
 	setsockopt(server, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
 	setsockopt(server, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
-	if (connect(server, (struct sockaddr *)&address,
-		    offsetof(struct sockaddr_un, sun_path) + 1 + length))
-		fd = -errno;
-	else
-		fd = receive_descriptor(server);
+	if (!TEMP_FAILURE_RETRY(connect(server, (struct sockaddr *)&address,
+					offsetof(struct sockaddr_un, sun_path) +
+						1 + length)))
+		return server;
+	error = -errno;
+	close(server);
+	return error;
+}
+
+int handover_ask(const char *variable)
+{
+	const char *name = secure_getenv(variable);
+	int fd, server = name ? connect_to(name) : -ENOENT;
+
+	if (server < 0)
+		return server;
+	fd = receive_descriptor(server);
 	close(server);
 	return fd;
+}
+
+void handover_tell(const char *name, char request)
+{
+	int server = connect_to(name);
+
+	if (server < 0)
+		return;
+	if (send(server, &request, 1, MSG_NOSIGNAL) == 1)
+		TEMP_FAILURE_RETRY(recv(server, &request, 1, 0));
+	close(server);
+}
+
+int handover_accept(const struct handover *handover, struct ucred *peer)
+{
+	const struct timeval timeout = { .tv_sec = TIMEOUT_SECONDS };
+	int client = accept4(handover->listener, NULL, NULL, SOCK_CLOEXEC);
+
+	if (client < 0)
+		return -1;
+	setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	if (!get_peer(client, peer))
+		peer->pid = 0;
+	return client;
 }

@@ -15,6 +15,13 @@
 #define HANDOVER_RECORD "PERFCTR_RECORD_SOCKET"
 /* A new file in the trace, for a program that cannot create one itself. */
 #define HANDOVER_TRACE "PERFCTR_TRACE_SOCKET"
+/* No descriptor, but an ear: perfctr stat and compare take these requests. */
+#define HANDOVER_COUNT "PERFCTR_COUNT_SOCKET"
+enum handover_request {
+	HANDOVER_RESUME,
+	HANDOVER_PAUSE,
+	HANDOVER_LEAVE /* the process ends, and its pause with it */
+};
 
 /**
  * struct handover - the tool's end
@@ -41,5 +48,11 @@ void handover_close(struct handover *handover);
 
 /* The program's end. Returns the descriptor, or a negative errno. */
 int handover_ask(const char *variable);
+
+/* Sends one byte to the socket @name, and waits until it is dealt with. Async-signal-safe. */
+void handover_tell(const char *name, char request);
+
+/* The tool's end of that. Returns the caller's socket, to read and close, or -1. */
+int handover_accept(const struct handover *handover, struct ucred *peer);
 
 #endif

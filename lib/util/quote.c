@@ -142,3 +142,28 @@ void quote_xml(FILE *out, const char *text)
 {
 	quote(out, text, escape_xml);
 }
+
+static bool escape_markdown(FILE *out, unsigned int code)
+{
+	if (code < 0x7f && strchr("\\`*_[]<>|&~$@#", code))
+		fputc('\\', out);
+	return escape_terminal(out, code);
+}
+
+void quote_markdown(FILE *out, const char *text)
+{
+	quote(out, text, escape_markdown);
+}
+
+static bool escape_prometheus(FILE *out, unsigned int code)
+{
+	if (code != '"' && code != '\\' && code != '\n')
+		return false;
+	fprintf(out, "\\%c", code == '\n' ? 'n' : code);
+	return true;
+}
+
+void quote_prometheus(FILE *out, const char *text)
+{
+	quote(out, text, escape_prometheus);
+}

@@ -21,6 +21,11 @@ void quote_csv_for_terminal(FILE *out, const char *text);
 /* XML character data, or an attribute's value without its quotes. */
 void quote_xml(FILE *out, const char *text);
 
+void quote_markdown(FILE *out, const char *text);
+
+/* The value of a Prometheus label, without its quotes. */
+void quote_prometheus(FILE *out, const char *text);
+
 /* Text for a terminal, with ? for each control character. */
 void quote_terminal(FILE *out, const char *text);
 

@@ -73,6 +73,13 @@ const char *result_keep(struct result *result, const char *format, ...)
 	return text;
 }
 
+const char *result_prefixed(struct result_row *row, const char *prefix,
+			    const char *name)
+{
+	return row && *prefix ? result_keep(row->result, "%s%s", prefix, name) :
+				name;
+}
+
 static void init_row(struct result_row *row, struct result *result)
 {
 	STAILQ_INIT(&row->fields);

@@ -54,6 +54,10 @@ struct result_row *result_top(struct result *result);
 const char *result_keep(struct result *result, const char *format, ...)
 	RESULT_PRINTF(2);
 
+/* The same for a field's name with something in front. */
+const char *result_prefixed(struct result_row *row, const char *prefix,
+			    const char *name);
+
 /* @name is the key of its array in JSON, or NULL to leave it out of JSON. */
 struct result_table *result_table(struct result_row *row, const char *name);
 struct result_row *result_row(struct result_table *table);
@@ -74,7 +78,7 @@ void result_number(struct result_row *row, const char *name, long double value);
 void result_fixed(struct result_row *row, const char *name, long double value,
 		  int decimals);
 void result_flag(struct result_row *row, const char *name, bool value);
-/* An array in JSON. @words ends with NULL, or is NULL. */
+/* An array in JSON, and in CSV a field with spaces. @words ends with NULL, or is NULL. */
 void result_words(struct result_row *row, const char *name, char *const *words);
 
 /*
@@ -142,6 +146,8 @@ void result_text_columns(struct result_table *table,
  */
 #define RESULT_MORE_ROWS 0x4
 #define RESULT_LATER_ROWS 0x8
+/* Text is written as Markdown. */
+#define RESULT_MARKDOWN 0x10
 
 /*
  * Writes in one piece, so that other output does not cut into it, and flushes.

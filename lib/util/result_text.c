@@ -148,3 +148,42 @@ void result_write_text(const struct result *result, FILE *out)
 {
 	write_tables(&result->top, out);
 }
+
+static void write_markdown_row(const struct result_table *table,
+			       const struct result_row *row, FILE *out)
+{
+	const struct column *column;
+	struct cell cell;
+
+	STAILQ_FOREACH(column, &table->columns, link) {
+		fill_cell(&cell, row, &column->is);
+		fputs("| ", out);
+		quote_markdown(out, cell.text);
+		fputc(' ', out);
+	}
+	fputs("|\n", out);
+}
+
+void result_write_markdown(const struct result *result, FILE *out)
+{
+	const struct result_table *table;
+	const struct column *column;
+	const struct result_row *row;
+
+	STAILQ_FOREACH(table, &result->top.tables, link) {
+		if (table->line && *table->line) {
+			quote_markdown(out, table->line);
+			fputs("\n\n", out);
+		}
+		if (!table->nr_columns || STAILQ_EMPTY(&table->rows))
+			continue;
+		write_markdown_row(table, NULL, out);
+		STAILQ_FOREACH(column, &table->columns, link)
+			fputs(column->is.style < RESULT_RIGHT ? "|---" : "|--:",
+			      out);
+		fputs("|\n", out);
+		STAILQ_FOREACH(row, &table->rows, link)
+			write_markdown_row(table, row, out);
+		fputc('\n', out);
+	}
+}

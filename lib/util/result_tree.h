@@ -71,5 +71,6 @@ const struct result_field *result_find(const struct result_row *row,
 				       const char *name);
 
 void result_write_text(const struct result *result, FILE *out);
+void result_write_markdown(const struct result *result, FILE *out);
 
 #endif

@@ -35,6 +35,16 @@ static void write_csv_text(const struct writer *writer, const char *text)
 		quote_csv(writer->out, text);
 }
 
+static void write_csv_words(const struct writer *writer, const char **words)
+{
+	char text[1024] = "";
+
+	for (size_t used = 0; *words && used < sizeof(text); words++)
+		used += snprintf(text + used, sizeof(text) - used, "%s%s",
+				 used ? " " : "", *words);
+	write_csv_text(writer, text);
+}
+
 static void write_csv_line(const struct writer *writer,
 			   const struct result_row *row)
 {
@@ -46,7 +56,9 @@ static void write_csv_line(const struct writer *writer,
 
 		if (field && field->type <= FIELD_FLAG)
 			write_number(writer->out, field, "");
-		else if (field && field->type != FIELD_WORDS)
+		else if (field && field->type == FIELD_WORDS)
+			write_csv_words(writer, field->words);
+		else if (field)
 			write_csv_text(writer, field->text);
 		fputc(STAILQ_NEXT(column, link) ? ',' : '\n', writer->out);
 	}
@@ -188,6 +200,8 @@ static void write_format(const struct writer *writer,
 		if (!(flags & (RESULT_CONTINUED | RESULT_LATER_ROWS)))
 			write_csv_header(writer, result);
 		write_csv_rows(writer, &result->top);
+	} else if (flags & RESULT_MARKDOWN) {
+		result_write_markdown(result, writer->out);
 	} else {
 		result_write_text(result, writer->out);
 	}

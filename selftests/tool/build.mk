@@ -10,7 +10,8 @@ $(call program,tests/tool/quote,$(tool_tests)/quote.c lib/util/quote.c,)
 $(call program,tests/tool/result,$(tool_tests)/result.c $(util_sources),-lperfctr)
 $(call program,tests/tool/statistics,$(tool_tests)/statistics.c \
 	$(addprefix tools/perfctr/,cmd/compare/change.c count/account.c count/stats.c \
-	count/selection.c count/metric_tree.c count/counting.c run/environment.c cli/message.c) $(util_sources),\
+	count/selection.c count/metric_tree.c count/counting.c count/counting_cgroups.c run/cgroup_tree.c \
+	run/processes.c sysfile.c run/environment.c cli/message.c) $(util_sources),\
 	-lperfctr-profile -lperfctr -lm)
 $(foreach name,family load,$(call program,tests/tool/$(name),\
 	$(tool_tests)/$(name).c $(tool_work),-pthread))

@@ -26,14 +26,7 @@ static struct stats stats_of(const long double *values, unsigned int count)
 
 static enum verdict verdict_of(struct stats a, struct stats b, double limit)
 {
-	static struct comparison comparison;
-
-	if (!comparison.selection.events)
-		selection_parse(&comparison.selection, "cycles", NULL);
-	comparison.stats[SIDE_A] = &a;
-	comparison.stats[SIDE_B] = &b;
-	comparison.limit = limit;
-	return comparison_verdict(&comparison, 0);
+	return change_verdict(&a, &b, limit, false);
 }
 
 TEST(spread_survives_large_counts)

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "inputs.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/output_name.h"
 #include "lib/util/output.h"
 
 const char *input_kind_name(enum input_kind kind)
 {
-	static const char *const names[] = { "a recording", "a trace" };
+	static const char *const names[] = { "a recording", "a trace",
+					     "a file of counts" };
 
 	return names[kind];
 }
@@ -33,50 +36,114 @@ static int spool_standard_input(char path[PATH_MAX])
 	return 0;
 }
 
+static bool is_json(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char first = 0;
+
+	if (!file)
+		return false;
+	/* An editor may have put a byte order mark in front. */
+	if (fscanf(file, "%*[\xef\xbb\xbf \t\r\n]") == EOF ||
+	    fscanf(file, "%c", &first) != 1)
+		first = 0;
+	fclose(file);
+	return first == '{';
+}
+
 /* perf record --threads writes a directory too. */
 static enum input_kind kind_of(const char *path, const struct stat *status)
 {
 	char inner[PATH_MAX + 8];
 
+	if (!S_ISDIR(status->st_mode))
+		return S_ISREG(status->st_mode) && is_json(path) ?
+			       INPUT_COUNTS :
+			       INPUT_RECORDING;
 	snprintf(inner, sizeof(inner), "%s/data", path);
-	return S_ISDIR(status->st_mode) && access(inner, F_OK) ?
-		       INPUT_TRACE :
-		       INPUT_RECORDING;
+	return access(inner, F_OK) ? INPUT_TRACE : INPUT_RECORDING;
 }
 
-int inputs_add(struct inputs *inputs, const char *path)
+static int add_one(struct inputs *inputs, const char *path, int rank)
 {
-	char spooled[PATH_MAX];
 	enum input_kind kind;
 	struct stat status;
 
-	if (!strcmp(path, "-")) {
-		if (spool_standard_input(spooled))
-			return -ECANCELED;
-		path = spooled;
-	}
 	if (stat(path, &status))
 		return fail(
-			"cannot read %s: %m; 'perfctr record' and 'perfctr trace' write what report reads",
+			"cannot read %s: %m; 'perfctr record', 'perfctr trace' and 'perfctr stat -j -o' write what this reads",
 			path);
 	kind = kind_of(path, &status);
 	if (inputs->count && kind != inputs->kind)
 		return fail_usage(
 			"%s is %s, and %s is %s; give inputs of one kind",
-			inputs->all->path, input_kind_name(inputs->kind), path,
+			*inputs->paths, input_kind_name(inputs->kind), path,
 			input_kind_name(kind));
 	inputs->kind = kind;
-	inputs->all = allocated(reallocarray(inputs->all, inputs->count + 1,
-					     sizeof(*inputs->all)));
-	inputs->all[inputs->count] =
-		(struct input){ allocated(strdup(path)), inputs->count };
-	inputs->count++;
+	inputs->paths = allocated(
+		reallocarray(inputs->paths, inputs->count + 1, sizeof(char *)));
+	inputs->ranks = allocated(
+		reallocarray(inputs->ranks, inputs->count + 1, sizeof(int)));
+	inputs->paths[inputs->count] = allocated(strdup(path));
+	inputs->ranks[inputs->count++] = rank;
 	return 0;
+}
+
+static int is_part(const struct dirent *entry)
+{
+	return output_name_rank(entry->d_name) >= 0;
+}
+
+int inputs_add(struct inputs *inputs, const char *path)
+{
+	char spooled[PATH_MAX], part[PATH_MAX];
+	struct dirent **entries = NULL;
+	int count, error = 0;
+
+	if (!strcmp(path, "-"))
+		return spool_standard_input(spooled) ?:
+			       add_one(inputs, spooled, inputs->count);
+	count = scandir(path, &entries, is_part, versionsort);
+	if (count > 0)
+		inputs->job = path;
+	else
+		error = add_one(inputs, path, inputs->count);
+	for (int i = 0; i < count; free(entries[i++])) {
+		snprintf(part, sizeof(part), "%s/%s", path, entries[i]->d_name);
+		if (!error)
+			error = add_one(inputs, part,
+					output_name_rank(entries[i]->d_name));
+	}
+	free(entries);
+	return error;
+}
+
+int inputs_add_all(struct inputs *inputs, char *const *paths)
+{
+	int error = 0;
+
+	while (!error && *paths)
+		error = inputs_add(inputs, *paths++);
+	return error;
 }
 
 void inputs_free(struct inputs *inputs)
 {
 	for (unsigned int i = 0; i < inputs->count; i++)
-		free(inputs->all[i].path);
-	free(inputs->all);
+		free(inputs->paths[i]);
+	free(inputs->paths);
+	free(inputs->ranks);
+}
+
+int inputs_check_ranks(const struct inputs *inputs, const struct ranks *ranks)
+{
+	if (inputs->job && ranks->has_other_jobs)
+		return fail(
+			"%s has parts of several launches; give each launch a directory of its own",
+			inputs->job);
+	if (inputs->job && ranks_have_gaps(ranks))
+		return fail(
+			"%s lacks ranks, which were killed, still run, recorded nothing, or wrote to another file system",
+			inputs->job);
+	return 0;
 }

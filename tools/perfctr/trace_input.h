@@ -7,6 +7,7 @@
 
 #include "cli/message.h"
 #include "cli/progress.h"
+#include "inputs.h"
 #include "lib/trace/trace.h"
 
 #define DEFAULT_TRACE "perfctr.trace"
@@ -17,12 +18,12 @@ static inline void trace_input_warn(const char *message)
 	warn_user("%s", message);
 }
 
-static inline struct trace *trace_input_open(const char *directory,
+static inline struct trace *trace_input_open(const struct inputs *inputs,
 					     struct trace_options options)
 {
 	options.warn = trace_input_warn;
 	options.progress = progress_update;
-	return trace_open(directory, &options);
+	return trace_open_all(inputs->paths, inputs->count, &options);
 }
 
 static inline int trace_input_read(struct trace *trace)
@@ -36,9 +37,13 @@ static inline int trace_input_read(struct trace *trace)
 }
 
 /* Whatever is missing has been warned of, and the rest has been shown. */
-static inline int trace_input_status(const struct trace *trace)
+static inline int trace_input_status(const struct trace *trace,
+				     const struct inputs *inputs)
 {
-	return trace->is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
+	return inputs_check_ranks(inputs, &trace->ranks) ||
+			       trace->is_incomplete ?
+		       EXIT_FAILURE :
+		       EXIT_SUCCESS;
 }
 
 #endif

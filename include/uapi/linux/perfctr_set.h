@@ -87,6 +87,8 @@ struct perfctr_set_event {
 #define PERFCTR_SET_USER_READ 0x20
 /* Of a process, count only the threads that it has now. */
 #define PERFCTR_SET_NO_INHERIT 0x40
+/* On CPUs, without periods or uncore events: allow PERFCTR_SET_ADD_CGROUP. */
+#define PERFCTR_SET_BY_CGROUP 0x80
 
 #define PERFCTR_SAMPLE_CALLCHAIN 0x01 /* callers; the user's by frame pointer */
 #define PERFCTR_SAMPLE_BRANCHES 0x02 /* the CPU's record of user branches */
@@ -246,6 +248,21 @@ struct perfctr_machine {
  * them in if there is room for all.
  */
 #define PERFCTR_SET_ROWS _IO(_PERFCTR_IOCTL, 38)
+/*
+ * S: from now on, also count apart what runs in a version 2 cgroup and below it. The
+ * argument is a descriptor of its directory. Returns the lowest free cgroup row,
+ * from 1. Needs CAP_PERFMON. EEXIST if it has a row, EDQUOT past max_rows, and ELOOP
+ * if it has PERFCTR_MAX_CGROUP_DEPTH ancestors. The set does not keep a cgroup alive.
+ */
+#define PERFCTR_SET_ADD_CGROUP _IO(_PERFCTR_IOCTL, 48)
+#define PERFCTR_MAX_CGROUP_DEPTH 32
+/* S: frees the cgroup row that is the argument. Needs CAP_PERFMON. */
+#define PERFCTR_SET_DROP_CGROUP _IO(_PERFCTR_IOCTL, 49)
+/*
+ * S: as PERFCTR_SET_ROWS, for the cgroup rows; a free one is zeroes. The times are
+ * those for which the cgroup ran, and the status is that of the whole set.
+ */
+#define PERFCTR_SET_CGROUP_ROWS _IO(_PERFCTR_IOCTL, 50)
 
 /* Offsets for mmap, in pages. Page 0 is the classic one. */
 #define PERFCTR_PGOFF_PAGE 1 /* S, V: one page, PROT_READ, MAP_SHARED */

@@ -4,39 +4,14 @@
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
+#include <string.h>
 
 #include "catalog.h"
-#include "lib/util/text.h"
+#include "lib/util/origin.h"
 
 #define MIDR_VERSION 0x00f0000fULL
 
 static char identifier[64];
-
-#ifdef __x86_64__
-static void ask_cpu(void)
-{
-	unsigned int vendor[4] = {}, id, unused, family, model;
-
-	__cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
-	__cpuid(1, id, unused, unused, unused);
-	family = id >> 8 & 0xf;
-	model = (id >> 4 & 0xf) | (family >= 6 ? id >> 12 & 0xf0 : 0);
-	if (family == 0xf)
-		family += id >> 20 & 0xff;
-	snprintf(identifier, sizeof(identifier), "%s-%u-%X-%X", (char *)vendor,
-		 family, model, id & 0xf);
-}
-#else
-static void ask_cpu(void)
-{
-	text_read_line(
-		"/sys/devices/system/cpu/cpu0/regs/identification/midr_el1",
-		identifier, sizeof(identifier));
-}
-#endif
 
 static void identify(void)
 {
@@ -45,7 +20,7 @@ static void identify(void)
 	if (given && *given)
 		snprintf(identifier, sizeof(identifier), "%s", given);
 	else
-		ask_cpu();
+		origin_find_cpuid(identifier, sizeof(identifier));
 }
 
 const char *cpu_identifier(void)

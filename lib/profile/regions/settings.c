@@ -42,15 +42,17 @@ static bool is_switched_on(const char *name)
 	return false;
 }
 
+/* A launcher may pass the environment on to another node, whose ticks are its own. */
 static void read_clock(void)
 {
 	const char *shared = setting("PERFCTR_CLOCK");
 	struct trace_clock *clock = &tracer.clock;
+	uint64_t boot_id;
 
 	if (!shared ||
-	    sscanf(shared, "%" SCNu64 ",%" SCNu64 ",%" SCNu64, &clock->hz,
-		   &clock->ticks, &clock->ns) != 3 ||
-	    !clock->hz)
+	    sscanf(shared, "%" SCNu64 ",%" SCNu64 ",%" SCNu64 ",%" SCNx64,
+		   &clock->hz, &clock->ticks, &clock->ns, &boot_id) != 4 ||
+	    !clock->hz || boot_id != store->header.boot_id)
 		trace_measure_clock(clock);
 }
 

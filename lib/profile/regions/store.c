@@ -16,8 +16,10 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "lib/util/handover.h"
 #include "tracer.h"
 
 /*
@@ -171,6 +173,18 @@ int store_reopen(int fd)
 	return 0;
 }
 
+static void describe_machine(struct trace_file_header *header)
+{
+	struct timespec wall, monotonic;
+
+	origin_find(&header->origin);
+	header->boot_id = trace_boot_id();
+	clock_gettime(CLOCK_REALTIME, &wall);
+	clock_gettime(CLOCK_MONOTONIC, &monotonic);
+	header->wall_offset = (wall.tv_sec - monotonic.tv_sec) * 1000000000LL +
+			      wall.tv_nsec - monotonic.tv_nsec;
+}
+
 static int start_file(int fd)
 {
 	uint64_t size = size_for(TRACE_HEADER_SIZE);
@@ -197,6 +211,7 @@ static int start_file(int fd)
 	header->end = TRACE_HEADER_SIZE;
 	snprintf(header->name, sizeof(header->name), "%s",
 		 program_invocation_short_name);
+	describe_machine(header);
 	header->preamble = (struct trace_preamble){ TRACE_PROCESS_MAGIC,
 						    TRACE_VERSION,
 						    TRACE_HEADER_SIZE };
@@ -231,6 +246,18 @@ int store_create_in(const char *directory)
 	return error;
 }
 
+/* perfctr trace does it later, at no cost to the program. */
+static void seal(void)
+{
+	uint64_t end = store->header.end;
+	void *all = getenv(HANDOVER_TRACE) ? NULL : store_map(0, end);
+
+	if (!all)
+		return;
+	trace_seal(all, end, false);
+	store_unmap(all, end);
+}
+
 void store_close(bool keep)
 {
 	bool is_alone, is_unused;
@@ -242,6 +269,8 @@ void store_close(bool keep)
 	is_alone = getpid() == creator &&
 		   !__atomic_load_n(&store->nr_forks, __ATOMIC_RELAXED);
 	store_lock();
+	if (getpid() == creator)
+		seal();
 	is_unused = !keep && is_alone && store->header.end == TRACE_HEADER_SIZE;
 	/* A process that has the path can lengthen the file again. */
 	if ((is_alone || hole == SHORT_HOLE) &&

@@ -77,22 +77,4 @@ int store_define(union trace_head *record);
 void store_free(struct trace_chunk *chunk, uint64_t offset);
 bool store_is_abandoned(struct trace_chunk *chunk);
 
-/* Returns NULL at the end, or if what is there is no chunk. */
-static inline struct trace_chunk *store_chunk_at(void *all, uint64_t end,
-						 uint64_t offset)
-{
-	struct trace_chunk *chunk = (void *)((char *)all + offset);
-
-	return offset < end && end - offset >= sizeof(*chunk) &&
-			       chunk->size >= sizeof(*chunk) &&
-			       chunk->size <= end - offset ?
-		       chunk :
-		       NULL;
-}
-
-#define for_each_chunk(chunk, offset, all, end)          \
-	for (uint64_t offset = TRACE_HEADER_SIZE;        \
-	     (chunk = store_chunk_at(all, end, offset)); \
-	     offset += chunk->size)
-
 #endif

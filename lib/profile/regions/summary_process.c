@@ -80,7 +80,7 @@ static void read_definitions(void)
 	store_lock();
 	map_all();
 	offset = offset ?: store->first_definitions;
-	while (offset && (chunk = store_chunk_at(all, all_size, offset))) {
+	while (offset && (chunk = trace_chunk_at(all, all_size, offset))) {
 		for (done = done ?: sizeof(*chunk); done < chunk->used;) {
 			const union trace_head *record =
 				(void *)((char *)chunk + done);

@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <linux/perfctr_ring.h>
 #include <perfctr/sampling.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,6 +18,26 @@ static uint32_t nowhere;
 static uint32_t *own_page;
 
 struct perfctr_pause_flags perfctr_pause_flags = { &nowhere, &nowhere };
+
+int perfctr_pause_is_awaited;
+static char counter_socket[16];
+static pid_t teller;
+
+void perfctr_pause_tell(uint32_t paused)
+{
+	int error = errno;
+
+	__atomic_store_n(&teller, getpid(), __ATOMIC_RELAXED);
+	handover_tell(counter_socket,
+		      paused ? HANDOVER_PAUSE : HANDOVER_RESUME);
+	errno = error;
+}
+
+static __attribute__((destructor(101))) void tell_of_exit(void)
+{
+	if (teller && teller == getpid())
+		handover_tell(counter_socket, HANDOVER_LEAVE);
+}
 
 /* With @set_fd -1, a page that nothing reads. */
 static uint32_t *map_page(void *address, int set_fd)
@@ -53,6 +75,11 @@ static __attribute__((constructor(101))) void find_flags(void)
 		if (enclosing)
 			perfctr_pause_flags.enclosing = enclosing;
 		close(fd);
+	}
+	if (secure_getenv(HANDOVER_COUNT)) {
+		strncpy(counter_socket, getenv(HANDOVER_COUNT),
+			sizeof(counter_socket) - 1);
+		perfctr_pause_is_awaited = 1;
 	}
 	own_page = map_page(NULL, -1);
 	if (own_page)

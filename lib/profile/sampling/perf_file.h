@@ -19,17 +19,23 @@
 #define PERF_PIPE_HEADER_SIZE 16
 #define PERF_BUILD_ID_BYTES 20
 
+#define ORIGIN_VERSION 1
+
 enum perf_feature_id {
 	FEATURE_BUILD_ID = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
 	FEATURE_ARCH = 6,
 	FEATURE_NRCPUS = 7,
+	FEATURE_CPUDESC = 8,
+	FEATURE_CMDLINE = 11,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_BRANCH_STACK = 15,
 	FEATURE_COMPRESSED = 27,
 	FEATURE_ACCOUNTS = 240, /* ours, and far from perf's: see accounts.h */
 	FEATURE_LISTINGS = 241, /* ours: see reader_names.c */
+	FEATURE_ORIGIN =
+		242, /* ours: a 32-bit version, 1, and a struct origin */
 	NR_FEATURES = 256
 };
 

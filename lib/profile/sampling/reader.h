@@ -11,6 +11,7 @@
 
 #include "cursor.h"
 #include "history.h"
+#include "lib/util/origin.h"
 
 #define READER_BUFFER_SIZE (256 << 10)
 
@@ -27,6 +28,7 @@ struct perfctr_recording {
 	struct perf_file_header header;
 	struct perf_feature features[NR_FEATURES];
 	struct perfctr_recording_info info;
+	struct origin origin;
 	struct reader_event *events;
 	struct pair_table event_ids;
 	struct history history;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* From a file's accounts to the CPU time that each event's samples leave out. */
+/* What a file says of its run: its origin, and the CPU time that the samples leave out. */
 #include <sys/param.h>
 
 #include "accounts.h"
@@ -48,6 +48,41 @@ static void share_out_time(struct perfctr_recording_event *event,
 	event->lost_ns += left * (lost / all);
 }
 
+static void take_feature_text(struct perfctr_recording *recording,
+			      enum perf_feature_id id, char *text, size_t size)
+{
+	struct cursor feature = cursor_on(&recording->features[id]);
+
+	cursor_skip(&feature, sizeof(uint32_t));
+	snprintf(text, size, "%s", cursor_string(&feature));
+}
+
+/* perf's files, and those of earlier releases, have a part of it. */
+static void load_origin(struct perfctr_recording *recording)
+{
+	struct cursor own = cursor_on(&recording->features[FEATURE_ORIGIN]);
+	struct origin *origin = &recording->origin;
+
+	if (cursor_get(&own, uint32_t) >= ORIGIN_VERSION) {
+		*origin = cursor_get(&own, struct origin);
+		origin_check(origin);
+		return;
+	}
+	*origin = ORIGIN_UNKNOWN;
+	take_feature_text(recording, FEATURE_HOSTNAME, origin->host,
+			  sizeof(origin->host));
+	take_feature_text(recording, FEATURE_OSRELEASE, origin->kernel,
+			  sizeof(origin->kernel));
+	take_feature_text(recording, FEATURE_CPUDESC, origin->cpu_model,
+			  sizeof(origin->cpu_model));
+}
+
+const struct origin *
+perfctr_recording_origin(const struct perfctr_recording *recording)
+{
+	return &recording->origin;
+}
+
 void reader_load_accounts(struct perfctr_recording *recording)
 {
 	struct cursor all = cursor_on(&recording->features[FEATURE_ACCOUNTS]);
@@ -55,6 +90,7 @@ void reader_load_accounts(struct perfctr_recording *recording)
 	struct accounts_header header =
 		cursor_get(&start, struct accounts_header);
 
+	load_origin(recording);
 	recording->info.left_out = "";
 	if (header.version < ACCOUNTS_VERSION ||
 	    header.nr_events != recording->info.nr_events)

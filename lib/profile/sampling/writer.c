@@ -180,6 +180,7 @@ int writer_open(struct writer *writer, const char *path)
 	writer->fd = fileno(writer->output.stream);
 	writer->regular = !fstat(writer->fd, &st) && S_ISREG(st.st_mode);
 	builds_next_round(&writer->spaces.builds);
+	origin_find(&writer->origin);
 	write_events(writer);
 	return writer_flush(writer);
 }
@@ -204,6 +205,18 @@ static void put_string(FILE *out, const char *string)
 	put_u32(out, size);
 	for (size_t i = 0; i < size; i++)
 		fputc(i < length ? string[i] : 0, out);
+}
+
+static void put_command(FILE *out, const char *command)
+{
+	const char *word, *end = command + sizeof((struct origin){}.command);
+	uint32_t count = 0;
+
+	for (word = command; word < end && *word; word += strlen(word) + 1)
+		count++;
+	put_u32(out, count);
+	for (word = command; count--; word += strlen(word) + 1)
+		put_string(out, word);
 }
 
 static void put_events(FILE *out, const struct writer *writer)
@@ -241,6 +254,16 @@ static int make_feature(const struct writer *writer, enum perf_feature_id id,
 		put_u32(out, sysconf(_SC_NPROCESSORS_CONF));
 		put_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
 		break;
+	case FEATURE_CPUDESC:
+		put_string(out, writer->origin.cpu_model);
+		break;
+	case FEATURE_CMDLINE:
+		put_command(out, writer->origin.command);
+		break;
+	case FEATURE_ORIGIN:
+		put_u32(out, ORIGIN_VERSION);
+		fwrite(&writer->origin, sizeof(writer->origin), 1, out);
+		break;
 	case FEATURE_EVENT_DESC:
 		put_events(out, writer);
 		break;
@@ -252,16 +275,18 @@ static int make_feature(const struct writer *writer, enum perf_feature_id id,
 
 int writer_finish(struct writer *writer, struct perf_feature accounts)
 {
+	static const enum perf_feature_id usual[] = {
+		FEATURE_HOSTNAME,   FEATURE_OSRELEASE, FEATURE_ARCH,
+		FEATURE_NRCPUS,	    FEATURE_CPUDESC,   FEATURE_CMDLINE,
+		FEATURE_EVENT_DESC, FEATURE_ORIGIN
+	};
 	struct perf_feature features[NR_FEATURES] = {
 		[FEATURE_ACCOUNTS] = accounts,
 	};
 
 	writer_flush(writer);
-	latch(writer, make_feature(writer, FEATURE_HOSTNAME, features));
-	latch(writer, make_feature(writer, FEATURE_OSRELEASE, features));
-	latch(writer, make_feature(writer, FEATURE_ARCH, features));
-	latch(writer, make_feature(writer, FEATURE_NRCPUS, features));
-	latch(writer, make_feature(writer, FEATURE_EVENT_DESC, features));
+	for (size_t i = 0; i < sizeof(usual) / sizeof(*usual); i++)
+		latch(writer, make_feature(writer, usual[i], features));
 	if (writer->events->attr.branch_sample_type)
 		latch(writer,
 		      make_feature(writer, FEATURE_BRANCH_STACK, features));

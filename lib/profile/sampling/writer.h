@@ -11,6 +11,7 @@
 
 #include <linux/perfctr_set.h>
 
+#include "lib/util/origin.h"
 #include "lib/util/output.h"
 #include "spaces.h"
 
@@ -26,6 +27,7 @@ struct writer {
 	struct perf_file_header header;
 	struct writer_event events[PERFCTR_SET_MAX_EVENTS];
 	unsigned int nr_events;
+	struct origin origin;
 	struct spaces spaces;
 	uint64_t samples; /* in the file or the buffer */
 	size_t filled;

@@ -25,6 +25,12 @@ void trace_warn_damaged(struct decoder *decoder, const char *path,
 void trace_add_stream(struct trace_thread *thread, struct trace_extent *extents,
 		      size_t nr_extents, bool must_exit);
 
+/* sources.c */
+/* Adds the next rank's processes. Returns false after the last. */
+bool trace_start_next_part(struct decoder *decoder);
+void trace_end_this_part(struct decoder *decoder);
+void trace_free_files(struct trace_files *files);
+
 /* reader.c */
 /* Reads a header of @size that has @magic and @version, or says why not. */
 bool trace_read_header(struct decoder *decoder, const char *path,

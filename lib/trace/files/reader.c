@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Finds the files of a trace, of whichever version. */
-#include <dirent.h>
+/* What the readers of each version share. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,76 +81,4 @@ bool trace_read_definitions(struct trace_sites *sites, FILE *file,
 	if (error)
 		trace_warn_damaged(sites->decoder, path, offset);
 	return !error;
-}
-
-static void add_directory(struct decoder *decoder, const char *parent,
-			  const char *name)
-{
-	char directory[PATH_MAX - NAME_MAX - 1], path[PATH_MAX];
-	struct trace_preamble start = { 0 };
-
-	snprintf(directory, sizeof(directory), "%s/%s", parent, name);
-	snprintf(path, sizeof(path), "%s/process", directory);
-	trace_read_at(path, &start, sizeof(start), 0);
-	if (start.version == 1)
-		trace_add_version_1(decoder, directory, path);
-	else
-		trace_add_version_2(decoder, path);
-}
-
-static void add_run(struct decoder *decoder, const char *directory)
-{
-	struct trace_run *run = &decoder->account.run;
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/run", directory);
-	if (access(path, F_OK) ||
-	    !trace_read_header(decoder, path, TRACE_RUN_MAGIC, TRACE_VERSION,
-			       run, sizeof(*run)))
-		return;
-	run->left_running[sizeof(run->left_running) - 1] = '\0';
-	decoder->account.has_expired |= run->nr_expired > 0;
-	decoder->account.has_run = run->nr_events <= TRACE_MAX_EVENTS;
-	if (!decoder->account.has_run)
-		trace_warn_damaged(decoder, path, 0);
-}
-
-struct trace *trace_open(const char *directory,
-			 const struct trace_options *options)
-{
-	struct dirent **entries;
-	int count = scandir(directory, &entries, NULL, versionsort);
-	unsigned int pid, life;
-	struct trace *trace;
-
-	if (count < 0) {
-		perfctr_error_set(
-			errno,
-			"cannot read %s: %m; name a directory that perfctr trace wrote",
-			directory);
-		return NULL;
-	}
-	trace = trace_new(options);
-	for (int i = 0; i < count; free(entries[i++]))
-		if (trace &&
-		    trace_parse_name(entries[i]->d_name, "", &pid, &life))
-			add_directory(decoder_of(trace), directory,
-				      entries[i]->d_name);
-	free(entries);
-	if (trace)
-		add_run(decoder_of(trace), directory);
-	if (!trace || decoder_of(trace)->error) {
-		perfctr_error_set(ENOMEM, "cannot read %s: out of memory",
-				  directory);
-	} else if (!decoder_of(trace)->processes) {
-		trace_warn_of_losses(&trace->losses, options->warn);
-		perfctr_error_set(
-			ENODATA,
-			"%s holds no readable trace; record one with perfctr trace, of a program that marks regions or uses ITT",
-			directory);
-	} else {
-		return trace;
-	}
-	trace_close(trace);
-	return NULL;
 }

@@ -216,29 +216,38 @@ static void close_stream(struct stream *stream)
 	free(stream->extents);
 }
 
-int trace_read(struct trace *trace)
+static void read_part(struct decoder *decoder, uint64_t *done)
 {
-	struct decoder *decoder = decoder_of(trace);
 	struct stream *heap = decoder->streams;
-	uint64_t done = 0;
-	int error;
 
 	/* Every next_ns starts at 0, which is a valid heap. */
 	while (decoder->nr_streams) {
-		uint64_t until = UINT64_MAX, before = done;
+		uint64_t until = UINT64_MAX, before = *done;
 
 		for (size_t i = 1; i < 3 && i < decoder->nr_streams; i++)
 			if (heap[i].next_ns < until)
 				until = heap[i].next_ns;
-		if (!run(decoder, heap, until, &done)) {
+		if (!run(decoder, heap, until, done)) {
 			close_stream(heap);
 			*heap = heap[--decoder->nr_streams];
-		} else if (done == before) {
+		} else if (*done == before) {
 			/* It has only shown when it starts. */
 			drop_buffer(heap);
 		}
 		sift_down(heap, decoder->nr_streams, 0);
 	}
+}
+
+int trace_read(struct trace *trace)
+{
+	struct decoder *decoder = decoder_of(trace);
+	uint64_t done = 0;
+	int error;
+
+	do {
+		read_part(decoder, &done);
+		trace_end_this_part(decoder);
+	} while (trace_start_next_part(decoder));
 	error = trace_finish(trace);
 	return error ? error_explain(-error, "cannot read the trace: %m") : 0;
 }
@@ -254,6 +263,7 @@ void trace_close(struct trace *trace)
 	while (decoder->nr_streams)
 		close_stream(&decoder->streams[--decoder->nr_streams]);
 	free(decoder->streams);
+	trace_free_files(decoder->files);
 	trace_free(trace);
 }
 

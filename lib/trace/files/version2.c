@@ -50,6 +50,29 @@ static bool makes_sense(const struct trace_chunk *chunk)
 		(chunk->used >= sizeof(*chunk) && chunk->used <= chunk->size));
 }
 
+/* One that the file has only a part of is damaged in a way that shows by itself. */
+static bool is_intact(struct file *file, const struct trace_chunk *chunk,
+		      uint64_t offset)
+{
+	uint64_t words[8192], sum,
+		left = (chunk->sealed - sizeof(*chunk)) & ~7UL;
+
+	if (!chunk->sealed || chunk->kind == TRACE_CHUNK_FREE ||
+	    file->is_growing)
+		return true;
+	if (chunk->sealed < sizeof(*chunk) || chunk->sealed > chunk->size)
+		return false;
+	sum = trace_checksum(chunk->sealed, &chunk->writer,
+			     sizeof(chunk->writer));
+	for (size_t size; (size = MIN(left, sizeof(words))); left -= size) {
+		if (!fread(words, size, 1, file->stream))
+			return true;
+		sum = trace_checksum(sum, words, size);
+	}
+	return sum == chunk->checksum &&
+	       !fseek(file->stream, offset + sizeof(*chunk), SEEK_SET);
+}
+
 static void add_place(struct file *file, const struct trace_chunk *chunk,
 		      uint64_t offset)
 {
@@ -89,13 +112,18 @@ static void find_chunks(struct file *file)
 			offset += TRACE_CHUNK_ALIGNMENT;
 			continue;
 		}
-		if (chunk.kind == TRACE_CHUNK_DEFINITIONS && can_define)
+		if (!is_intact(file, &chunk, offset)) {
+			note_damage(file, offset);
+			can_define &= chunk.kind != TRACE_CHUNK_DEFINITIONS;
+		} else if (chunk.kind == TRACE_CHUNK_DEFINITIONS &&
+			   can_define) {
 			can_define = trace_read_definitions(
 				file->sites, file->stream, file->path,
 				offset + chunk.used);
-		else if (chunk.kind == TRACE_CHUNK_THREAD ||
-			 chunk.kind == TRACE_CHUNK_EXIT)
+		} else if (chunk.kind == TRACE_CHUNK_THREAD ||
+			   chunk.kind == TRACE_CHUNK_EXIT) {
 			add_place(file, &chunk, offset);
+		}
 		offset += chunk.size;
 	}
 }
@@ -172,10 +200,8 @@ static void add_thread(struct file *file, struct trace_process *process,
 		free(extents);
 		return;
 	}
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		extents[i] = extent_of(file, &first[i]);
-		file->decoder->trace.bytes += extents[i].end - extents[i].start;
-	}
 	trace_add_stream(thread, extents, count,
 			 !process->stopped && !file->is_growing &&
 				 !file->is_damaged);
@@ -265,6 +291,9 @@ void trace_add_version_2(struct decoder *decoder, const char *path)
 	file.sites = trace_add_sites(&decoder->trace, NULL);
 	if (file.sites) {
 		find_chunks(&file);
+		for (uint32_t i = 0; i < file.sites->own.nr_setups; i++)
+			file.sites->own.setups[i]->clock.ns +=
+				decoder->source.shift;
 		trace_resolve_sites(file.sites);
 		add_processes(&file);
 		check_threads(&file);

@@ -67,12 +67,20 @@ int format_by_ending(const struct subcommand *subcommand, const char *path,
 		{ "qt qtd", "qt" },
 		{ "pftrace perfetto-trace", "perfetto" },
 	};
+	/* Where there is no such format, these stand for nothing. */
+	static const char *const weak[][2] = { { "md", "markdown" },
+					       { "xml", "junit" },
+					       { "prom", "prometheus" } };
 	const char *dot = path ? strrchr(path, '.') : NULL;
 	char ending[16];
 
 	*format = 0;
 	if (!dot || !option_scan_word(dot + 1, ending))
 		return 0;
+	for (size_t i = 0; i < sizeof(weak) / sizeof(*weak); i++)
+		if (!strcmp(weak[i][0], ending) &&
+		    find_format(subcommand, weak[i][1]) >= 0)
+			*format = find_format(subcommand, weak[i][1]);
 	for (size_t i = 0; i < sizeof(known) / sizeof(*known); i++) {
 		if (!has_word(known[i].endings, ending))
 			continue;

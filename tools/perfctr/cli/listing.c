@@ -97,7 +97,8 @@ int listing_write(struct listing *listing, struct result *result,
 {
 	const char *standard = listing->uses_stderr ? "standard error" :
 						      "standard output";
-	unsigned int flags = listing->has_written ? RESULT_CONTINUED : 0;
+	unsigned int flags = listing->flags |
+			     (listing->has_written ? RESULT_CONTINUED : 0);
 	struct output *output = &listing->output;
 	FILE *stream = listing->stream;
 	struct stat status;

@@ -12,6 +12,7 @@
  * @uses_stderr: without -o, use standard error and not standard output
  * @grows: there will be several results, and each is of use at once
  * @kind: what the results are; NULL for text that holds nothing private
+ * @flags: for result_write(), beside those that it works out
  * @format: out, from listing_open()
  * @stream: likewise, for a format that is no struct result
  * @has_written: whoever writes to @stream sets it
@@ -20,6 +21,7 @@ struct listing {
 	bool uses_stderr;
 	bool grows;
 	const struct output_kind *kind;
+	unsigned int flags;
 	enum result_format format;
 	FILE *stream;
 	bool has_written;

@@ -19,10 +19,11 @@ static const struct {
 
 	{ "stat record top", "--all-user", "name the events with -e, and end them in :u" },
 	{ "stat record top", "--all-kernel", "name the events with -e, and end them in :k" },
-	{ "stat record top", "-G --cgroup --for-each-cgroup --all-cgroups -u --uid",
-	  "give the processes to 'perfctr stat -p', as in -p \"$(cat cgroup.procs)\"" },
+	{ "record", "-G --cgroup --all-cgroups",
+	  "'perfctr stat -G' counts a cgroup; to sample one, give its process to -p" },
+	{ "stat record top", "-u --uid", "give the processes to 'perfctr stat -p'" },
 	{ "stat record top", "--filter", "only perf counts tracepoints" },
-	{ "stat record", "--control", "use -D, or with record --paused and perfctr_sampling_resume(3)" },
+	{ "stat record", "--control", "use -D, or --paused and perfctr_sampling_resume(3)" },
 	{ "stat list", "--cputype", "name a core type's events, as in cpu_atom/cycles/" },
 	{ "stat report", "-x -t --field-separator", "use --format csv" },
 	{ "stat", "--json --json-output", "use -j" },
@@ -62,7 +63,7 @@ static const struct {
 	  "'perf report' has it, and reads the same file" },
 
 	{ "top", "-p --pid -t --tid -g --call-graph -F --freq -c --count -s --sort -E --entries",
-	  "top shows the rates of CPUs; for functions use 'perfctr record' and 'perfctr report'" },
+	  "top shows the rates of CPUs, processes and cgroups; for functions use 'perfctr record' and 'perfctr report'" },
 	{ "top", "--stdio", "use 'perfctr stat -a --per-cpu -I 1000'" },
 	{ "list", "-d --desc -v --long-desc --details", "descriptions are always shown" },
 	{ "list", "--no-desc", "use --raw-dump" },

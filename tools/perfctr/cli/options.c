@@ -9,6 +9,7 @@
 
 #include "lib/util/text.h"
 #include "option_table.h"
+#include "output_name.h"
 
 /* argp's key for an option that has no letter is this plus its row. */
 #define FIRST_LONG_KEY 256
@@ -163,8 +164,7 @@ int options_parse(struct options *options, const struct subcommand *subcommand,
 		.operands = allocated(calloc(argc, sizeof(*argv))),
 		.inputs = allocated(calloc(argc + 2, sizeof(*argv))),
 		.format = -1,
-		.warmup = 1,
-		.fail_above = NAN,
+		.warmup = NOT_GIVEN,
 		.percent_limit = NAN,
 	};
 	memset(values, 0, sizeof(values));
@@ -175,6 +175,9 @@ int options_parse(struct options *options, const struct subcommand *subcommand,
 		return parser.error ?
 			       parser.error :
 			       option_explain(subcommand, argv[parser.word]);
+	if (subcommand->part_ending && !options->help &&
+	    output_name_choose(options, subcommand))
+		return -EINVAL;
 	if (options->format >= 0 || options->help || !row_of(&parser, 'f'))
 		return 0;
 	return format_by_ending(subcommand, options->output, &options->format);

@@ -26,6 +26,7 @@ enum operands {
  * @operands: see above
  * @formats: for --format, ending with NULL; the first is the default. NULL means
  *	those of enum result_format.
+ * @part_ending: if it measures, so that -o takes patterns: that of a rank's file
  * @run: returns an exit status, or a negative errno. The locale is "C".
  */
 struct subcommand {
@@ -35,6 +36,7 @@ struct subcommand {
 	const char *help;
 	enum operands operands;
 	const char *const *formats;
+	const char *part_ending;
 	int (*run)(const struct options *options);
 };
 

@@ -52,6 +52,8 @@ static int run_diff(const struct options *options)
 			"%s is %s, and %s is %s; give two of one kind",
 			paths[0], input_kind_name(a.kind), paths[1],
 			input_kind_name(b.kind));
+	if (!result && a.kind == INPUT_COUNTS)
+		result = fail_usage("these are counts; use 'perfctr compare'");
 	if (!result && a.kind == INPUT_TRACE &&
 	    (options->sort || filter_is_given(options)))
 		result =

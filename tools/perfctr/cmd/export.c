@@ -44,9 +44,10 @@ static int convert(struct export *export)
 }
 
 /* Quietly, since the second pass meets the same faults. */
-static void find_coverage(struct export *export, const char *input)
+static void find_coverage(struct export *export, const struct inputs *inputs)
 {
-	struct trace *trace = trace_open(input, &(struct trace_options){ 0 });
+	struct trace *trace = trace_open_all(inputs->paths, inputs->count,
+					     &(struct trace_options){ 0 });
 
 	if (trace && !trace_read(trace))
 		export->coverage = trace->coverage;
@@ -55,17 +56,16 @@ static void find_coverage(struct export *export, const char *input)
 }
 
 static int write_file(struct export *export, const struct options *options,
-		      const char *input)
+		      const struct inputs *inputs)
 {
-	char *const inputs[] = { (char *)input, NULL };
 	struct listing listing = { .kind = &output_private_text };
-	int error = listing_open(&listing, options, inputs);
+	int error = listing_open(&listing, options, options->inputs);
 
 	if (error)
 		return error;
 	export->out = listing.stream;
 	if (export->format->needs_coverage)
-		find_coverage(export, input);
+		find_coverage(export, inputs);
 	error = convert(export);
 	if (has_failed(export->out))
 		error = fail("cannot write %s: %s", options->output,
@@ -73,32 +73,39 @@ static int write_file(struct export *export, const struct options *options,
 	listing.has_written = !error;
 	if (listing_close(&listing) || error)
 		return -EIO;
-	return trace_input_status(export->trace);
+	return trace_input_status(export->trace, inputs);
 }
 
 static int run_export(const struct options *options)
 {
-	const char *input = *options->inputs ?: DEFAULT_TRACE;
 	struct export export = { .format = formats[options->format] };
+	struct inputs inputs = {};
 	int result;
 
-	if (*options->inputs && options->inputs[1])
-		return fail_usage("export reads one trace at a time");
 	if (!options->output)
 		return fail_usage("no file to write; name one with -o");
-	export.trace = trace_input_open(
-		input,
-		(struct trace_options){ .visit = visit, .data = &export });
-	if (!export.trace)
-		return fail_library();
-	result = write_file(&export, options, input);
+	if (!*options->inputs)
+		*options->inputs = DEFAULT_TRACE;
+	result = inputs_add_all(&inputs, options->inputs);
+	if (!result && inputs.kind != INPUT_TRACE)
+		result = fail(
+			"%s is %s, and export converts traces; see 'perfctr report --help'",
+			*inputs.paths, input_kind_name(inputs.kind));
+	if (!result) {
+		export.trace = trace_input_open(
+			&inputs, (struct trace_options){ .visit = visit,
+							 .data = &export });
+		result = export.trace ? write_file(&export, options, &inputs) :
+					fail_library();
+	}
 	trace_close(export.trace);
+	inputs_free(&inputs);
 	return result;
 }
 
 SUBCOMMAND(
 	export, .summary = "convert a trace for Perfetto and other viewers",
-	.usage = "[DIRECTORY] -o FILE",
+	.usage = "[DIRECTORY]... -o FILE",
 	.help = "Convert what perfctr trace recorded, by default in " DEFAULT_TRACE
 		".\v"
 		"The formats are:\n"

@@ -12,6 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "cli/output_name.h"
 #include "cli/subcommand.h"
 #include "count/counting.h"
 #include "lib/util/handover.h"
@@ -300,7 +301,7 @@ static int run_record(const struct options *given)
 			return fail_library();
 	}
 	translate_options(&record);
-	result = run(&record);
+	result = output_name_prepare(given) ?: run(&record);
 	target_free(&record.target);
 	perfctr_event_list_free(record.events);
 	return result;
@@ -313,4 +314,4 @@ SUBCOMMAND(
 		"The default event is cpu-clock, which covers all CPU time. The default "
 		"output is perf.data, and an earlier one becomes perf.data.old. "
 		"With -p, -a or -C, sampling ends when COMMAND does, or at Ctrl-C.",
-	.operands = OPERANDS_COMMAND, .run = run_record);
+	.operands = OPERANDS_COMMAND, .part_ending = "data", .run = run_record);

@@ -2,6 +2,8 @@
 #include "counting.h"
 
 #include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "cli/message.h"
@@ -37,6 +39,9 @@ void counting_close(struct counting *counting)
 {
 	while (counting->nr_sets)
 		perfctr_set_close(counting->sets[--counting->nr_sets]);
+	free(counting->kept);
+	free(counting->of_cgroups);
+	counting->kept = counting->of_cgroups = NULL;
 }
 
 /* Threads that were born at once may have their rows in another order. */
@@ -54,10 +59,14 @@ static int read_same_row(const struct perfctr_set *set, unsigned int row,
 	return error;
 }
 
-int counting_read(const struct counting *counting, unsigned int row,
-		  struct perfctr_count *counts, struct counting_row *about)
+static int read_whole(struct counting *counting, unsigned int row,
+		      struct perfctr_count *counts, struct counting_row *about)
 {
 	struct perfctr_set_state state;
+
+	perfctr_plan_clear(counting->selection->plan, counts);
+	if (counting->cgroups)
+		return counting_read_cgroup(counting, row, counts, about);
 
 	for (unsigned int i = 0; i < counting->nr_sets; i++) {
 		const struct perfctr_set *set = counting->sets[i];
@@ -76,6 +85,76 @@ int counting_read(const struct counting *counting, unsigned int row,
 				state.counts[j];
 	}
 	return 0;
+}
+
+static void add_scaled(struct perfctr_count *to,
+		       const struct perfctr_count *from, unsigned int nr_counts,
+		       int factor)
+{
+	for (unsigned int i = 0; i < nr_counts; i++) {
+		to[i].value += factor * from[i].value;
+		to[i].time_enabled += factor * from[i].time_enabled;
+		to[i].time_running += factor * from[i].time_running;
+	}
+}
+
+int counting_read(struct counting *counting, unsigned int row,
+		  struct perfctr_count *counts, struct counting_row *about)
+{
+	unsigned int nr_counts = counting->selection->info->nr_counts;
+	int error = read_whole(counting, row, counts, about);
+
+	if (counting->is_paused)
+		add_scaled(counts, counts, nr_counts, -1);
+	if (row < counting->nr_kept)
+		add_scaled(counts, counting->kept + row * nr_counts, nr_counts,
+			   1);
+	return error;
+}
+
+int counting_toggle_pause(struct counting *counting)
+{
+	unsigned int nr_counts = counting->selection->info->nr_counts;
+	struct perfctr_count counts[nr_counts];
+	struct counting_row about = {};
+
+	counting->is_paused = !counting->is_paused;
+	for (unsigned int row = 0; row <= about.nr_rows; row++) {
+		int error = read_whole(counting, row, counts, &about);
+
+		if (error)
+			return error;
+		if (row == counting->nr_kept) {
+			counting->kept = allocated(reallocarray(
+				counting->kept, ++counting->nr_kept,
+				sizeof(counts)));
+			memset(counting->kept + row * nr_counts, 0,
+			       sizeof(counts));
+		}
+		add_scaled(counting->kept + row * nr_counts, counts, nr_counts,
+			   counting->is_paused ? 1 : -1);
+	}
+	return 0;
+}
+
+uint64_t counting_paused_ns(struct counting *counting)
+{
+	unsigned int nr_counts = counting->selection->info->nr_counts;
+	struct perfctr_count whole[nr_counts];
+	struct counting_row about;
+	int64_t most = 0;
+
+	if (read_whole(counting, 0, whole, &about))
+		return 0;
+	for (unsigned int i = 0; i < nr_counts; i++)
+		most = MAX(most,
+			   (int64_t)((counting->is_paused ?
+					      whole[i].time_enabled :
+					      0) -
+				     (counting->nr_kept ?
+					      counting->kept[i].time_enabled :
+					      0)));
+	return most;
 }
 
 void counts_copy_pass(const struct selection *selection, unsigned int pass,
@@ -121,7 +200,7 @@ static int fail_open(const struct perfctr_planned_set *set, const char *remedy)
 			remedy);
 	if (refusal.reason == PERFCTR_REASON_NEEDS_CPUS)
 		return fail(
-			"cannot count %s: an uncore or energy event belongs to no thread; use 'perfctr stat -a'",
+			"cannot count %s: an uncore or energy event belongs to no thread or cgroup; use 'perfctr stat -a'",
 			name);
 	return fail_library();
 }

@@ -106,7 +106,7 @@ int selection_parse(struct selection *selection, const char *events,
 	return error;
 }
 
-static bool may_count_kernel(void)
+bool selection_may_count_kernel(void)
 {
 	const struct perfctr_set_event event = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -155,7 +155,8 @@ int selection_default(struct selection *selection, const char *const *names)
 	if (selection_nr_events(selection) || selection->nr_times ||
 	    selection->info->nr_metrics)
 		return 0;
-	return add_available(selection, names, may_count_kernel() ? ":uk" : "");
+	return add_available(selection, names,
+			     selection_may_count_kernel() ? ":uk" : "");
 }
 
 int selection_add_available(struct selection *selection,
@@ -265,31 +266,24 @@ const char *selection_unit(const struct selection *selection, unsigned int item)
 }
 
 /* A metric in nanoseconds is a latency, and is left so. */
-static bool is_shown_in_ms(const struct selection *selection, unsigned int item)
+static bool is_shown_in_ms(const char *unit, bool is_metric)
 {
-	return item < selection_first_metric(selection) &&
-	       !strcmp(selection_unit(selection, item), "ns");
+	return !is_metric && !strcmp(unit, "ns");
 }
 
-struct number_text selection_show(const struct selection *selection,
-				  unsigned int item, long double value,
-				  int decimals)
+struct number_text show_value(long double value, const char *unit,
+			      bool is_metric, int decimals)
 {
-	const char *unit = selection_unit(selection, item);
-
-	if (is_shown_in_ms(selection, item))
+	if (is_shown_in_ms(unit, is_metric))
 		return number_grouped(value / 1e6, 3);
-	if (*unit || item >= selection_first_metric(selection))
+	if (*unit || is_metric)
 		return number_rounded(value);
 	return number_grouped(value, decimals);
 }
 
-const char *selection_shown_unit(const struct selection *selection,
-				 unsigned int item)
+const char *show_unit(const char *unit, bool is_metric)
 {
-	return is_shown_in_ms(selection, item) ?
-		       "ms" :
-		       selection_unit(selection, item);
+	return is_shown_in_ms(unit, is_metric) ? "ms" : unit;
 }
 
 int selection_width(const struct selection *selection)

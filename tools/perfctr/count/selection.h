@@ -39,6 +39,9 @@ int selection_load_definitions(const char *paths);
 int selection_parse(struct selection *selection, const char *events,
 		    const char *metrics);
 
+/* That is, has the user CAP_PERFMON? */
+bool selection_may_count_kernel(void);
+
 /* If nothing was asked for, takes those of @names that can be counted here. */
 int selection_default(struct selection *selection, const char *const *names);
 
@@ -74,11 +77,9 @@ const char *selection_name(const struct selection *selection,
 const char *selection_unit(const struct selection *selection,
 			   unsigned int item);
 /* A value and its unit as people read them. @decimals is for a plain count. */
-struct number_text selection_show(const struct selection *selection,
-				  unsigned int item, long double value,
-				  int decimals);
-const char *selection_shown_unit(const struct selection *selection,
-				 unsigned int item);
+struct number_text show_value(long double value, const char *unit,
+			      bool is_metric, int decimals);
+const char *show_unit(const char *unit, bool is_metric);
 /* The width of the longest name. */
 int selection_width(const struct selection *selection);
 

@@ -75,7 +75,7 @@ static int load_recordings(struct diff *diff, int side,
 		error = fail_usage(
 			"diff goes by function, line or module; choose threads with --comms");
 	for (unsigned int i = 0; !error && i < inputs->count; i++)
-		error = hotspots_add(&hotspots, inputs->all[i].path, 0);
+		error = hotspots_add(&hotspots, inputs->paths[i], 0);
 	hotspots_finish(&hotspots);
 	if (!error)
 		error = add_event(diff, side, &hotspots);
@@ -112,10 +112,10 @@ static int add_regions(struct diff *diff, int side, const struct trace *trace,
 static int load_traces(struct diff *diff, int side, const struct inputs *inputs)
 {
 	struct trace *trace =
-		trace_input_open(inputs->all->path, (struct trace_options){});
+		trace_input_open(inputs, (struct trace_options){});
 	int error = !trace || trace_input_read(trace) ?
 			    fail_library() :
-			    add_regions(diff, side, trace, inputs->all->path);
+			    add_regions(diff, side, trace, *inputs->paths);
 
 	trace_close(trace);
 	return error;

@@ -207,6 +207,16 @@ static void print_name(FILE *out, const struct trace_track *track,
 	fputs("}}", out);
 }
 
+static void print_process(FILE *out, const struct trace_track *track)
+{
+	print_name(out, track, "process_name", track->group);
+	if (track->rank < 0)
+		return;
+	open_event(out, 'M', track);
+	fprintf(out, "\"process_sort_index\",\"args\":{\"sort_index\":%d}}",
+		track->rank);
+}
+
 static int print_account(const struct export *export)
 {
 	struct result *result = result_new();
@@ -226,8 +236,7 @@ static int finish(struct export *export)
 	     last = track, track = track->next) {
 		if (!last || last->pid != track->pid ||
 		    last->group != track->group)
-			print_name(export->out, track, "process_name",
-				   track->group);
+			print_process(export->out, track);
 		print_name(export->out, track, "thread_name", track->name);
 	}
 	fputs("\n],\"otherData\":", export->out);

@@ -6,7 +6,7 @@
 #include "export.h"
 
 static void (*quote)(FILE *out, const char *text);
-/* The last fields, which are the same in every row. */
+/* The fields that are the same in every row. */
 static char *ending;
 
 static void print_field(FILE *out, const char *text)
@@ -28,7 +28,10 @@ static int make_ending(const struct coverage *coverage)
 	error = !line ||
 		result_write(result, RESULT_CSV, RESULT_CONTINUED, line);
 	result_free(result);
-	return error || fclose(line) ? fail("out of memory") : 0;
+	if (error || fclose(line))
+		return fail("out of memory");
+	ending[size - 1] = '\0';
+	return 0;
 }
 
 static int start(struct export *export)
@@ -46,7 +49,7 @@ static int start(struct export *export)
 		print_field(export->out, self);
 	}
 	fputs(",status,open,allocations,allocated_bytes,frees,freed_bytes,file,line,value,version," COVERAGE_COLUMNS
-	      "\n",
+	      ",host,rank\n",
 	      export->out);
 	return make_ending(&export->coverage);
 }
@@ -118,6 +121,8 @@ static int print_item(struct export *export, const struct trace_item *item)
 	}
 	fputc(',', out);
 	fputs(ending, out);
+	print_field(out, track->host);
+	fprintf(out, track->rank < 0 ? ",\n" : ",%d\n", track->rank);
 	return 0;
 }
 

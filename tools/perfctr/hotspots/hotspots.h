@@ -14,6 +14,7 @@
 #include "lib/util/call_tree.h"
 #include "lib/util/coverage.h"
 #include "lib/util/output.h"
+#include "lib/util/ranks.h"
 #include "lib/util/spread.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -93,6 +94,7 @@ struct hotspots {
 
 	struct event_tree **trees;
 	unsigned int nr_trees, nr_inputs;
+	struct ranks ranks;
 	bool has_callers;
 	/* The gravest state, and the sums of the rest. */
 	struct perfctr_recording_info info;
@@ -110,7 +112,7 @@ struct hotspots {
 };
 
 /*
- * Adds a recording, whose rank is @part. Says why if it fails. One that is truncated
+ * Adds a recording, which stands for rank @part unless it has one. Says why if it fails. One that is truncated
  * or damaged is added as far as it goes, which is said too, and shows in the state.
  */
 int hotspots_add(struct hotspots *hotspots, const char *path, int part);

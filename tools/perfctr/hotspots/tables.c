@@ -215,14 +215,19 @@ struct result *hotspots_result(const struct view *view)
 		result_csv_columns(result, "depth");
 	else if (hotspots->nr_inputs > 1)
 		result_csv_columns(result, SPREAD_COLUMNS);
+	result_csv_columns(result, ORIGIN_COLUMNS(""));
 	result_string(top, "by", by);
 	result_string(top, "state", states[hotspots->info.state]);
 	result_number(top, "records_lost", hotspots->info.records_lost);
+	result_ranks(top, &hotspots->ranks);
 	events = result_table(top, "events");
 	for (struct event_tree **tree = view->first; tree < view->end; tree++)
 		fill_event(result_row(events), view, *tree);
 	if (view->format == RESULT_TEXT &&
 	    hotspots->keys & (BY_FUNCTION | BY_LINE))
 		hotspots_explain_names(top, hotspots);
+	if (hotspots->ranks.origin.date || hotspots->nr_inputs > 1)
+		result_line(top, "\n");
+	result_ranks_lines(top, &hotspots->ranks, "of CPU time");
 	return result;
 }

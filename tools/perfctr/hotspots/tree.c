@@ -259,6 +259,7 @@ int hotspots_add(struct hotspots *hotspots, const char *path, int part)
 {
 	struct perfctr_recording_info *sum = &hotspots->info;
 	const struct perfctr_recording_info *info;
+	const struct origin *origin;
 	int error;
 
 	hotspots->recording = perfctr_recording_open(path);
@@ -268,10 +269,15 @@ int hotspots_add(struct hotspots *hotspots, const char *path, int part)
 	hotspots->calls.node_size = sizeof(struct call_node);
 	hotspots->calls.nr_amounts = NR_AMOUNTS;
 	hotspots->nr_inputs++;
-	hotspots->part = part;
+	origin = perfctr_recording_origin(hotspots->recording);
+	hotspots->part = rank_of(origin, part);
 	info = perfctr_recording_info(hotspots->recording);
 	error = add_samples(hotspots, info);
 	explain_state(path, info);
+	if (ranks_add(&hotspots->ranks, origin, part,
+		      perfctr_recording_event(hotspots->recording, 0)->cpu_ns ?:
+			      info->last_time - info->first_time))
+		fatal("out of memory");
 	sum->state = MAX(sum->state, info->state);
 	sum->records_lost += info->records_lost;
 	if (!sum->left_out || !*sum->left_out)
@@ -321,6 +327,7 @@ void hotspots_free(struct hotspots *hotspots)
 	call_tree_free(&hotspots->calls, NULL);
 	call_tree_free(&hotspots->inlines, NULL);
 	labels_free(hotspots);
+	ranks_free(&hotspots->ranks);
 	for (unsigned int i = 0; i < hotspots->nr_trees; i++) {
 		pair_table_free(&hotspots->trees[i]->rows, free);
 		free(hotspots->trees[i]);

@@ -236,8 +236,12 @@ static void reap(struct launch *launch)
 	}
 }
 
-/* The command, while it runs, and all that descend from it. */
-static struct processes find_processes(void)
+bool launch_has_process(pid_t pid)
+{
+	return process_descends_from(pid, getpid());
+}
+
+struct processes launch_processes(void)
 {
 	struct processes tree = {};
 
@@ -257,7 +261,7 @@ struct rusage launch_usage(const struct launch *launch)
 
 	if (!launch->pid)
 		return usage;
-	tree = find_processes();
+	tree = launch_processes();
 	processes_add_usage(&tree, &usage);
 	processes_free(&tree);
 	usage_subtract(&usage, &launch->preparation);
@@ -267,13 +271,13 @@ struct rusage launch_usage(const struct launch *launch)
 static void account_for_orphans(struct launch *launch)
 {
 	uint64_t deadline = now_ns() + ORPHANS_GRACE_NS;
-	struct processes orphans = find_processes();
+	struct processes orphans = launch_processes();
 
 	while (orphans.count && now_ns() < deadline) {
 		processes_free(&orphans);
 		usleep(1000);
 		reap(launch);
-		orphans = find_processes();
+		orphans = launch_processes();
 	}
 	processes_name(&orphans, launch->left_running);
 	processes_add_usage(&orphans, &launch->usage);
@@ -307,6 +311,8 @@ enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
 		struct pollfd fds[] = {
 			{ .fd = signal_fd, .events = POLLIN },
 			{ .fd = launch->hung_up ? -1 : fd, .events = POLLIN },
+			{ .fd = launch->on_request ? launch->requests_fd : -1,
+			  .events = POLLIN },
 		};
 		int64_t left = deadline - now_ns();
 		struct timespec timeout = {};
@@ -314,7 +320,11 @@ enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
 		if (left > 0)
 			timeout = (struct timespec){ left / 1000000000,
 						     left % 1000000000 };
-		if (!ppoll(fds, 2, timeout_ms < 0 ? NULL : &timeout, NULL))
+		if (!ppoll(fds, 3, timeout_ms < 0 ? NULL : &timeout, NULL))
+			return LAUNCH_TIMEOUT;
+		if (fds[2].revents)
+			launch->on_request(launch->requests);
+		if (fds[2].revents && timeout_ms >= 0 && left <= 0)
 			return LAUNCH_TIMEOUT;
 		if (fds[1].revents & ~POLLIN)
 			launch->hung_up = true;

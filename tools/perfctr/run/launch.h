@@ -38,6 +38,9 @@
  * @data: passed to @prepare
  * @quiet: give the command /dev/null for standard output, and in place of a
  *	terminal for standard input
+ * @on_request: or NULL; launch_wait() calls it with @requests when @requests_fd is ready
+ * @requests: see above
+ * @requests_fd: see above
  * @pid: out: the command's process, or 0 once it has been reaped
  * @status: out: its exit status as a shell gives it; 0 without a command
  * @signal: out: the signal that killed it, or 0
@@ -54,6 +57,9 @@ struct launch {
 	int (*prepare)(void *data);
 	void *data;
 	bool quiet;
+	void (*on_request)(void *requests);
+	void *requests;
+	int requests_fd;
 
 	pid_t pid;
 	int status;
@@ -84,6 +90,12 @@ enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
 
 /* Sends SIGTERM if the command still runs, and waits. Dying of it is no failure. */
 void launch_terminate(struct launch *launch);
+
+/* The command, while it runs, and all that descend from it. */
+struct processes launch_processes(void);
+
+/* Is it one of those? Orphans come to the tool, so each of them leads here. */
+bool launch_has_process(pid_t pid);
 
 /* What @usage would be if the command ended now. */
 struct rusage launch_usage(const struct launch *launch);

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "sysfile.h"
 
 #define MAX_NAMED 6
 
@@ -111,6 +113,15 @@ bool usage_add_cpus(struct rusage *usage, const uint32_t *cpus)
 	return true;
 }
 
+void processes_append(struct processes *list, const struct process *process)
+{
+	/* It doubles whenever its length is a power of two. */
+	if (!(list->count & (list->count - 1)))
+		list->items = allocated(reallocarray(
+			list->items, 2 * list->count + 1, sizeof(*process)));
+	list->items[list->count++] = *process;
+}
+
 bool processes_add(struct processes *list, pid_t pid)
 {
 	struct process process = { .pid = pid };
@@ -119,11 +130,7 @@ bool processes_add(struct processes *list, pid_t pid)
 	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
 	if (!read_stat(path, true, &process))
 		return false;
-	/* It doubles whenever its length is a power of two. */
-	if (!(list->count & (list->count - 1)))
-		list->items = allocated(reallocarray(
-			list->items, 2 * list->count + 1, sizeof(process)));
-	list->items[list->count++] = process;
+	processes_append(list, &process);
 	return true;
 }
 
@@ -195,4 +202,21 @@ void processes_free(struct processes *list)
 {
 	free(list->items);
 	*list = (struct processes){};
+}
+
+uint64_t process_cpu_ns(pid_t pid)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time))
+		return 0;
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+bool process_descends_from(pid_t pid, pid_t ancestor)
+{
+	while (pid && pid != ancestor)
+		pid = sysfile_status(pid, "PPid", 10);
+	return pid;
 }

@@ -32,6 +32,8 @@ struct processes {
 /* Returns false if it is gone. */
 bool processes_add(struct processes *list, pid_t pid);
 
+void processes_append(struct processes *list, const struct process *process);
+
 /* @except may be NULL. The tool itself is never added. */
 void processes_add_children(struct processes *list, pid_t parent,
 			    const struct processes *except);
@@ -39,6 +41,11 @@ void processes_add_children(struct processes *list, pid_t parent,
 /* Adds all that descend from those in the list, in the same way. */
 void processes_add_descendants(struct processes *list,
 			       const struct processes *except);
+
+/* Any user may read it, to the nanosecond. Returns 0 for one that is gone. */
+uint64_t process_cpu_ns(pid_t pid);
+/* A process descends from itself. */
+bool process_descends_from(pid_t pid, pid_t ancestor);
 
 bool processes_have(const struct processes *list, pid_t pid);
 void processes_add_usage(const struct processes *list, struct rusage *usage);

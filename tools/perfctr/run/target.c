@@ -11,7 +11,8 @@ int target_choose(struct target *target, const struct options *options)
 {
 	const struct id_list *list = options->tids.count ? &options->tids :
 							   &options->pids;
-	bool has_cpus = options->all_cpus || options->cpus;
+	bool has_cgroups = options->cgroups || options->cgroup_patterns;
+	bool has_cpus = options->all_cpus || options->cpus || has_cgroups;
 	uint32_t mask[PERFCTR_CPU_WORDS];
 
 	*target = (struct target){
@@ -24,7 +25,7 @@ int target_choose(struct target *target, const struct options *options)
 	};
 	if (!!options->pids.count + !!options->tids.count + has_cpus > 1)
 		return fail_usage(
-			"choose one of processes (-p), threads (-t) and CPUs (-a or -C)");
+			"choose one of processes (-p), threads (-t) and CPUs (-a, -C or -G)");
 	if (target->cpus && perfctr_cpu_list_parse(target->cpus, mask))
 		return fail_usage("%s", perfctr_error_message());
 	if (has_cpus)
@@ -32,18 +33,10 @@ int target_choose(struct target *target, const struct options *options)
 	else if (list->count)
 		target->kind = options->tids.count ? TARGET_THREADS :
 						     TARGET_PROCESSES;
-	return 0;
-}
-
-/* Any user may read it, to the nanosecond. Returns 0 for one that is gone. */
-static uint64_t cpu_time_of(pid_t pid)
-{
-	struct timespec time;
-	clockid_t clock;
-
-	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time))
-		return 0;
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+	return has_cgroups ?
+		       cgroup_list_find(&target->cgroups, options->cgroups,
+					options->cgroup_patterns, true) :
+		       0;
 }
 
 /* The processes of -p come first. Returns false if one of them is gone. */
@@ -67,6 +60,8 @@ static bool read_usage(const struct target *target, struct rusage *usage)
 	struct processes tree = {};
 	bool found = true;
 
+	if (target->cgroups.count)
+		return cgroup_list_add_usage(&target->cgroups, usage);
 	if (target->kind == TARGET_CPUS) {
 		if (target->cpus)
 			perfctr_cpu_list_parse(target->cpus, cpus);
@@ -96,7 +91,8 @@ void target_start_usage(struct target *target)
 	struct processes *earlier = &target->earlier;
 	size_t count = 0;
 
-	target_free(target);
+	processes_free(earlier);
+	target->nr_busy = 0;
 	target->at_start = (struct rusage){};
 	target->has_start = read_usage(target, &target->at_start);
 	target->latest = target->at_start;
@@ -106,7 +102,7 @@ void target_start_usage(struct target *target)
 	for (size_t i = 0; i < earlier->count; i++) {
 		struct process *process = &earlier->items[i];
 
-		process->cpu_ns = cpu_time_of(process->pid);
+		process->cpu_ns = process_cpu_ns(process->pid);
 		if (!process->is_zombie && !is_named(target, process->pid))
 			earlier->items[count++] = *process;
 	}
@@ -132,7 +128,7 @@ static void name_busy_earlier(struct target *target,
 	for (size_t i = target->nr_busy; i < earlier->count; i++) {
 		struct process process = earlier->items[i];
 
-		if (cpu_time_of(process.pid) == process.cpu_ns)
+		if (process_cpu_ns(process.pid) == process.cpu_ns)
 			continue;
 		earlier->items[i] = earlier->items[target->nr_busy];
 		earlier->items[target->nr_busy++] = process;
@@ -156,10 +152,10 @@ struct run_usage target_usage(struct target *target,
 		usage_subtract(&used.usage, &target->at_start);
 		name_busy_earlier(target, used.left_out);
 	}
-	if (target->kind == TARGET_CPUS)
-		used.scope = USAGE_CPUS;
-	else if (target->kind == TARGET_THREADS)
+	if (target->kind == TARGET_THREADS || target->cgroups.count)
 		used.scope = USAGE_FEWER;
+	else if (target->kind == TARGET_CPUS)
+		used.scope = USAGE_CPUS;
 	else if (target->no_inherit || target->nr_busy)
 		used.scope = USAGE_MORE;
 	else if (!is_current || target->per_thread)
@@ -173,5 +169,5 @@ struct run_usage target_usage(struct target *target,
 void target_free(struct target *target)
 {
 	processes_free(&target->earlier);
-	target->nr_busy = 0;
+	cgroup_list_free(&target->cgroups);
 }

@@ -3,6 +3,7 @@
 #ifndef TOOL_RUN_TARGET_H
 #define TOOL_RUN_TARGET_H
 
+#include "cgroup_tree.h"
 #include "cli/options.h"
 #include "launch.h"
 
@@ -19,6 +20,7 @@ struct target {
 	const pid_t *ids;
 	unsigned int nr_ids;
 	const char *cpus; /* NULL for all */
+	struct cgroup_list cgroups; /* if there are any, of the CPUs only these */
 	bool no_inherit;
 	bool per_thread;
 
@@ -55,7 +57,7 @@ struct run_usage {
 	bool has_all_faults;
 };
 
-/* From -p, -t, -a, -C and the command. */
+/* From -p, -t, -a, -C, -G and the command. */
 int target_choose(struct target *target, const struct options *options);
 void target_free(struct target *target);
 

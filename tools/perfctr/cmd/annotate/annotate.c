@@ -161,8 +161,8 @@ static int run_annotate(const struct options *options)
 		.annotation = { .name = options->operands[0],
 				.full_names = options->full_names },
 	};
-	struct inputs inputs = {};
 	char **path = options->inputs;
+	struct inputs inputs = {};
 	int result;
 
 	if (!session.annotation.name)
@@ -175,10 +175,10 @@ static int run_annotate(const struct options *options)
 	if (!*options->inputs)
 		*options->inputs = "perf.data";
 	result = filter_parse(&session.hotspots.filter, options);
-	for (path = options->inputs; !result && *path; path++)
-		result = inputs_add(&inputs, *path);
+	if (!result)
+		result = inputs_add_all(&inputs, options->inputs);
 	for (unsigned int i = 0; !result && i < inputs.count; i++)
-		result = hotspots_add(&session.hotspots, inputs.all[i].path, 0);
+		result = hotspots_add(&session.hotspots, inputs.paths[i], 0);
 	hotspots_finish(&session.hotspots);
 	if (!result)
 		result = show(&session, options);

@@ -28,7 +28,13 @@ static long double margin(const struct stats *a, const struct stats *b,
 {
 	long double of_a = powl(weight * stats_error(a), 2);
 	long double of_b = powl(stats_error(b), 2), sum = of_a + of_b;
+	const struct stats *repeated = a->runs > 1 ? a : b;
 
+	/* A single run is taken to vary as those of the other side do. */
+	if (a->runs < 2 || b->runs < 2)
+		return stats_stddev(repeated) *
+		       sqrtl(weight * weight / a->runs + 1.0L / b->runs) *
+		       student_t(repeated->runs - 1.0L);
 	if (!(sum > 0))
 		return sum;
 	return sqrtl(sum) * student_t(sum * sum /
@@ -57,24 +63,22 @@ struct change change_between(const struct stats *a, const struct stats *b)
 }
 
 /*
- * For an event that passes in user mode. The CPU time is exact but does not say
- * where it went, and the kernel's share is only sampled, so it takes both.
+ * The CPU time is exact but does not say where it went, and the kernel's share is only
+ * sampled, so it takes both.
  */
-static enum verdict verdict_on_kernel(const struct comparison *comparison)
+enum verdict change_verdict_on_kernel(const struct account *a,
+				      const struct account *b, double limit)
 {
-	const struct account *a = &comparison->accounts[SIDE_A];
-	const struct account *b = &comparison->accounts[SIDE_B];
 	struct change all = change_between(&a->followed, &b->followed);
 	struct change kernel = change_between(&a->system, &b->system);
-	long double percent =
-		fmaxl(comparison->limit, LEAST_KERNEL_GROWTH_PERCENT);
+	long double percent = fmaxl(limit, LEAST_KERNEL_GROWTH_PERCENT);
 	long double allowed =
 		fmaxl(a->followed.mean * percent / 100, LEAST_KERNEL_GROWTH_NS);
 	/* Ticks can miss the kernel in every run: the rule of three. */
 	long double uncertainty = fmaxl(kernel.difference_margin,
 					3 * account_tick_ns() / a->system.runs);
 
-	if (!(all.difference - all.difference_margin > allowed))
+	if (!(all.difference - fmaxl(all.difference_margin, 0) > allowed))
 		return VERDICT_PASS;
 	if (kernel.difference - uncertainty > allowed)
 		return VERDICT_BLIND;
@@ -85,29 +89,22 @@ static enum verdict verdict_on_kernel(const struct comparison *comparison)
 	return VERDICT_UNSURE_OF_KERNEL;
 }
 
-enum verdict comparison_verdict(const struct comparison *comparison,
-				unsigned int item)
+enum verdict change_verdict(const struct stats *a, const struct stats *b,
+			    double limit, bool is_final)
 {
-	const struct stats *a = &comparison->stats[SIDE_A][item];
-	const struct stats *b = &comparison->stats[SIDE_B][item];
-	long double factor = 1 + comparison->limit / 100, excess, uncertainty;
+	long double excess, uncertainty;
 
-	if (isnan(factor) ||
-	    item >= selection_first_metric(&comparison->selection))
+	if (isnan(limit))
 		return VERDICT_NONE;
 	if ((a->status | b->status) &
 	    ~(PERFCTR_STATUS_MULTIPLEXED | PERFCTR_METRIC_ESTIMATE))
 		return VERDICT_INCOMPLETE;
 	/* Put so, it needs no division, and holds for an A of zero. */
-	excess = 100 * (b->mean - a->mean) - comparison->limit * a->mean;
-	uncertainty = 100 * margin(a, b, factor);
+	excess = 100 * (b->mean - a->mean) - limit * a->mean;
+	uncertainty = 100 * margin(a, b, 1 + limit / 100);
+	if (isnan(uncertainty) && is_final)
+		uncertainty = 0;
 	if (excess > uncertainty)
 		return VERDICT_FAIL;
-	if (!(excess + uncertainty <= 0))
-		return VERDICT_UNSURE;
-	for (enum side side = 0; side < NR_SIDES; side++)
-		if (account_is_blind(&comparison->accounts[side],
-				     &comparison->selection, item))
-			return verdict_on_kernel(comparison);
-	return VERDICT_PASS;
+	return excess + uncertainty <= 0 ? VERDICT_PASS : VERDICT_UNSURE;
 }

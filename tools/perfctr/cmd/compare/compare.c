@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* perfctr compare: runs two commands by turns. */
+/* perfctr compare: works out what its two operands are, and runs those that are commands. */
 #include "compare.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/progress.h"
 #include "cli/subcommand.h"
-#include "count/counting.h"
 #include "run/input.h"
-#include "run/launch.h"
 
 #define DEFAULT_RUNS 10
 /* A gate that is unsure doubles its runs, up to so many times those asked for. */
@@ -22,22 +22,17 @@
 #define EXIT_REGRESSION 1
 #define EXIT_TROUBLE 2
 
-/* One run, over all its passes. */
-struct sample {
-	struct perfctr_count *counts;
-	struct run_usage used;
-	double seconds;
-};
-
 struct session {
 	struct comparison comparison;
-	char **words[NR_SIDES];
-	struct counting counting;
-	unsigned int pass;
-	struct sample samples[NR_SIDES];
+	struct runner runner;
 	struct listing listing;
-	const struct options *options;
-	unsigned int runs;
+	const struct measures *baseline; /* a saved side, or NULL */
+	bool has_commands;
+	/* The commands are traced with these events, or give their own results. */
+	char *events;
+	bool is_traced, is_benchmark;
+	unsigned int runs, warmup;
+	struct measures regions[NR_SIDES];
 };
 
 static bool needs_shell(const char *command)
@@ -66,188 +61,202 @@ static char **make_words(const char *command, bool shell)
 	return words;
 }
 
-static int take_commands(struct session *session, char **commands)
+/* A command is never a directory, nor a file that cannot be run. */
+static bool is_saved(const char *operand)
 {
-	enum side side;
-	bool shell;
+	struct stat status;
 
-	if (!commands[SIDE_A] || !commands[SIDE_B] || commands[NR_SIDES])
-		return fail_usage("give two commands, each in quotes");
+	if (stat(operand, &status))
+		return !strpbrk(operand, BLANKS) &&
+		       !fnmatch("*.@(json|trace)", operand, FNM_EXTMATCH);
+	if (S_ISDIR(status.st_mode))
+		return true;
+	return !fnmatch("*.json", operand, 0) ||
+	       (S_ISREG(status.st_mode) && access(operand, X_OK));
+}
+
+static int load_side(struct session *session, struct side *side)
+{
+	struct inputs inputs = {};
+	int error = inputs_add(&inputs, side->operand) ?:
+			    measures_load(&side->measures, &inputs);
+
+	inputs_free(&inputs);
+	session->baseline = session->baseline ?: &side->measures;
+	if (!error && side->measures.exit_status &&
+	    !session->comparison.options->ignore_failure)
+		return fail(
+			"the command of %s exited with %d; save it again, or use --ignore-failure",
+			side->operand, side->measures.exit_status);
+	return error;
+}
+
+static int take_operands(struct session *session, char **operands)
+{
+	struct side *sides = session->comparison.sides;
+	bool shell = false;
+
+	if (!operands[SIDE_A] || !operands[SIDE_B] || operands[NR_SIDES])
+		return fail_usage(
+			"give two commands, each in quotes, or saved results in their place");
 	/* A shell adds to the counts, so both get one or neither does. */
-	shell = needs_shell(commands[SIDE_A]) || needs_shell(commands[SIDE_B]);
-	for (side = 0; side < NR_SIDES; side++) {
-		if (!commands[side][strspn(commands[side], BLANKS)])
-			return fail_usage("command %c is empty", 'A' + side);
-		session->comparison.commands[side] = commands[side];
-		session->words[side] = make_words(commands[side], shell);
+	for (int i = 0; i < NR_SIDES; i++)
+		shell |= !is_saved(operands[i]) && needs_shell(operands[i]);
+	for (int i = 0; i < NR_SIDES; i++) {
+		sides[i].operand = operands[i];
+		if (!operands[i][strspn(operands[i], BLANKS)])
+			return fail_usage("command %c is empty", 'A' + i);
+		if (!is_saved(operands[i]))
+			sides[i].words = make_words(operands[i], shell);
+		else if (load_side(session, &sides[i]))
+			return -ECANCELED;
+		session->has_commands |= !!sides[i].words;
 	}
 	return 0;
 }
 
-static int take_options(struct session *session, const struct options *options)
+/* Those that the baseline has values of, with commas between. */
+static char *list_events(const struct measures *baseline)
+{
+	struct measures seen = {};
+	char *text = NULL;
+	size_t size;
+	FILE *out = allocated(open_memstream(&text, &size));
+
+	for (unsigned int i = 0; i < baseline->count; i++) {
+		const struct measure *measure = baseline->all[i];
+
+		if (measure->is_metric ||
+		    measures_find(&seen, "", measure->name) ||
+		    (*measure->region && !strcmp(measure->name, "time")))
+			continue;
+		fprintf(out, "%s%s", seen.count ? "," : "", measure->name);
+		measures_get(&seen, "", measure->name, "");
+	}
+	fputs(seen.count ? "" : "none", out);
+	measures_free(&seen);
+	return allocated(fclose(out) ? NULL : text);
+}
+
+static int choose_events(struct session *session, const struct options *options)
 {
 	static const char *const usual[] = { "task-clock", "page-faults",
 					     "cycles",	   "instructions",
 					     "branches",   "branch-misses",
 					     NULL };
-	struct selection *selection = &session->comparison.selection;
-	int error =
-		selection_parse(selection, options->events, options->metrics);
-
-	if (error)
-		return error;
-	if (session->runs < 2)
-		return fail_usage(
-			"one run has no spread to compare by; give -r 2 or more");
-	error = take_commands(session, options->operands);
-	if (error)
-		return error;
-	error = selection_default(selection, usual);
-	if (error)
-		return error;
-	error = selection_complete(
-		selection,
-		options->exact ? selection_exact_flags(selection) : 0);
-	for (enum side side = 0; !error && side < NR_SIDES; side++) {
-		session->comparison.stats[side] = item_stats_new(selection);
-		session->samples[side].counts = selection_new_counts(selection);
-	}
-	return error;
-}
-
-static int open_in_command(void *data)
-{
-	struct session *session = data;
-	const struct selection *selection = &session->comparison.selection;
-	const struct perfctr_set_options options = {
-		.size = sizeof(options),
-		.flags = PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC |
-			 (session->options->exact ? 0 : PERFCTR_SET_MULTIPLEX),
-		.kernel_reads = 1,
-	};
-
-	if (counting_open(&session->counting, selection, session->pass,
-			  &options))
-		return counting_fail_open(&session->counting,
-					  session->options->exact);
-	return 0;
-}
-
-static int run_command(struct launch *launch)
-{
-	int error = launch_start(launch);
-
-	if (error)
-		return error;
-	while (launch_wait(launch, input_watched(), -1) != LAUNCH_DONE)
-		if (input_check())
-			error = -EINVAL;
-	if (error)
-		return error;
-	return input_rewind();
-}
-
-static int take_sample(struct session *session, const struct launch *launch,
-		       struct sample *sample)
-{
-	const struct selection *selection = &session->comparison.selection;
-	struct perfctr_count counts[selection->info->nr_counts];
-	struct counting_row about;
+	struct comparison *comparison = &session->comparison;
+	struct selection *selection = &comparison->selection;
 	int error;
 
-	perfctr_plan_clear(selection->plan, counts);
-	error = counting_read(&session->counting, 0, counts, &about);
-	if (error)
-		return fail("cannot read the counts: %s", strerror(-error));
-	sample->seconds = (session->pass ? sample->seconds : 0) +
-			  (launch->ended_ns - launch->started_ns) / 1e9 /
-				  selection->info->nr_passes;
-	sample->used = (struct run_usage){ .usage = launch->usage };
-	strcpy(sample->used.left_out, launch->left_running);
-	run_usage_correct(&sample->used, selection, counts);
-	counts_copy_pass(selection, session->pass, sample->counts, counts);
-	return 0;
+	if (options->events || session->baseline)
+		session->events = options->events ?
+					  allocated(strdup(options->events)) :
+					  list_events(session->baseline);
+	if (session->is_traced || session->is_benchmark)
+		return options->metrics || options->paused || options->exact ?
+			       fail_usage(
+				       "-M, --exact and --paused are for whole commands, not for regions; leave them out") :
+			       0;
+	error = selection_parse(selection, session->events, options->metrics) ?:
+			selection_default(selection, usual)		      ?:
+			selection_complete(
+				selection,
+				options->exact ?
+					selection_exact_flags(selection) :
+					0);
+	for (int i = 0; !error && i < NR_SIDES; i++)
+		if (comparison->sides[i].words)
+			comparison->sides[i].stats = item_stats_new(selection);
+	session->runner.steering =
+		(struct steering){ .countings = &session->runner.counting,
+				   .nr_countings = 1,
+				   .target = &session->runner.target,
+				   .starts_paused = options->paused };
+	return error ?: steering_open(&session->runner.steering);
 }
 
-static int run_pass(struct session *session, enum side side)
+static int take_options(struct session *session, const struct options *options)
 {
-	struct launch launch = {
-		.argv = session->words[side],
-		.prepare = open_in_command,
-		.data = session,
-		.quiet = true,
-	};
-	int error = run_command(&launch);
+	int error =
+		limits_parse(&session->comparison.limits, options->fail_above) ?:
+			take_operands(session, options->operands);
+	const struct measures *baseline = session->baseline;
 
-	if (!error)
-		error = take_sample(session, &launch, &session->samples[side]);
-	counting_close(&session->counting);
-	if (error || !launch.status || session->options->ignore_failure ||
-	    launch_interrupted())
+	if (error || !session->has_commands)
 		return error;
-	return fail("'%s' exited with %d; fix it, or use --ignore-failure",
-		    session->comparison.commands[side], launch.status);
+	session->is_benchmark = baseline && baseline->kind == MEASURES_OF_BENCH;
+	session->is_traced =
+		baseline ? baseline->kind == MEASURES_OF_TRACE :
+			   limits_name_regions(&session->comparison.limits);
+	/* Against a saved result, the first run tells whether more are needed. */
+	session->runs = options->repeat ?: baseline ? 1 : DEFAULT_RUNS;
+	session->warmup = options->warmup != NOT_GIVEN ? options->warmup :
+							 session->runs > 1;
+	return choose_events(session, options);
 }
 
-static int run_once(struct session *session, enum side side)
+static int collect_round(struct session *session, unsigned int round)
 {
-	unsigned int nr_passes = session->comparison.selection.info->nr_passes;
-	int error = 0;
+	for (int turn = 0; turn < NR_SIDES && !launch_interrupted(); turn++) {
+		struct side *side =
+			&session->comparison.sides[(round + turn) % NR_SIDES];
+		struct measures unused = {};
+		int error = 0;
 
-	for (session->pass = 0;
-	     !error && session->pass < nr_passes && !launch_interrupted();
-	     session->pass++)
-		error = run_pass(session, side);
-	return error;
+		if (side->words)
+			error = runner_collect(&session->runner, side,
+					       session->is_benchmark ? NULL :
+					       session->events	     ?:
+								       "",
+					       round < session->warmup ?
+						       &unused :
+						       &side->measures);
+		measures_free(&unused);
+		if (error == -ENODATA)
+			return fail(
+				"'%s' has no %s", side->operand,
+				session->is_benchmark ?
+					"benchmarks; see perfctr_bench(3)" :
+					"regions; see perfctr_region_begin(3)");
+		if (error)
+			return error;
+	}
+	return 0;
 }
 
 /* The order is A B, B A, A B..., so that a steady drift favours neither. */
 static int run_rounds(struct session *session, unsigned int first,
 		      unsigned int end)
 {
-	struct comparison *comparison = &session->comparison;
-	unsigned int round, turn;
-	enum side side;
+	int error = 0;
 
 	progress_start(first ? "Unsure, so comparing more" : "Comparing",
 		       end - first);
-	for (round = first; round < end; round++) {
-		for (turn = 0; turn < NR_SIDES; turn++) {
-			side = (round + turn) % NR_SIDES;
-			if (run_once(session, side))
-				return -ECANCELED;
-			if (launch_interrupted())
-				return 0;
-		}
-		for (side = 0;
-		     round >= session->options->warmup && side < NR_SIDES;
-		     side++) {
-			const struct sample *sample = &session->samples[side];
-
-			item_stats_add(comparison->stats[side],
-				       &comparison->selection, sample->counts,
-				       sample->seconds, &sample->used);
-			account_add(&comparison->accounts[side],
-				    &comparison->selection, sample->counts,
-				    &sample->used);
-		}
+	for (unsigned int round = first;
+	     !error && round < end && !launch_interrupted(); round++) {
+		if (session->is_traced || session->is_benchmark)
+			error = collect_round(session, round);
+		else
+			error = runner_count(&session->runner, round % NR_SIDES,
+					     round < session->warmup);
 		progress_update(round + 1 - first);
 	}
-	return 0;
+	progress_clear();
+	comparison_judge(&session->comparison);
+	return error;
 }
 
 static bool more_runs_would_tell(const struct comparison *comparison)
 {
 	bool is_unsure = false;
 
-	for (unsigned int i = 0;
-	     i < selection_first_metric(&comparison->selection); i++) {
-		enum verdict verdict = comparison_verdict(comparison, i);
+	for (unsigned int i = 0; i < comparison->nr_pairs; i++) {
+		enum verdict verdict = comparison->pairs[i].verdict;
 
 		if (verdict == VERDICT_UNSURE ||
 		    verdict == VERDICT_UNSURE_OF_KERNEL)
 			is_unsure = true;
-		else if (verdict != VERDICT_PASS)
+		else if (verdict > VERDICT_PASS)
 			return false;
 	}
 	return is_unsure;
@@ -257,93 +266,136 @@ static bool more_runs_would_tell(const struct comparison *comparison)
 static int run_all(struct session *session)
 {
 	unsigned int runs = session->runs, done = 0;
+	unsigned int least = session->comparison.options->repeat ?:
+								   DEFAULT_RUNS;
 
 	do {
-		if (run_rounds(session, done, session->options->warmup + runs))
+		if (run_rounds(session, done, session->warmup + runs))
 			return -ECANCELED;
-		done = session->options->warmup + runs;
-		runs *= 2;
-	} while (!launch_interrupted() &&
-		 runs <= MAX_EXTENSION * session->runs &&
+		done = session->warmup + runs;
+		runs = runs < least ? least : 2 * runs;
+	} while (!launch_interrupted() && runs <= MAX_EXTENSION * least &&
 		 more_runs_would_tell(&session->comparison));
 	return 0;
 }
 
-static void explain_verdict(const struct comparison *comparison,
-			    const char *name, enum verdict verdict)
+/* One more run of each, traced, shows where two commands differ. */
+static void trace_failure(struct session *session)
 {
-	const struct account *a = &comparison->accounts[SIDE_A];
-	const struct account *b = &comparison->accounts[SIDE_B];
+	const struct comparison *comparison = &session->comparison;
+	const struct pair *pair = comparison->pairs,
+			  *end = pair + comparison->nr_pairs;
 
-	if (verdict == VERDICT_FAIL)
-		fail("%s grew by more than %g%%", name, comparison->limit);
-	else if (verdict == VERDICT_UNSURE)
-		fail("cannot tell in %u runs whether %s grew by more than %g%%; raise -r or the limit, or choose a steadier event",
-		     a->followed.runs, name, comparison->limit);
-	else if (verdict == VERDICT_BLIND ||
-		 verdict == VERDICT_UNSURE_OF_KERNEL)
-		fail("cannot judge %s: it counts user mode, and CPU time grew from %s to %s, %s the kernel; end its name in :uk to count that, or in :u to judge user mode alone",
-		     name, number_duration(a->followed.mean).text,
-		     number_duration(b->followed.mean).text,
-		     verdict == VERDICT_BLIND ? "with more in" : "perhaps in");
-	else if (*a->left_out || *b->left_out)
-		fail("cannot judge %s: %s outlived command %c; make the command wait for its children",
-		     name, *a->left_out ? a->left_out : b->left_out,
-		     *a->left_out ? 'A' : 'B');
-	else
-		fail("cannot judge %s: its count is incomplete; leave it out, or count fewer events",
-		     name);
+	while (pair < end &&
+	       (pair->verdict != VERDICT_FAIL || pair->any->is_metric ||
+		strstr(pair->any->name, "_time")))
+		pair++;
+	if (pair == end || !comparison->sides[SIDE_A].stats ||
+	    !comparison->sides[SIDE_B].stats)
+		return;
+	for (int i = 0; i < NR_SIDES; i++) {
+		if (!runner_collect(&session->runner, &comparison->sides[i],
+				    pair->any->name, &session->regions[i]))
+			continue;
+		measures_free(&session->regions[SIDE_A]);
+		return;
+	}
 }
 
-static int judge(const struct comparison *comparison)
+static void warn_of_differences(const struct comparison *comparison)
 {
-	const struct selection *selection = &comparison->selection;
-	int status = 0;
+	const struct origin *a =
+		&comparison->sides[SIDE_A].measures.ranks.origin;
+	const struct origin *b =
+		&comparison->sides[SIDE_B].measures.ranks.origin;
 
-	for (unsigned int i = 0; i < selection_first_metric(selection); i++) {
-		enum verdict verdict = comparison_verdict(comparison, i);
+	if (!*a->cpuid || !*b->cpuid)
+		warn_user(
+			"%s does not say which CPU model it is from; save it again",
+			comparison->sides[*a->cpuid ? SIDE_B : SIDE_A].operand);
+	else if (strcmp(a->cpuid, b->cpuid) ||
+		 strcmp(a->cpu_model, b->cpu_model))
+		warn_user(
+			"A is from another CPU model (%s, %s) than B (%s, %s), where even instructions may differ; save the baseline on this one",
+			a->cpu_model, a->cpuid, b->cpu_model, b->cpuid);
+}
 
-		if (verdict == VERDICT_NONE || verdict == VERDICT_PASS)
+static int conclude(const struct session *session)
+{
+	const struct comparison *comparison = &session->comparison;
+	int status = limits_check_used(&comparison->limits) ? EXIT_TROUBLE : 0;
+
+	for (const struct pair *pair = comparison->pairs;
+	     pair < comparison->pairs + comparison->nr_pairs; pair++) {
+		char *text, *rest, *line;
+
+		if (pair->verdict <= VERDICT_PASS)
 			continue;
-		explain_verdict(comparison, selection_name(selection, i),
-				verdict);
+		text = pair_explain(comparison, pair);
+		fail("%s", text);
+		free(text);
+		rest = text =
+			pair_list_growth(comparison, pair, session->regions);
+		while (*(line = strsep(&rest, "\n")))
+			tell_user("  %s", line);
+		free(text);
 		if (status != EXIT_REGRESSION)
-			status = verdict == VERDICT_FAIL ? EXIT_REGRESSION :
-							   EXIT_TROUBLE;
+			status = pair->verdict == VERDICT_FAIL ?
+					 EXIT_REGRESSION :
+					 EXIT_TROUBLE;
 	}
 	return status;
 }
 
 static int run_and_print(struct session *session)
 {
-	const struct comparison *comparison = &session->comparison;
-	int error = run_all(session);
+	struct comparison *comparison = &session->comparison;
+	bool is_shared = false;
 
-	progress_clear();
-	if (error || (comparison->stats[SIDE_A]->runs &&
-		      comparison_print(&session->listing, comparison)))
+	if (session->has_commands && run_all(session))
+		return EXIT_TROUBLE;
+	comparison_judge(comparison);
+	for (unsigned int i = 0; i < comparison->nr_pairs; i++)
+		is_shared |= comparison->pairs[i].of[SIDE_A] &&
+			     comparison->pairs[i].of[SIDE_B];
+	if (!is_shared && !launch_interrupted()) {
+		fail("A and B have no event in common; save both with the same -e, as the same user");
+		return EXIT_TROUBLE;
+	}
+	if (!launch_interrupted())
+		trace_failure(session);
+	if (is_shared &&
+	    comparison_print(&session->listing, comparison, session->regions))
 		return EXIT_TROUBLE;
 	/* A gate that was cut short has not passed. */
-	return launch_interrupted() ? 128 + launch_interrupted() :
-				      judge(comparison);
+	if (launch_interrupted())
+		return 128 + launch_interrupted();
+	if (session->baseline)
+		warn_of_differences(comparison);
+	return conclude(session);
 }
 
 /* Any word of either command may name a file that it reads. */
-static int open_files(struct session *session)
+static int open_files(struct session *session, const struct options *options)
 {
-	const char *const *commands = session->comparison.commands;
 	char *both, **words;
-	int error;
+	int error = 0;
 
-	if (asprintf(&both, "%s %s", commands[SIDE_A], commands[SIDE_B]) < 0)
+	if (asprintf(&both, "%s %s", options->operands[SIDE_A],
+		     options->operands[SIDE_B]) < 0)
 		return fail("out of memory");
 	for (char *at = both; (at = strpbrk(at, SHELL_SYNTAX));)
 		*at = ' ';
 	words = make_words(both, false);
-	error = input_keep(session->options->operands);
+	if (options->output &&
+	    output_would_replace(options->output, options->operands))
+		error = fail(
+			"%s is an input of this run too; name another output",
+			options->output);
+	if (!error && session->has_commands)
+		error = input_keep(options->operands);
 	if (!error)
-		error = listing_open(&session->listing, session->options,
-				     words);
+		error = listing_open(&session->listing, options, words);
 	free(words);
 	free(both);
 	return error;
@@ -352,30 +404,41 @@ static int open_files(struct session *session)
 static int run_compare(const struct options *options)
 {
 	struct session session = {
-		.comparison.selection.allows_times = true,
-		.comparison.limit = options->fail_above,
-		.options = options,
-		.runs = options->repeat ?: DEFAULT_RUNS,
+		.comparison = { .options = options,
+				.selection.allows_times = true },
+		.runner.comparison = &session.comparison,
 	};
+	struct comparison *comparison = &session.comparison;
 	int status = EXIT_TROUBLE;
 
-	if (!take_options(&session, options) && !open_files(&session))
+	if (!take_options(&session, options) && !open_files(&session, options))
 		status = run_and_print(&session);
 	if (listing_close(&session.listing))
 		status = EXIT_TROUBLE;
-	for (enum side side = 0; side < NR_SIDES; side++) {
-		free(session.words[side]);
-		free(session.samples[side].counts);
-		free(session.comparison.stats[side]);
+	runner_close(&session.runner);
+	for (int i = 0; i < NR_SIDES; i++) {
+		free(comparison->sides[i].words);
+		free(comparison->sides[i].stats);
+		measures_free(&comparison->sides[i].measures);
+		measures_free(&session.regions[i]);
 	}
-	selection_free(&session.comparison.selection);
+	free(comparison->pairs);
+	free(session.events);
+	limits_free(&comparison->limits);
+	selection_free(&comparison->selection);
 	return status;
 }
 
+static const char *const formats[] = { "text",	   "csv",   "json",
+				       "markdown", "junit", NULL };
+
 SUBCOMMAND(
-	compare, .summary = "show how the counts of two commands differ",
-	.usage = "'COMMAND A' 'COMMAND B'",
-	.help = "Run two commands by turns, and show how each count changes from A to B.\v"
-		"Each runs 10 times unless -r is given.\n\n"
-		"Example: perfctr compare -e instructions --fail-above 1 ./old ./new",
-	.operands = OPERANDS_WORDS, .run = run_compare);
+	compare,
+	.summary = "show how the counts of two commands or saved results differ",
+	.usage = "A B",
+	.help = "Show how each count changes from A to B. Each is a command in quotes, JSON "
+		"from perfctr stat or from a benchmark, or a trace.\v"
+		"Two commands run by turns, 10 times unless -r is given. Against a saved result, "
+		"a command runs once if that settles it.\n\n"
+		"Example: perfctr compare --fail-above instructions=1 base.json ./new",
+	.operands = OPERANDS_WORDS, .formats = formats, .run = run_compare);

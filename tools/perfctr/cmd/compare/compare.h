@@ -3,32 +3,47 @@
 #define TOOL_COMPARE_H
 
 #include "cli/listing.h"
-#include "count/account.h"
+#include "count/steering.h"
+#include "measures/measures.h"
 
-enum side {
+/* These follow the values of enum result_format. */
+enum {
+	COMPARE_MARKDOWN = RESULT_JSON + 1,
+	COMPARE_JUNIT
+};
+
+enum {
 	SIDE_A,
 	SIDE_B,
 	NR_SIDES
 };
 
-struct comparison {
-	struct selection selection;
-	const char *commands[NR_SIDES];
-	struct stats *stats[NR_SIDES];
-	struct account accounts[NR_SIDES];
-	double limit; /* of --fail-above, in percent; NaN without it */
+struct side {
+	const char *operand;
+	char **words; /* NULL for a saved result */
+	struct measures measures;
+	/* Of a command that is counted as a whole. */
+	struct stats *stats;
+	struct account account;
 };
 
-/* From A to B. What cannot be known is NaN. */
-struct change {
-	long double difference;
-	long double difference_margin;
-	long double percent;
-	long double percent_margin;
+/* One item of --fail-above. */
+struct limit {
+	const char *event, *region; /* or NULL; the region is a pattern */
+	double percent;
+	bool is_used;
 };
 
-/* The margins are half the width of a 95% confidence interval. */
-struct change change_between(const struct stats *a, const struct stats *b);
+/* Start from zero. */
+struct limits {
+	struct limit *all;
+	unsigned int count;
+	char *text;
+	/* A limit that names no event then passes over the others. */
+	bool prefers_steady;
+	/* One that names no region is then for each. */
+	bool lacks_whole_run;
+};
 
 enum verdict {
 	VERDICT_NONE, /* no limit applies */
@@ -40,10 +55,88 @@ enum verdict {
 	VERDICT_BLIND, /* CPU time grew in the kernel, which it leaves out */
 };
 
-enum verdict comparison_verdict(const struct comparison *comparison,
-				unsigned int item);
+/* The same measure on both sides. One that a side lacks is a zero, marked as partial. */
+struct pair {
+	const struct measure *of[NR_SIDES], *any;
+	struct stats stats[NR_SIDES];
+	double limit; /* or NaN */
+	enum verdict verdict;
+};
 
+struct comparison {
+	const struct options *options;
+	struct side sides[NR_SIDES];
+	struct limits limits;
+	struct selection selection; /* if commands are counted as a whole */
+	struct pair *pairs;
+	unsigned int nr_pairs;
+};
+
+/* limits.c. Those that can fail say why. */
+int limits_parse(struct limits *limits, const char *text);
+bool limits_name_regions(const struct limits *limits);
+/* The most specific that applies, and of those the last; or NaN. */
+double limits_find(struct limits *limits, const struct measure *measure);
+/* That of the item which names nothing, or NaN. */
+double limits_general(const struct limits *limits);
+int limits_check_used(const struct limits *limits);
+void limits_free(struct limits *limits);
+/* Does the event count what the program does, whatever else the machine is doing? */
+bool event_is_steady(const char *name);
+
+/* change.c */
+
+/* From A to B. What cannot be known is NaN. */
+struct change {
+	long double difference;
+	long double difference_margin;
+	long double percent;
+	long double percent_margin;
+};
+
+/* The margins are half the width of a 95% confidence interval. */
+struct change change_between(const struct stats *a, const struct stats *b);
+/* If @is_final, one run of each decides, though it has no margin. */
+enum verdict change_verdict(const struct stats *a, const struct stats *b,
+			    double limit, bool is_final);
+/* For an event that passes in user mode. */
+enum verdict change_verdict_on_kernel(const struct account *a,
+				      const struct account *b, double limit);
+
+/* pairs.c */
+/* Makes the pairs, and their verdicts, afresh. */
+void comparison_judge(struct comparison *comparison);
+/* Why it has not passed, for free(). */
+char *pair_explain(const struct comparison *comparison,
+		   const struct pair *pair);
+/* A line for each region that explains the pair's failure, for free(). @regions: see below. */
+char *pair_list_growth(const struct comparison *comparison,
+		       const struct pair *pair,
+		       const struct measures regions[NR_SIDES]);
+const char *verdict_name(enum verdict verdict);
+
+/* runs.c. They say why if they fail. */
+struct runner {
+	struct comparison *comparison;
+	struct counting counting;
+	struct steering steering;
+	struct target target;
+	unsigned int pass;
+	char *scratch; /* a directory, once one was needed */
+};
+
+/* Runs each side that is a command once, and keeps the counts unless it @warms_up. */
+int runner_count(struct runner *runner, int first_side, bool warms_up);
+/* Runs one under perfctr trace, or as a benchmark if @events is NULL. -ENODATA is not explained. */
+int runner_collect(struct runner *runner, const struct side *side,
+		   const char *events, struct measures *measures);
+void runner_close(struct runner *runner);
+
+/* table.c and junit.c. @regions are two traces that explain a failure, or empty. */
 int comparison_print(struct listing *listing,
-		     const struct comparison *comparison);
+		     const struct comparison *comparison,
+		     const struct measures regions[NR_SIDES]);
+void comparison_print_junit(FILE *out, const struct comparison *comparison,
+			    const struct measures regions[NR_SIDES]);
 
 #endif

@@ -102,11 +102,13 @@ int report_recordings(const struct inputs *inputs,
 	if (options->format == REPORT_FIREFOX)
 		timeline = timeline_attach(&hotspots);
 	for (unsigned int i = 0; !result && i < inputs->count; i++)
-		result = hotspots_add(&hotspots, inputs->all[i].path,
-				      inputs->all[i].rank);
+		result = hotspots_add(&hotspots, inputs->paths[i],
+				      inputs->ranks[i]);
 	hotspots_finish(&hotspots);
 	if (!result)
 		result = print_report(&view, options, timeline, listing);
+	if (!result)
+		result = inputs_check_ranks(inputs, &hotspots.ranks);
 	timeline_free(timeline);
 	hotspots_free(&hotspots);
 	return result;

@@ -53,6 +53,11 @@ static const struct kind trace = {
 	"--threads shows its threads, and 'perfctr export' draws it"
 };
 
+static const struct kind counts = {
+	INPUT_COUNTS, NULL, NULL, report_counts,
+	"choose events and metrics when you run 'perfctr stat'"
+};
+
 static const struct kind *other_than(const struct kind *kind)
 {
 	return kind == &trace ? &recording : &trace;
@@ -90,9 +95,13 @@ static const char *default_input(const struct options *options)
 
 static int report(const struct inputs *inputs, const struct options *options)
 {
-	const struct kind *kind = inputs->kind == INPUT_TRACE ? &trace :
-								&recording;
-	const struct kind *other = other_than(kind);
+	static const struct kind *const kinds[] = { &recording, &trace,
+						    &counts };
+	const struct kind *kind = kinds[inputs->kind];
+	const struct kind *other =
+		kind == &counts && recording.own_option(options) ?
+			&recording :
+			other_than(kind);
 	struct listing listing = {
 		.kind = options->format == REPORT_PPROF ? &pprof_kind :
 							  &output_private_text,
@@ -102,8 +111,7 @@ static int report(const struct inputs *inputs, const struct options *options)
 	if (other->own_option(options))
 		return fail_usage("%s is for %s, and %s is %s; %s",
 				  other->own_option(options),
-				  input_kind_name(other->input),
-				  inputs->all->path,
+				  input_kind_name(other->input), *inputs->paths,
 				  input_kind_name(kind->input), kind->advice);
 	result = listing_open(&listing, options, options->inputs);
 	if (result)
@@ -115,12 +123,11 @@ static int report(const struct inputs *inputs, const struct options *options)
 static int run_report(const struct options *options)
 {
 	struct inputs inputs = {};
-	int result = 0;
+	int result;
 
 	if (!*options->inputs)
 		*options->inputs = (char *)default_input(options);
-	for (char **path = options->inputs; !result && *path; path++)
-		result = inputs_add(&inputs, *path);
+	result = inputs_add_all(&inputs, options->inputs);
 	if (!result)
 		result = report(&inputs, options);
 	inputs_free(&inputs);
@@ -131,10 +138,13 @@ static const char *const formats[] = { "text", "csv",	"json",	   "folded",
 				       "svg",  "pprof", "firefox", NULL };
 
 SUBCOMMAND(
-	report, .summary = "show a recording's hot spots, or a trace's regions",
+	report,
+	.summary =
+		"show a recording's hot spots, a trace's regions, or a job's counts",
 	.usage = "[FILE | DIRECTORY]...",
 	.help = "Show the hot spots in a file from perfctr record, or the tree of regions "
-		"in a directory from perfctr trace. Several inputs are merged.\v"
+		"in a directory from perfctr trace, or the counts in JSON from perfctr stat. "
+		"Several inputs are merged, and so are the ranks in a job's directory.\v"
 		"The default input is the newer of perf.data and " DEFAULT_TRACE
 		". -M, --threads and --sizes are for a trace. The other options that choose what to "
 		"show are for a recording, and so are the formats folded, svg (a flame graph), "

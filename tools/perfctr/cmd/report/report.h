@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* perfctr report reads two kinds of input, and has a file for each. */
+/* perfctr report reads three kinds of input, and has a file for each. */
 #ifndef TOOL_REPORT_H
 #define TOOL_REPORT_H
 
@@ -19,6 +19,8 @@ enum {
 int report_recordings(const struct inputs *inputs,
 		      const struct options *options, struct listing *listing);
 int report_traces(const struct inputs *inputs, const struct options *options,
+		  struct listing *listing);
+int report_counts(const struct inputs *inputs, const struct options *options,
 		  struct listing *listing);
 
 #endif

@@ -43,7 +43,7 @@ static int bind_metrics(struct trace_report *report, struct perfctr_plan *plan,
 int report_traces(const struct inputs *inputs, const struct options *options,
 		  struct listing *listing)
 {
-	const char *input = inputs->all->path;
+	const char *input = *inputs->paths;
 	struct trace_report report = { .format = options->format,
 				       .sizes = options->sizes };
 	struct perfctr_plan *plan = allocated(perfctr_plan_new());
@@ -53,7 +53,7 @@ int report_traces(const struct inputs *inputs, const struct options *options,
 	if (result)
 		goto out;
 	trace = trace_input_open(
-		input,
+		inputs,
 		(struct trace_options){ .per_thread = options->threads });
 	if (!trace || trace_input_read(trace)) {
 		result = fail_library();
@@ -67,7 +67,7 @@ int report_traces(const struct inputs *inputs, const struct options *options,
 		result = fail_library();
 	} else {
 		listing->has_written = true;
-		result = trace_input_status(trace);
+		result = trace_input_status(trace, inputs);
 	}
 out:
 	trace_close(trace);

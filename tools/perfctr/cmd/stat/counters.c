@@ -28,6 +28,8 @@ static int open_next(void *data)
 	};
 	int error;
 
+	if (request->target.cgroups.count)
+		how.flags |= PERFCTR_SET_BY_CGROUP;
 	if (request->target.kind == TARGET_CPUS)
 		how.target = PERFCTR_TARGET_CPUS;
 	else if (request->options->no_inherit)
@@ -76,6 +78,21 @@ static int watch_end(struct stat_counters *counters, unsigned int index)
 	return 0;
 }
 
+static int add_cgroups(struct counting *counting,
+		       const struct cgroup_list *list)
+{
+	for (unsigned int i = 0; i < list->count; i++) {
+		int row = counting_add_cgroup(counting, list->items[i].name);
+
+		if (row < 0)
+			return fail("cannot count the cgroup %s: %s",
+				    list->items[i].name,
+				    counting_explain_cgroup(row));
+	}
+	counting->cgroups = list;
+	return 0;
+}
+
 int stat_counters_open(struct stat_counters *counters)
 {
 	const struct stat_request *request = counters->request;
@@ -83,6 +100,8 @@ int stat_counters_open(struct stat_counters *counters)
 
 	if (!request->target.nr_ids && open_next(counters))
 		return fail_open(counters);
+	if (request->target.cgroups.count)
+		return add_cgroups(counters->targets, &request->target.cgroups);
 	for (i = 0; i < request->target.nr_ids; i++) {
 		if (attach_call(request->target.ids[i], open_next, counters))
 			return fail_open(counters);
@@ -145,6 +164,8 @@ static void insert_rows(struct stat_results *results,
 					    selection_new_counts(selection) :
 					    NULL,
 			.stats = item_stats_new(selection),
+			.totals = allocated(calloc(selection_size(selection),
+						   sizeof(long double))),
 		};
 }
 
@@ -155,17 +176,16 @@ void stat_results_free(struct stat_results *results)
 		free(results->rows[i].before);
 		free(results->rows[i].gathered);
 		free(results->rows[i].stats);
+		free(results->rows[i].totals);
 	}
 	free(results->rows);
 }
 
-static int read_row(const struct counting *counting, unsigned int row,
+static int read_row(struct counting *counting, unsigned int row,
 		    struct perfctr_count *counts, struct counting_row *about)
 {
-	int error;
+	int error = counting_read(counting, row, counts, about);
 
-	perfctr_plan_clear(counting->selection->plan, counts);
-	error = counting_read(counting, row, counts, about);
 	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
 }
 
@@ -190,13 +210,13 @@ static struct stat_row *row_of_socket(struct stat_results *results,
 	return &results->rows[row];
 }
 
-/* The total is made of the rows, so that they add up to it. */
+/* The total is made of the rows, so that they add up to it. Cgroups may overlap. */
 static int read_target(const struct stat_counters *counters, unsigned int index,
 		       struct stat_results *results, unsigned int *next_row)
 {
 	const struct selection *selection = &counters->request->selection;
 	const struct options *options = counters->request->options;
-	const struct counting *counting = &counters->targets[index];
+	struct counting *counting = &counters->targets[index];
 	unsigned int *known = &results->nr_rows_of_target[index];
 	unsigned int nr_counts = selection->info->nr_counts;
 	struct perfctr_count counts[nr_counts];
@@ -205,10 +225,10 @@ static int read_target(const struct stat_counters *counters, unsigned int index,
 
 	if (read_row(counting, 0, counts, &about))
 		return -ECANCELED;
-	if (!options->per_cpu && !options->per_thread && !options->per_socket) {
+	if (!stat_place_kind(counters->request) || counting->cgroups)
 		counts_add(results->rows->counts, counts, nr_counts);
+	if (!stat_place_kind(counters->request))
 		return 0;
-	}
 	/* A process gains a row with each thread, even as we read. */
 	if (about.nr_rows > *known) {
 		if (!options->per_socket)
@@ -228,7 +248,8 @@ static int read_target(const struct stat_counters *counters, unsigned int index,
 		if (options->per_thread)
 			read_thread_name(row);
 		counts_add(row->counts, counts, nr_counts);
-		counts_add(results->rows->counts, counts, nr_counts);
+		if (!counting->cgroups)
+			counts_add(results->rows->counts, counts, nr_counts);
 	}
 	return 0;
 }

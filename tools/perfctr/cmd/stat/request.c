@@ -11,7 +11,20 @@ static const char *rows_option(const struct options *options)
 		return "--per-cpu";
 	if (options->per_socket)
 		return "--per-socket";
+	if (options->cgroups || options->cgroup_patterns)
+		return options->cgroups ? "-G" : "--for-each-cgroup";
 	return options->per_thread ? "--per-thread" : NULL;
+}
+
+const char *stat_place_kind(const struct stat_request *request)
+{
+	const struct options *options = request->options;
+
+	if (request->target.cgroups.count > 1 || options->cgroup_patterns)
+		return "cgroup";
+	if (options->per_thread)
+		return "thread";
+	return options->per_cpu ? "cpu" : options->per_socket ? "socket" : NULL;
 }
 
 static int check_options(const struct stat_request *request)
@@ -21,13 +34,23 @@ static int check_options(const struct stat_request *request)
 
 	if (!target->command && target->kind == TARGET_COMMAND)
 		return fail_usage(
-			"nothing to count; give a command, or one of -p, -t, -a and -C");
+			"nothing to count; give a command, or one of -p, -t, -a, -C and -G");
 	if (options->per_thread && target->kind == TARGET_CPUS)
 		return fail_usage(
 			"--per-thread needs a command, -p or -t; for CPUs use --per-cpu");
 	if ((options->per_cpu || options->per_socket) &&
 	    target->kind != TARGET_CPUS)
 		return fail_usage("%s needs -a or -C", rows_option(options));
+	if (target->cgroups.count && (options->per_cpu || options->per_socket))
+		return fail_usage(
+			"a cgroup is counted on all its CPUs together; leave out %s, and choose CPUs with -C",
+			rows_option(options));
+	if (options->paused && !target->command)
+		return fail_usage(
+			"--paused needs a command, since nothing else can resume");
+	if (options->append && options->format == STAT_PROMETHEUS)
+		return fail_usage(
+			"a file for Prometheus holds one result; leave out --append");
 	if (options->per_cpu && options->per_socket)
 		return fail_usage("choose one of --per-cpu and --per-socket");
 	if (options->repeat > 1 && !target->command)
@@ -56,6 +79,8 @@ static unsigned int plan_flags(const struct stat_request *request)
 	if (!target->command || target->nr_ids || options->interval_ms ||
 	    options->per_thread)
 		flags &= ~PERFCTR_PLAN_PASSES;
+	if (target->cgroups.count)
+		return flags;
 	if (target->kind == TARGET_CPUS)
 		flags |= PERFCTR_PLAN_CPUS;
 	if (target->kind == TARGET_CPUS && !target->cpus && !options->per_cpu)
@@ -115,6 +140,7 @@ int stat_request_parse(struct stat_request *request,
 	int error;
 
 	request->options = options;
+	origin_find(&request->origin);
 	request->selection.allows_times = true;
 	request->listing.uses_stderr = true;
 	request->listing.grows = options->interval_ms;

@@ -7,8 +7,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cli/output_name.h"
 #include "cli/progress.h"
 #include "cli/subcommand.h"
+#include "count/steering.h"
 #include "run/input.h"
 
 #define NS_PER_MS 1000000ULL
@@ -22,6 +24,7 @@ struct run {
 	struct rusage usage_before; /* this interval */
 	uint64_t started_ns;
 	uint64_t read_ns;
+	uint64_t paused_ns; /* by then */
 	unsigned int nr_intervals;
 };
 
@@ -29,6 +32,7 @@ struct session {
 	struct stat_request request;
 	struct stat_counters counters;
 	struct stat_results results;
+	struct steering steering;
 	struct run run;
 	/* The totals at the end of -D. */
 	struct perfctr_count *skipped;
@@ -40,11 +44,11 @@ struct session {
 static int read_totals(struct session *session, struct run_usage *used)
 {
 	struct stat_results *results = &session->results;
-	int error = stat_counters_read(&session->counters, results);
+	int error = stat_counters_read(&session->counters, results) ?:
+			    steering_usage(&session->steering, used);
 
 	if (error)
 		return error;
-	*used = target_usage(&session->request.target, &session->run.launch);
 	/* CSV has the threads' rows alone, and they must not pass for the whole. */
 	for (unsigned int i = 0; i < results->nr_rows; i++)
 		run_usage_correct(used, &session->request.selection,
@@ -77,6 +81,7 @@ static int end_delay(struct session *session)
 		return error;
 	run->is_delayed = false;
 	run->started_ns = run->read_ns = now_ns();
+	run->paused_ns = steering_paused_ns(&session->steering, run->read_ns);
 	run->skipped = used;
 	counts_add(session->skipped, session->results.rows->counts,
 		   session->request.selection.info->nr_counts);
@@ -91,8 +96,8 @@ static void account_for_run(struct session *session, struct run_usage *used)
 	struct perfctr_count counts[nr_counts];
 	struct run_usage run = *used;
 
-	run.paused_ns = run_usage_followed_ns(&session->run.skipped, selection,
-					      session->skipped);
+	run.paused_ns += run_usage_followed_ns(&session->run.skipped, selection,
+					       session->skipped);
 	memcpy(counts, session->results.rows->counts, sizeof(counts));
 	counts_advance(counts, session->skipped, nr_counts);
 	usage_subtract(&run.usage, &session->run.skipped.usage);
@@ -134,19 +139,24 @@ static int take_counts(struct session *session, uint64_t now, bool has_ended)
 {
 	const struct selection *selection = &session->request.selection;
 	struct stat_results *results = &session->results;
-	double seconds = (now - session->run.read_ns) / 1e9;
+	uint64_t paused_ns = steering_paused_ns(&session->steering, now);
+	double seconds = (int64_t)(now - session->run.read_ns -
+				   (paused_ns - session->run.paused_ns)) /
+			 1e9;
 	struct run_usage used;
 	int error = read_totals(session, &used);
 
 	if (error)
 		return error;
 	session->run.read_ns = now;
+	session->run.paused_ns = paused_ns;
 	if (has_ended)
 		account_for_run(session, &used);
 	advance(session, &used);
 	if (session->request.options->interval_ms) {
 		for (unsigned int i = 0; i < results->nr_rows; i++)
 			item_stats_clear(results->rows[i].stats, selection);
+		used.paused_ns = 0;
 		results->elapsed = (struct stats){};
 		results->account = (struct account){};
 		results->time = (now - session->run.started_ns) / 1e9;
@@ -298,6 +308,8 @@ static int count_run(struct session *session)
 
 	if (error)
 		return error;
+	session->steering.nr_countings = session->counters.nr_targets;
+	steering_start(&session->steering, &session->run.launch);
 	error = wait_for_end(session);
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (error ||
@@ -380,13 +392,21 @@ static int run_stat(const struct options *options)
 		if (result)
 			goto out;
 	}
-	result = listing_open(&request->listing, options, options->operands);
+	session.steering =
+		(struct steering){ .countings = session.counters.targets,
+				   .target = &request->target,
+				   .starts_paused = options->paused };
+	result = steering_open(&session.steering)     ?:
+			 output_name_prepare(options) ?:
+			 listing_open(&request->listing, options,
+				      options->operands);
 	if (result)
 		goto out;
 	result = run_all(&session);
 	if (listing_close(&request->listing) && !result)
 		result = -EIO;
 out:
+	steering_close(&session.steering);
 	stat_results_free(&session.results);
 	free(session.counters.targets);
 	free(session.skipped);
@@ -395,12 +415,17 @@ out:
 	return result;
 }
 
+static const char *const formats[] = { "text", "csv", "json", "prometheus",
+				       NULL };
+
 SUBCOMMAND(
 	stat, .summary = "count events in a command, a process or on CPUs",
-	.usage = "COMMAND [ARGUMENT...]\n-p PIDS | -t PIDS | -a | -C LIST",
+	.usage =
+		"COMMAND [ARGUMENT...]\n-p PIDS | -t PIDS | -a | -C LIST | -G CGROUPS",
 	.help = "Count events in a command, with its threads and children.\v"
-		"With -p, -t, -a or -C, a command says only for how long to count. "
+		"With -p, -t, -a, -C or -G, a command says only for how long to count. "
 		"The counts go to standard error unless -o is given; -o - is standard output. "
 		"'perfctr list' shows the events and metrics.\n\n"
 		"Example: perfctr stat -r 5 -e cycles,instructions gzip -kf big.log",
-	.operands = OPERANDS_COMMAND, .run = run_stat);
+	.operands = OPERANDS_COMMAND, .formats = formats, .part_ending = "json",
+	.run = run_stat);

@@ -5,7 +5,11 @@
 #include "cli/listing.h"
 #include "count/account.h"
 #include "count/counting.h"
+#include "lib/util/origin.h"
 #include "run/target.h"
+
+/* This follows the values of enum result_format. */
+#define STAT_PROMETHEUS (RESULT_JSON + 1)
 
 #define THREAD_NAME_SIZE 16
 
@@ -15,9 +19,10 @@ struct stat_request {
 	struct target target;
 	struct selection selection;
 	struct listing listing;
+	struct origin origin;
 };
 
-/* The total, or one thread, CPU or socket. */
+/* The total, or one thread, CPU, socket or cgroup. */
 struct stat_row {
 	unsigned int id;
 	char name[THREAD_NAME_SIZE];
@@ -25,6 +30,8 @@ struct stat_row {
 	/* With several passes, the counts of those that this run has had. */
 	struct perfctr_count *gathered;
 	struct stats *stats;
+	long double
+		*totals; /* by item, of the intervals that have been printed */
 };
 
 /* The first row is the total. */
@@ -73,6 +80,13 @@ struct topdown_bar topdown_draw(const struct stats *stats);
 void topdown_conclude(struct result_row *row,
 		      const struct stat_request *request,
 		      const struct stats *items);
+
+/* "thread", "cpu", "socket" or "cgroup"; NULL if there is only the total. */
+const char *stat_place_kind(const struct stat_request *request);
+
+/* Replaces the output, whole, each time. */
+int stat_print_prometheus(struct stat_request *request,
+			  const struct stat_results *results);
 
 int stat_print(struct stat_request *request,
 	       const struct stat_results *results);

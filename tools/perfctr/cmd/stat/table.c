@@ -3,12 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "stat.h"
 
 #define CSV_COLUMNS                                                                                                       \
 	"name,value,unit,status,time_enabled,time_running,raw,stddev,runs,kind,cpu,thread,time,version," COVERAGE_COLUMNS \
-	",socket,above_threshold"
+	",socket,above_threshold,cgroup," ORIGIN_COLUMNS("")
 
 #define TIME_WIDTH 10
 #define VALUE_WIDTH 18
@@ -39,6 +40,15 @@ static const char *name_subject(const struct report *report)
 			fprintf(out, "%s%s%s",
 				word == request->target.command ? "'" : " ",
 				*word, word[1] ? "" : "'");
+	} else if (request->target.cgroups.count) {
+		if (request->target.cgroups.count > 1)
+			fprintf(out, "%u cgroups",
+				request->target.cgroups.count);
+		else
+			fprintf(out, "cgroup %s",
+				request->target.cgroups.items->name);
+		if (request->target.cpus)
+			fprintf(out, " on CPU %s", request->target.cpus);
 	} else if (request->target.kind == TARGET_CPUS) {
 		fprintf(out, "%s%s", request->target.cpus ? "CPU " : "all CPUs",
 			request->target.cpus ?: "");
@@ -55,6 +65,16 @@ static const char *name_subject(const struct report *report)
 	return kept;
 }
 
+static int place_width(const struct stat_request *request)
+{
+	const struct cgroup_list *cgroups = &request->target.cgroups;
+	size_t width = request->options->per_thread ? THREAD_WIDTH : CPU_WIDTH;
+
+	for (unsigned int i = 0; i < cgroups->count; i++)
+		width = MAX(width, strlen(cgroups->items[i].name));
+	return width;
+}
+
 static struct result_table *add_table(const struct report *report,
 				      struct result_row *row, const char *name,
 				      bool has_places)
@@ -62,8 +82,7 @@ static struct result_table *add_table(const struct report *report,
 	const struct stat_request *request = report->request;
 	const struct result_column columns[] = {
 		{ "when", NULL, RESULT_RIGHT, TIME_WIDTH, 0 },
-		{ "place", NULL, RESULT_LEFT,
-		  request->options->per_thread ? THREAD_WIDTH : CPU_WIDTH,
+		{ "place", NULL, RESULT_LEFT, place_width(request),
 		  !!request->options->interval_ms },
 		{ "shown", NULL, RESULT_RIGHT, VALUE_WIDTH,
 		  has_places || request->options->interval_ms },
@@ -159,10 +178,9 @@ static void add_item(struct report *report, struct result_table *table,
 		result_string(row, "modes",
 			      coverage_modes_name(coverage.modes));
 	add_labels(row, &stats,
-		   selection_show(selection, item, stats.mean,
-				  stats_decimals(&stats)),
-		   selection_shown_unit(selection, item),
-		   node && node->is_topdown);
+		   show_value(stats.mean, unit, !is_event,
+			      stats_decimals(&stats)),
+		   show_unit(unit, !is_event), node && node->is_topdown);
 }
 
 static void add_items(struct report *report, struct result_row *row,
@@ -196,9 +214,8 @@ static void add_places(struct report *report, struct result_row *top)
 {
 	const struct stat_results *results = report->results;
 	const struct options *options = report->request->options;
-	const char *kind = options->per_thread ? "thread" :
-			   options->per_cpu    ? "cpu" :
-						 "socket";
+	const char *kind = stat_place_kind(report->request);
+	const struct cgroup_list *cgroups = &report->request->target.cgroups;
 	struct result_table *places =
 		result_table(top, result_keep(report->result, "%ss", kind));
 
@@ -207,8 +224,13 @@ static void add_places(struct report *report, struct result_row *top)
 		const struct stat_row *place = &results->rows[i];
 		struct result_row *row = result_row(places);
 
-		result_number(row, kind, place->id);
-		if (!options->per_thread) {
+		if (!cgroups->count)
+			result_number(row, kind, place->id);
+		if (cgroups->count) {
+			result_string(row, kind, cgroups->items[i - 1].name);
+			result_label(row, "place", "%s",
+				     cgroups->items[i - 1].name);
+		} else if (!options->per_thread) {
 			result_label(row, "place", "%s%u",
 				     options->per_cpu ? "CPU" : "S", place->id);
 		} else {
@@ -273,12 +295,15 @@ static void add_notes(const struct report *report, struct result_row *top)
 	if (report->lacks_rate)
 		result_line(top, RATE_NOTE);
 	explain_statuses(top, selection, report->status);
+	if (report->request->options->output)
+		result_origin_line(top, "Counted on", &report->request->origin);
 	if (!report->request->options->interval_ms)
 		topdown_conclude(top, report->request,
 				 report->results->rows->stats);
 }
 
-int stat_print(struct stat_request *request, const struct stat_results *results)
+static int print_result(struct stat_request *request,
+			const struct stat_results *results)
 {
 	struct report report = { .request = request,
 				 .results = results,
@@ -301,6 +326,10 @@ int stat_print(struct stat_request *request, const struct stat_results *results)
 		result_label(top, "when", "%.3f", results->time);
 	}
 	result_coverage(top, &coverage);
+	result_origin(top, "", &request->origin);
+	if (request->target.cgroups.count && !stat_place_kind(request))
+		result_string(top, "cgroup",
+			      request->target.cgroups.items->name);
 	if (!request->listing.has_written)
 		result_line(top, "\nCounts for %s%s:", name_subject(&report),
 			    modes == COVERAGE_USER ? ", in user mode" : "");
@@ -312,4 +341,11 @@ int stat_print(struct stat_request *request, const struct stat_results *results)
 	if (has_ended)
 		add_notes(&report, top);
 	return listing_write(&request->listing, report.result, CSV_COLUMNS);
+}
+
+int stat_print(struct stat_request *request, const struct stat_results *results)
+{
+	if (request->options->format == STAT_PROMETHEUS)
+		return stat_print_prometheus(request, results);
+	return print_result(request, results);
 }

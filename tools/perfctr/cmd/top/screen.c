@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Draws a bar for each CPU, and as many other columns as fit. */
+/* Draws a bar for each row, and as many other columns as fit. */
 #include <curses.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "top.h"
 
-#define LABEL_WIDTH 7
+#define CPU_LABEL_WIDTH 7
 #define MIN_BAR_WIDTH 20
 #define MIN_COLUMN_WIDTH 9
 #define MAX_NAME_WIDTH 32
-#define MIN_WIDTH (LABEL_WIDTH + 3 + 2 + MIN_COLUMN_WIDTH)
 #define FIRST_ROW 3
 #define NR_OTHER_LINES (FIRST_ROW + 3)
 
@@ -19,6 +19,12 @@ struct layout {
 	int bar_width;
 	unsigned int nr_columns;
 };
+
+static int label_width(const struct top_view *view)
+{
+	return view->kind == TOP_CPUS ? CPU_LABEL_WIDTH :
+					MAX(MIN(COLS * 3 / 8, 56), 24);
+}
 
 /* Columns follow on from the chosen item, and wrap around. */
 static unsigned int item_at(const struct top_view *view, unsigned int column)
@@ -31,14 +37,14 @@ static int column_width(const struct top_view *view, unsigned int column)
 	const char *name =
 		selection_name(&view->selection, item_at(view, column));
 	/* In a narrow window the name is cut, never the number. */
-	int room = MIN(MAX_NAME_WIDTH, (COLS - LABEL_WIDTH) / 2);
+	int room = MIN(MAX_NAME_WIDTH, (COLS - label_width(view)) / 2);
 
 	return 2 + MAX(MIN((int)strlen(name), room), MIN_COLUMN_WIDTH);
 }
 
 static struct layout lay_out(const struct top_view *view)
 {
-	struct layout layout = { COLS - LABEL_WIDTH - 3, 0 };
+	struct layout layout = { COLS - label_width(view) - 3, 0 };
 	int least = MAX(MIN_BAR_WIDTH, COLS / 4);
 
 	do
@@ -67,18 +73,18 @@ static const char *format_value(const struct top_view *view, unsigned int item,
 	return text;
 }
 
-static void draw_cell(const struct top_view *view, const struct top_row *row,
+static void draw_cell(const struct top_view *view, const struct series *row,
 		      unsigned int column)
 {
 	unsigned int item = item_at(view, column),
 		     status = row->stats[item].status;
 	char text[33];
 
-	if (isnan(row->stats[item].mean)) {
+	if (isnan(top_value(view, row, item))) {
 		strcpy(text, status & PERFCTR_STATUS_LOST ? "lost" : "- ");
 	} else {
 		text[0] = status ? '~' : ' ';
-		format_value(view, item, row->stats[item].mean, text + 1);
+		format_value(view, item, top_value(view, row, item), text + 1);
 	}
 	printw("%*s", column_width(view, column), text);
 }
@@ -93,25 +99,53 @@ static void draw_bar(double share, int width)
 	addch(']');
 }
 
-static void draw_row(const struct top_view *view, const struct layout *layout,
-		     const struct top_row *row, int line)
+/* Of a long path it is the end that tells. */
+static void draw_label(const struct top_view *view, const char *name)
 {
-	unsigned int column;
+	int room = label_width(view) - 1, excess = strlen(name) - room;
 
+	if (view->kind == TOP_CPUS)
+		addstr("CPU");
+	if (view->kind == TOP_CGROUPS && excess > 0)
+		name += excess;
+	for (; *name && getcurx(stdscr) < room; name++)
+		addch((unsigned char)*name < ' ' || (unsigned char)*name > '~' ?
+			      '?' :
+			      *name);
+	printw("%*s", room + 1 - getcurx(stdscr), "");
+}
+
+static void draw_row(const struct top_view *view, const struct layout *layout,
+		     const struct series *row, int line)
+{
 	move(line, 0);
-	if (row == view->rows) {
-		printw("%-*s", LABEL_WIDTH + layout->bar_width + 2, "all");
+	if (row == view->total) {
+		printw("%-*s", label_width(view) + layout->bar_width + 2,
+		       "all");
 	} else {
-		printw("CPU%-*u", LABEL_WIDTH - 3, row->cpu);
-		if (!row->online) {
+		draw_label(view, row->name);
+		if (view->kind == TOP_CPUS && !row->has_run) {
 			addstr("offline");
 			return;
 		}
-		draw_bar(row->stats[view->item].mean / view->peaks[view->item],
+		draw_bar(top_value(view, row, view->item) /
+				 view->peaks[view->item],
 			 layout->bar_width);
 	}
-	for (column = 0; column < layout->nr_columns; column++)
+	for (unsigned int column = 0; column < layout->nr_columns; column++)
 		draw_cell(view, row, column);
+}
+
+static int highest_first(const void *a, const void *b, void *data)
+{
+	const struct series *left = *(struct series *const *)a,
+			    *right = *(struct series *const *)b;
+	const struct top_view *view = data;
+	double first = fmax(top_value(view, left, view->item), -1);
+	double second = fmax(top_value(view, right, view->item), -1);
+
+	return first != second ? (first < second) - (first > second) :
+				 strcmp(left->name, right->name);
 }
 
 static void draw_titles(const struct top_view *view,
@@ -132,11 +166,16 @@ static void draw_titles(const struct top_view *view,
 	attron(A_BOLD);
 	mvaddnstr(0, 0, text, COLS);
 	attroff(A_BOLD);
+	mvaddnstr(1, 0, view->note, COLS);
 
 	attron(A_REVERSE);
 	mvhline(FIRST_ROW - 1, 0, ' ' | A_REVERSE, COLS);
+	addstr(view->kind == TOP_PROCESSES ? "    PID   CPU Command" :
+	       view->kind == TOP_CGROUPS   ? "Cgroup" :
+					     "");
 	format_value(view, view->item, view->peaks[view->item], peak);
-	mvprintw(FIRST_ROW - 1, LABEL_WIDTH, "0%*s", layout->bar_width + 1,
+	mvprintw(FIRST_ROW - 1, label_width(view), "0%*s",
+		 layout->bar_width + 1,
 		 (int)strlen(peak) <= layout->bar_width ? peak : "");
 	for (column = 0; column < layout->nr_columns; column++)
 		printw("%*.*s", column_width(view, column),
@@ -147,29 +186,33 @@ static void draw_titles(const struct top_view *view,
 
 void top_draw(struct top_view *view)
 {
-	int line, nr_cpus = view->nr_rows - 1;
-	int shown = MIN(nr_cpus, MAX(LINES - NR_OTHER_LINES, 1));
+	int line, count = view->nr_rows;
+	int shown = MIN(count, MAX(LINES - NR_OTHER_LINES, 1));
 	struct layout layout = lay_out(view);
 
-	view->scroll = MAX(MIN(view->scroll, nr_cpus - shown), 0);
+	view->scroll = MAX(MIN(view->scroll, count - shown), 0);
 	erase();
-	if (COLS < MIN_WIDTH) {
+	if (COLS < label_width(view) + 3 + 2 + MIN_COLUMN_WIDTH) {
 		addstr("Widen the window");
 		refresh();
 		return;
 	}
 	draw_titles(view, &layout);
+	if (view->kind != TOP_CPUS && count)
+		qsort_r(view->rows, count, sizeof(*view->rows), highest_first,
+			view);
 	for (line = 0; line < shown; line++)
-		draw_row(view, &layout, &view->rows[1 + view->scroll + line],
+		draw_row(view, &layout, view->rows[view->scroll + line],
 			 FIRST_ROW + line);
 	attron(A_BOLD);
-	draw_row(view, &layout, view->rows, FIRST_ROW + shown);
+	if (view->total)
+		draw_row(view, &layout, view->total, FIRST_ROW + shown);
 	attroff(A_BOLD);
 	mvaddnstr(
 		LINES - 1, 0,
-		shown < nr_cpus ?
-			"q quit  Left/Right event  Up/Down more CPUs  Space pause  r rescale  ~ inexact" :
-			"q quit  Left/Right event  Space pause  r rescale  ~ inexact",
+		shown < count ?
+			"q quit  c/p/g view  Left/Right event  Up/Down more rows  Space pause  r rescale  ~ inexact" :
+			"q quit  c/p/g view  Left/Right event  Space pause  r rescale  ~ inexact",
 		COLS - 1);
 	refresh();
 }

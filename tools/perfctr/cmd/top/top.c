@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* perfctr top: reads the CPUs' counts, and the keys. */
+/* perfctr top: reads the counts, and the keys. */
 #include "top.h"
 
 #include <curses.h>
@@ -11,102 +11,109 @@
 #include <unistd.h>
 
 #include "cli/subcommand.h"
-#include "count/account.h"
-#include "count/counting.h"
-#include "run/launch.h"
+#include "count/monitor.h"
 
 #define NS_PER_MS 1000000ULL
 /* The first picture comes sooner than the rest. */
 #define FIRST_DELAY_MS 200
 
 struct session {
+	const struct options *options;
 	struct top_view view;
-	struct counting counting;
-	const char *cpus;
+	struct monitor monitor;
+	struct top_processes processes;
 	uint64_t read_ns;
 };
 
-static int choose_events(struct selection *selection,
-			 const struct options *options)
+static void raise_peaks(struct top_view *view)
 {
-	static const char *const usual[] = {
-		"cycles",	    "instructions",
-		"cache-misses",	    "branch-misses",
-		"context-switches", "page-faults",
-		"cpu-migrations",   NULL
-	};
-	int error =
-		selection_parse(selection, options->events, options->metrics);
-
-	if (error)
-		return error;
-	error = selection_default(selection, usual);
-	if (error)
-		return error;
-	return selection_complete(selection, PERFCTR_PLAN_CPUS);
+	for (unsigned int item = 0; item < selection_size(&view->selection);
+	     item++)
+		for (unsigned int row = 0; row < view->nr_rows; row++)
+			view->peaks[item] =
+				fmax(view->peaks[item],
+				     top_value(view, view->rows[row], item));
 }
 
-static void update_row(struct top_view *view, struct top_row *row,
-		       struct perfctr_count *counts, double seconds)
+static void rescale(struct top_view *view)
 {
-	const struct selection *selection = &view->selection;
-
-	counts_advance(counts, row->before, selection->info->nr_counts);
-	item_stats_clear(row->stats, selection);
-	item_stats_add(row->stats, selection, counts, seconds, NULL);
-	row->online = false;
-	for (unsigned int i = 0; i < selection_size(selection); i++) {
-		struct stats *stats = &row->stats[i];
-
-		*stats = account_rate(NULL, stats);
-		if (i < selection_first_metric(selection))
-			stats->mean /= seconds;
-		if (i < selection_nr_events(selection))
-			row->online |= !!counts[i].time_enabled;
-		if (row != view->rows)
-			view->peaks[i] = fmax(view->peaks[i], stats->mean);
-	}
+	memset(view->peaks, 0,
+	       selection_size(&view->selection) * sizeof(*view->peaks));
+	raise_peaks(view);
 }
 
 /* It prints nothing, since the screen is in use. */
 static int update(struct session *session)
 {
+	struct monitor *monitor = &session->monitor;
 	struct top_view *view = &session->view;
-	unsigned int nr_counts = view->selection.info->nr_counts;
-	struct perfctr_count total[nr_counts], counts[nr_counts];
-	struct counting_row about;
-	uint64_t now = now_ns();
-	double seconds = (now - session->read_ns) / 1e9;
-	unsigned int target;
-	int error;
+	int error = 0;
 
-	perfctr_plan_clear(view->selection.plan, total);
-	for (target = 1; target < view->nr_rows; target++) {
-		perfctr_plan_clear(view->selection.plan, counts);
-		error = counting_read(&session->counting, target, counts,
-				      &about);
-		if (error)
-			return error;
-		view->rows[target].cpu = about.id;
-		counts_add(total, counts, nr_counts);
-		update_row(view, &view->rows[target], counts, seconds);
+	if (view->kind == TOP_PROCESSES) {
+		top_processes_update(&session->processes, view);
+	} else {
+		error = monitor_update(monitor);
+		view->rows = view->kind == TOP_CPUS ? monitor->cpus :
+						      monitor->cgroups;
+		view->nr_rows = view->kind == TOP_CPUS ? monitor->nr_cpus :
+							 monitor->nr_cgroups;
 	}
-	update_row(view, view->rows, total, seconds);
-	session->read_ns = now;
-	return 0;
+	view->total = view->kind == TOP_CPUS ? &monitor->total : NULL;
+	if (monitor->nr_refused)
+		snprintf(view->note, sizeof(view->note),
+			 "%u cgroups are left out: %s", monitor->nr_refused,
+			 counting_explain_cgroup(monitor->refusal));
+	session->read_ns = now_ns();
+	raise_peaks(view);
+	return error;
 }
 
-static void rescale(struct top_view *view)
+/* The first interval holds our own start. A process gets its set at the end of the next. */
+static int warm_up(struct session *session)
 {
-	unsigned int item, row;
+	int error = update(session);
 
-	for (item = 0; item < selection_size(&view->selection); item++) {
-		view->peaks[item] = 0;
-		for (row = 1; row < view->nr_rows; row++)
-			view->peaks[item] =
-				fmax(view->peaks[item],
-				     view->rows[row].stats[item].mean);
+	for (int i = 0; !error && i <= (session->view.kind == TOP_PROCESSES);
+	     i++) {
+		napms(FIRST_DELAY_MS);
+		error = update(session);
 	}
+	rescale(&session->view);
+	return error;
+}
+
+/* Only one view has counters, so that they need not take turns. Says nothing. */
+static int open_view(struct session *session, enum top_kind kind)
+{
+	struct top_view *view = &session->view;
+
+	monitor_close(&session->monitor);
+	top_processes_free(&session->processes);
+	view->kind = kind;
+	view->nr_rows = view->scroll = 0;
+	view->note[0] = '\0';
+	if (kind == TOP_PROCESSES)
+		return 0;
+	if (kind == TOP_CGROUPS && !cgroup_mount())
+		return perfctr_error_set(ENOENT,
+					 "no version 2 cgroups are mounted");
+	return monitor_open(&session->monitor, &view->selection,
+			    session->options, kind == TOP_CGROUPS);
+}
+
+static int change_view(struct session *session, enum top_kind kind)
+{
+	struct top_view *view = &session->view;
+	enum top_kind last = view->kind;
+	char note[sizeof(view->note)];
+	int error;
+
+	if (!open_view(session, kind))
+		return warm_up(session);
+	snprintf(note, sizeof(note), "%s", perfctr_error_message());
+	error = open_view(session, last) ?: warm_up(session);
+	strcpy(view->note, note);
+	return error;
 }
 
 static void take_key(struct top_view *view, int key)
@@ -163,7 +170,13 @@ static int interact(struct session *session)
 		top_draw(view);
 		timeout(left);
 		key = getch();
-		take_key(view, key);
+		if (key == 'c' || key == 'p' || key == 'g')
+			error = change_view(session,
+					    key == 'c' ? TOP_CPUS :
+					    key == 'p' ? TOP_PROCESSES :
+							 TOP_CGROUPS);
+		else
+			take_key(view, key);
 	}
 	return error;
 }
@@ -188,13 +201,7 @@ static int show(struct session *session)
 	curs_set(0);
 	if (start_color() == OK && use_default_colors() == OK)
 		init_pair(1, COLOR_GREEN, -1);
-	/* The first interval holds the start of ncurses; leave it out. */
-	error = update(session);
-	if (!error) {
-		napms(FIRST_DELAY_MS);
-		error = update(session);
-		rescale(&session->view);
-	}
+	error = warm_up(session);
 	if (!error)
 		error = interact(session);
 	endwin();
@@ -202,61 +209,61 @@ static int show(struct session *session)
 	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
 }
 
-static int open_cpus(struct session *session)
+static enum top_kind first_view(const struct options *options,
+				bool is_privileged)
 {
-	const struct perfctr_set_options options = {
-		.size = sizeof(options),
-		.target = PERFCTR_TARGET_CPUS,
-		.flags = PERFCTR_SET_MULTIPLEX,
-		.cpus = session->cpus,
-	};
-	struct top_view *view = &session->view;
-	const struct selection *selection = &view->selection;
-	struct perfctr_count counts[selection->info->nr_counts];
-	struct counting_row about;
-	int error;
+	if (options->per_cgroup || options->cgroups || options->cgroup_patterns)
+		return TOP_CGROUPS;
+	if (options->per_process)
+		return TOP_PROCESSES;
+	return is_privileged || options->all_cpus || options->cpus ?
+		       TOP_CPUS :
+		       TOP_PROCESSES;
+}
 
-	if (counting_open(&session->counting, selection, 0, &options))
-		return counting_fail_open(&session->counting, false);
-	error = counting_read(&session->counting, 0, counts, &about);
+static int start(struct session *session)
+{
+	const struct options *options = session->options;
+	struct top_view *view = &session->view;
+	enum top_kind kind = first_view(options, selection_may_count_kernel());
+	struct cgroup_list list = {};
+	struct perfctr_machine machine;
+	int error =
+		monitor_choose_events(&view->selection, options,
+				      kind == TOP_CPUS ? PERFCTR_PLAN_CPUS : 0);
+
+	if (!error && kind == TOP_CGROUPS)
+		error = cgroup_list_find(&list, options->cgroups,
+					 options->cgroup_patterns, true);
+	cgroup_list_free(&list);
 	if (error)
-		return fail("cannot read the counts: %s", strerror(-error));
-	view->nr_rows = 1 + about.nr_rows;
-	view->rows = allocated(calloc(view->nr_rows, sizeof(*view->rows)));
+		return error;
+	if (perfctr_get_machine(&machine))
+		return fail_library();
 	view->peaks = allocated(
-		calloc(selection_size(selection), sizeof(*view->peaks)));
-	for (unsigned int i = 0; i < view->nr_rows; i++) {
-		view->rows[i].before = selection_new_counts(selection);
-		view->rows[i].stats = item_stats_new(selection);
-	}
-	return 0;
+		calloc(selection_size(&view->selection), sizeof(*view->peaks)));
+	return open_view(session, kind) ?
+		       counting_fail_open(&session->monitor.counting, false) :
+		       0;
 }
 
 static int run_top(const struct options *options)
 {
-	struct session session = { .view.delay_ms = options->refresh_ms ?: 1000,
-				   .cpus = options->cpus };
-	int error = choose_events(&session.view.selection, options);
+	struct session session = { .options = options,
+				   .view.delay_ms = options->refresh_ms ?:
+									  1000 };
+	int error = start(&session) ?: show(&session);
 
-	if (error)
-		goto out;
-	error = open_cpus(&session);
-	if (error)
-		goto out;
-	error = show(&session);
-out:
-	for (unsigned int i = 0; i < session.view.nr_rows; i++) {
-		free(session.view.rows[i].before);
-		free(session.view.rows[i].stats);
-	}
-	free(session.view.rows);
+	monitor_close(&session.monitor);
+	top_processes_free(&session.processes);
 	free(session.view.peaks);
-	counting_close(&session.counting);
 	selection_free(&session.view.selection);
 	return error;
 }
 
 SUBCOMMAND(
-	top, .summary = "show each CPU's event rates, live",
-	.help = "Show each CPU's event rates as they change. Needs CAP_PERFMON.",
+	top,
+	.summary = "show the event rates of CPUs, processes or cgroups, live",
+	.help = "Show event rates as they change, by CPU, by process or by cgroup.\v"
+		"Without CAP_PERFMON, it shows your own processes.",
 	.run = run_top);

@@ -7,11 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/output_name.h"
 #include "cli/subcommand.h"
 #include "count/counting.h"
 #include "lib/trace/clock.h"
 #include "lib/trace/settings.h"
 #include "run/environment.h"
+#include "run/input.h"
 #include "run/launch.h"
 #include "trace_directory.h"
 #include "trace_input.h"
@@ -176,7 +178,7 @@ static void describe_run(struct tracer *tracer, const struct launch *launch)
 static int conclude(struct tracer *tracer, const struct launch *launch)
 {
 	struct output *output = &tracer->output;
-	struct trace_survey survey = trace_directory_tidy(output->path);
+	struct trace_survey survey = trace_directory_tidy(output->path, true);
 	int error = 0;
 
 	tracer->run.nr_expired += survey.nr_expired;
@@ -191,7 +193,7 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 	trace_warn_of_losses(&survey.losses, trace_input_warn);
 	if (output->diverted)
 		warn_user("%s", output->message);
-	if (!survey.nr_processes)
+	if (!survey.nr_processes && !tracer->options->is_part_of_other)
 		warn_user(
 			"nothing was recorded: %s ended before any region or ITT task began; see perfctr_region_begin(3)",
 			launch->argv[0]);
@@ -205,20 +207,29 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 }
 
 /* Within a file the ring is the program's work, and between files it is ours. */
-static void wait_for_command(struct tracer *tracer, struct launch *launch)
+static int wait_for_command(struct tracer *tracer, struct launch *launch)
 {
-	int timeout_ms = getenv("PERFCTR_RING") ? 500 : -1;
+	int timeout_ms = getenv("PERFCTR_RING") ? 500 : -1, error = 0;
+	enum launch_event event;
 
-	while (launch_wait(launch, -1, timeout_ms) != LAUNCH_DONE)
-		tracer->run.nr_expired +=
-			trace_directory_tidy(tracer->output.path).nr_expired;
+	while ((event = launch_wait(launch, input_watched(), timeout_ms)) !=
+	       LAUNCH_DONE) {
+		if (event == LAUNCH_READY)
+			error = input_check() ?: error;
+		else
+			tracer->run.nr_expired +=
+				trace_directory_tidy(tracer->output.path, false)
+					.nr_expired;
+	}
+	return error;
 }
 
 static int run(struct tracer *tracer, char **command, const char *name)
 {
 	struct launch launch = { .argv = command,
 				 .prepare = count_totals,
-				 .data = tracer };
+				 .data = tracer,
+				 .quiet = tracer->options->is_part_of_other };
 	struct output *output = &tracer->output;
 	struct handover files = { .give = trace_directory_give_file,
 				  .data = output->path };
@@ -236,8 +247,11 @@ static int run(struct tracer *tracer, char **command, const char *name)
 			errors.st_ino);
 	/* One measurement for all, so that their times line up exactly. */
 	trace_measure_clock(&clock);
-	environment_set("PERFCTR_CLOCK", "%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-			clock.hz, clock.ticks, clock.ns);
+	environment_set("PERFCTR_CLOCK",
+			"%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIx64,
+			clock.hz, clock.ticks, clock.ns, trace_boot_id());
+	origin_find(&tracer->run.origin);
+	origin_set_command(&tracer->run.origin, command);
 	error = launch_start(&launch);
 	if (error) {
 		output_discard(output);
@@ -249,9 +263,9 @@ static int run(struct tracer *tracer, char **command, const char *name)
 		warn_user(
 			"a program that cannot write in %s will not be traced: no thread can be started",
 			output->name);
-	wait_for_command(tracer, &launch);
+	error = wait_for_command(tracer, &launch);
 	handover_close(&files);
-	error = conclude(tracer, &launch);
+	error = conclude(tracer, &launch) ?: error;
 	return launch.status ?: error;
 }
 
@@ -266,6 +280,9 @@ static int run_trace(const struct options *options)
 	if (result)
 		goto out;
 	result = load_adapters(options->memory);
+	if (result)
+		goto out;
+	result = output_name_prepare(options);
 	if (result)
 		goto out;
 	result = run(&tracer, options->operands,
@@ -285,4 +302,4 @@ SUBCOMMAND(
 		"; -e none records times alone. "
 		"The output is a directory, " DEFAULT_TRACE
 		" by default, and an earlier one gets the ending .old.",
-	.operands = OPERANDS_COMMAND, .run = run_trace);
+	.operands = OPERANDS_COMMAND, .part_ending = "trace", .run = run_trace);

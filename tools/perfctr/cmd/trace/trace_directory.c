@@ -9,12 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "lib/util/quote.h"
-#include "sysfile.h"
+#include "run/launch.h"
 
 #define WALK_DESCRIPTORS 4
 
@@ -63,6 +65,17 @@ static bool is_trace(const char *path)
 	return !nftw(path, is_foreign, WALK_DESCRIPTORS, FTW_PHYS);
 }
 
+static void seal(int fd, uint64_t size)
+{
+	void *file =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (file == MAP_FAILED)
+		return;
+	trace_seal(file, size, true);
+	munmap(file, size);
+}
+
 /* Returns whether the file is worth keeping. */
 static bool tidy_file(int fd, void *data)
 {
@@ -90,6 +103,8 @@ static bool tidy_file(int fd, void *data)
 		survey->nr_expired++;
 		return false;
 	}
+	if (is_done && survey->seals)
+		seal(fd, MIN(header.end, (uint64_t)status.st_size));
 	survey->nr_processes += header.nr_processes;
 	survey->bytes += header.end;
 	trace_losses_add(&survey->losses, &header.losses);
@@ -124,9 +139,9 @@ static void for_each_file(const char *path, bool (*keep)(int fd, void *data),
 	closedir(directory);
 }
 
-struct trace_survey trace_directory_tidy(const char *path)
+struct trace_survey trace_directory_tidy(const char *path, bool seals)
 {
-	struct trace_survey survey = { 0 };
+	struct trace_survey survey = { .seals = seals };
 
 	for_each_file(path, tidy_file, &survey);
 	return survey;
@@ -160,11 +175,8 @@ int trace_directory_give_file(const struct ucred *peer, void *directory)
 {
 	char path[PATH_MAX];
 
-	/* Orphans come to us, so every process of the command leads here. */
-	for (pid_t pid = peer->pid; pid != getpid();
-	     pid = sysfile_status(pid, "PPid", 10))
-		if (!pid)
-			return -EPERM;
+	if (!launch_has_process(peer->pid))
+		return -EPERM;
 	return trace_create_file(directory, peer->pid, path);
 }
 
@@ -174,7 +186,7 @@ static const struct output_kind run_output = {
 	.private = true,
 };
 
-int trace_directory_write_run(const char *path, const struct trace_run *run)
+int trace_directory_write_run(const char *path, struct trace_run *run)
 {
 	static struct output output;
 	char name[PATH_MAX + 8];
@@ -182,6 +194,8 @@ int trace_directory_write_run(const char *path, const struct trace_run *run)
 	snprintf(name, sizeof(name), "%s/run", path);
 	if (output_open(&output, name, &run_output, NULL))
 		return fail("%s", output.message);
+	run->checksum =
+		trace_checksum(0, run, offsetof(struct trace_run, checksum));
 	fwrite(run, sizeof(*run), 1, output.stream);
 	return output_close(&output) ? fail("%s", output.message) : 0;
 }

@@ -11,6 +11,7 @@
 extern const struct output_kind trace_output;
 
 struct trace_survey {
+	bool seals;
 	uint64_t nr_processes, bytes;
 	uint64_t nr_expired; /* files that were removed for their age */
 	struct trace_losses losses;
@@ -18,14 +19,15 @@ struct trace_survey {
 
 /*
  * Trims the files whose processes have all gone, and removes those that hold
- * nothing, or nothing as recent as their ring. Returns what is left.
+ * nothing, or nothing as recent as their ring. Returns what is left, which with
+ * @seals gets its checksums.
  */
-struct trace_survey trace_directory_tidy(const char *path);
+struct trace_survey trace_directory_tidy(const char *path, bool seals);
 
 /* For a struct handover: a new file, if @peer is a process of our command. */
 int trace_directory_give_file(const struct ucred *peer, void *directory);
 
-int trace_directory_write_run(const char *path, const struct trace_run *run);
+int trace_directory_write_run(const char *path, struct trace_run *run);
 
 /* The formulas, so that a report on any machine shows what was asked for. */
 int trace_directory_write_metrics(const char *path,

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shares a set's counts on CPUs out among cgroups. Unless noted, its lock is held. */
+#ifndef PERFCTR_CGROUPS_H
+#define PERFCTR_CGROUPS_H
+
+#include "target.h"
+
+#ifdef CONFIG_CGROUPS
+
+int pctr_cgroups_join(struct counter_set *set);
+/* Without the lock, once the set has ended. */
+void pctr_cgroups_leave(struct counter_set *set);
+/* A grace period after that. */
+void pctr_cgroups_free(struct cgroups *cgroups);
+
+/* After a CPU's perf events are made, and before they are released. */
+void pctr_cgroups_attach(struct target *target);
+void pctr_cgroups_detach(struct target *target);
+
+/* Returns the row, from 1. */
+int pctr_cgroups_add(struct counter_set *set, int fd);
+int pctr_cgroups_drop(struct counter_set *set, unsigned long row);
+
+/* Brings every row up to date. Returns the last that was ever in use. */
+unsigned int pctr_cgroups_update(struct counter_set *set);
+void pctr_cgroups_read(struct counter_set *set, unsigned int row,
+		       struct perfctr_cell *cells);
+
+#else
+
+#define pctr_cgroups_join(set) (-EOPNOTSUPP)
+#define pctr_cgroups_leave(set) ((void)0)
+#define pctr_cgroups_free(cgroups) ((void)0)
+#define pctr_cgroups_attach(target) ((void)0)
+#define pctr_cgroups_detach(target) ((void)0)
+#define pctr_cgroups_add(set, fd) (-EOPNOTSUPP)
+#define pctr_cgroups_drop(set, row) (-EOPNOTSUPP)
+#define pctr_cgroups_update(set) 0
+#define pctr_cgroups_read(set, row, cells) ((void)0)
+
+#endif
+#endif

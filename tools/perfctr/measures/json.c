@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Reads what perfctr stat -j and <perfctr/bench.h> have saved. */
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "lib/util/text.h"
+#include "measures.h"
+#include "plugin.h"
+#include "plugins/documents.h"
+
+#define MAX_FILE_MB 64
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define take_text(to, object, key) \
+	snprintf(to, sizeof(to), "%s", text_in(object, key))
+
+static const struct documents_calls *json;
+
+/* One file, as it is added. */
+struct part {
+	struct measures *measures;
+	const char *path;
+	int rank;
+	unsigned int runs;
+};
+
+static const char *text_in(struct json_object *object, const char *key)
+{
+	return json->text(json->member(object, key)) ?: "";
+}
+
+static long double number_in(struct json_object *object, const char *key)
+{
+	const char *text = text_in(object, key);
+	char *end;
+	long double number = strtold(text, &end);
+
+	return end == text || *end || !isfinite(number) ? NAN : number;
+}
+
+static int whole_number_in(struct json_object *object, const char *key,
+			   int if_missing)
+{
+	long double number = number_in(object, key);
+
+	return number >= 0 && number <= INT32_MAX ? (int)number : if_missing;
+}
+
+static unsigned int modes_in(struct json_object *object)
+{
+	const char *modes = text_in(object, "modes");
+
+	return (strstr(modes, "user") ? COVERAGE_USER : 0) |
+	       (strstr(modes, "kernel") ? COVERAGE_KERNEL : 0);
+}
+
+/* One that a later release may add is no exact one. */
+static unsigned int status_in(struct json_object *object)
+{
+	const char *name = text_in(object, "status");
+
+	if (!*name || !strcmp(name, "exact"))
+		return 0;
+	for (unsigned int bit = 1; bit; bit <<= 1)
+		if (!strcmp(perfctr_metric_status_name(bit), name))
+			return bit;
+	return PERFCTR_STATUS_PARTIAL;
+}
+
+static struct origin origin_in(struct json_object *top)
+{
+	struct origin origin = {
+		.rank = whole_number_in(top, "rank", ORIGIN_NO_RANK),
+		.nr_ranks = whole_number_in(top, "nr_ranks", 0)
+	};
+	char *words[64] = {};
+	struct tm date = {};
+
+	take_text(origin.host, top, "host");
+	take_text(origin.kernel, top, "kernel");
+	take_text(origin.cpu_model, top, "cpu_model");
+	take_text(origin.cpuid, top, "cpuid");
+	take_text(origin.job, top, "job");
+	take_text(origin.step, top, "step");
+	if (strptime(text_in(top, "date"), "%FT%TZ", &date))
+		origin.date = timegm(&date);
+	for (size_t i = 0; i + 1 < sizeof(words) / sizeof(*words); i++)
+		words[i] = (char *)json->text(
+			json->element(json->member(top, "command"), i));
+	origin_set_command(&origin, words);
+	origin_check(&origin);
+	return origin;
+}
+
+static void add_coverage(struct measures *measures, struct json_object *top)
+{
+	double ns = fmax(number_in(top, "cpu_seconds") * 1e9, 0);
+	struct coverage *coverage = &measures->coverage;
+
+	coverage->modes = modes_in(top) ?: COVERAGE_USER;
+	coverage->cpu_ns += ns;
+	for (enum coverage_gap gap = 0; gap < NR_GAPS; gap++)
+		coverage->missed_ns[gap] +=
+			ns * fmax(number_in(top, coverage_gap_field(gap)), 0) /
+			100;
+	if (!*measures->left_out)
+		take_text(measures->left_out, top, "left_out");
+	coverage->left_out = measures->left_out;
+}
+
+/* The ranks' runs are taken to vary independently. */
+static int add_item(const struct part *part, const char *region,
+		    struct json_object *item, bool is_metric)
+{
+	long double value = number_in(item, "value"),
+		    stddev = number_in(item, "stddev");
+	const char *name = text_in(item, "name");
+	struct measure *measure;
+
+	if (!*name)
+		return fail("%s has a count without a name; save it again",
+			    part->path);
+	measure = measures_get(part->measures, region, name,
+			       text_in(item, "unit"));
+	/* An event may have been named twice. */
+	if (measure->ranks.count > part->measures->ranks.count)
+		return 0;
+	measure->is_metric = is_metric;
+	measure->coverage.modes = modes_in(item);
+	measure->is_blind = measure->coverage.modes == COVERAGE_USER &&
+			    !strchr(name, ':');
+	measure->stats.runs = isnan(stddev) ? 1 : part->runs;
+	measure->stats.mean += value;
+	measure->stats.squares +=
+		isnan(stddev) ? 0 : stddev * stddev * (part->runs - 1);
+	measure->stats.status |= status_in(item) ?:
+					 isnan(value) ?
+					 PERFCTR_METRIC_NOT_COUNTED :
+					 0;
+	measure->self = measure->stats.mean;
+	spread_add(&measure->ranks, value, part->rank);
+	return 0;
+}
+
+static int add_items(const struct part *part, const char *region,
+		     struct json_object *owner)
+{
+	int error = 0;
+
+	for (int is_metric = 0; is_metric < 2; is_metric++) {
+		struct json_object *items =
+			json->member(owner, is_metric ? "metrics" : "events");
+
+		for (size_t i = 0; !error && i < json->length(items); i++)
+			error = add_item(part, region, json->element(items, i),
+					 is_metric);
+	}
+	return error;
+}
+
+static int add_document(struct part *part, struct json_object *top)
+{
+	struct json_object *blocks = json->member(top, "benchmarks");
+	struct measures *measures = part->measures;
+	int error = 0, version = whole_number_in(top, "version", 0);
+	struct origin origin = origin_in(top);
+
+	if (version > RESULT_VERSION)
+		return fail(
+			"%s has format %d, and this perfctr reads up to %d; upgrade it",
+			part->path, version, RESULT_VERSION);
+	if (!version ||
+	    !(blocks || (json->member(top, "elapsed") &&
+			 json->length(json->member(top, "events")))))
+		return fail(
+			"%s holds no counts; save them with 'perfctr stat -o FILE.json'",
+			part->path);
+	part->rank = rank_of(&origin, part->rank);
+	part->runs = whole_number_in(top, "runs", 1) ?: 1;
+	measures->runs = part->runs;
+	measures->kind = blocks ? MEASURES_OF_BENCH : MEASURES_OF_COUNTS;
+	measures->exit_status = measures->exit_status ?:
+					whole_number_in(top, "exit_status", 0);
+	add_coverage(measures, top);
+	error = add_items(part, "", top);
+	for (size_t i = 0; !error && i < json->length(blocks); i++)
+		error = add_items(part,
+				  text_in(json->element(blocks, i), "name"),
+				  json->element(blocks, i));
+	if (ranks_add(&measures->ranks, &origin, part->rank,
+		      fmax(number_in(top, "elapsed") * 1e9, 0)))
+		fatal("out of memory");
+	return error;
+}
+
+static int add_text(struct part *part, const char *text, size_t size)
+{
+	size_t end, skip = strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3;
+	const char *why;
+	struct json_object *top =
+		json->parse(text + skip, size - skip, &end, &why);
+	int error;
+
+	if (!top)
+		return fail("%s is not JSON, at byte %zu: %s; save it again",
+			    part->path, skip + end, why);
+	if (*text_skip_spaces(text + skip + end))
+		error = fail(
+			"%s holds more than one result, as from -I or --append; save one alone",
+			part->path);
+	else
+		error = add_document(part, top);
+	json->release(top);
+	return error;
+}
+
+static int add_file(struct part *part)
+{
+	int error, fd = open(part->path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+	char *text = NULL;
+
+	if (fd < 0 || fstat(fd, &status)) {
+		error = fail("cannot read %s: %m", part->path);
+	} else if (status.st_size > MAX_FILE_MB << 20) {
+		error = fail(
+			"%s has more than %d MB, which no file of counts has",
+			part->path, MAX_FILE_MB);
+	} else {
+		text = allocated(calloc(1, status.st_size + 1));
+		error = read(fd, text, status.st_size) == status.st_size ?
+				add_text(part, text, status.st_size) :
+				fail("cannot read %s: %m", part->path);
+	}
+	free(text);
+	close(fd);
+	return error;
+}
+
+/* Rates add up over ranks, as counts do. Any other metric is their mean. */
+static void conclude(const struct measures *measures, struct measure *measure)
+{
+	unsigned int modes = measure->coverage.modes;
+
+	measure->coverage = measures->coverage;
+	measure->coverage.modes = modes ?: measures->coverage.modes;
+	if (measure->ranks.count < measures->ranks.count)
+		measure->stats.status |= PERFCTR_STATUS_PARTIAL;
+	if (!measure->is_metric || strstr(measure->unit, "/s"))
+		return;
+	measure->stats.mean /= measure->ranks.count;
+	measure->stats.squares /= powl(measure->ranks.count, 2);
+}
+
+int measures_load_json(struct measures *measures, const struct inputs *inputs)
+{
+	json = json ?: plugin_calls("documents", "read JSON");
+	for (unsigned int i = 0; i < inputs->count; i++) {
+		int error = add_file(&(struct part){ measures, inputs->paths[i],
+						     inputs->ranks[i], 0 });
+
+		if (error)
+			return error;
+	}
+	for (unsigned int i = 0; i < measures->count; i++)
+		conclude(measures, measures->all[i]);
+	measures->is_incomplete = inputs_check_ranks(inputs, &measures->ranks);
+	return 0;
+}
