@@ -44,10 +44,36 @@ top_draws_the_longer_bar_on_the_busy_cpu()
 	eventually shows '^status 0'
 }
 
+top_shows_a_user_their_own_processes()
+{
+	sh -c 'while [ ! -e stop ]; do :; done' &
+	$as_user awk 'BEGIN { while ((getline <"stop") < 0) close("stop") }' &
+	start "$as_user perfctr top -d 0.3 -e task-clock"
+	eventually shows "^ *$! .*% awk  *\[||.* [0-9.]*%$"
+	exits 1 shows ' sh  *\['
+	$tmux send-keys c
+	eventually shows 'CAP_PERFMON'
+	touch stop
+	wait
+}
+
+top_shows_cgroups()
+{
+	mkdir /sys/fs/cgroup/busy
+	sh -c 'echo 0 >/sys/fs/cgroup/busy/cgroup.procs; while [ ! -e stop ]; do :; done' &
+	start 'perfctr top -d 0.3 -e task-clock'
+	eventually shows '^CPU0'
+	$tmux send-keys g
+	eventually shows '^/busy  *\[||||'
+	touch stop
+	wait
+	rmdir /sys/fs/cgroup/busy
+}
+
 top_refuses_a_pipe_and_an_ordinary_user()
 {
 	refused 1 "needs a terminal" perfctr top
-	refused 1 "needs CAP_PERFMON" $as_user perfctr top
+	refused 1 "needs CAP_PERFMON" $as_user perfctr top -a
 }
 
 repeats_show_progress_until_ctrl_c()
@@ -63,5 +89,7 @@ repeats_show_progress_until_ctrl_c()
 
 run_tests \
 	top_draws_the_longer_bar_on_the_busy_cpu \
+	top_shows_a_user_their_own_processes \
+	top_shows_cgroups \
 	top_refuses_a_pipe_and_an_ordinary_user \
 	repeats_show_progress_until_ctrl_c
