@@ -7,10 +7,14 @@ set -e
 cd "$(mktemp -d)"
 export HOME="$PWD"
 seq 30000 >numbers
+# Or the time of perf's samples would lower the rate for every later benchmark.
+limit=/proc/sys/kernel/perf_cpu_time_max_percent
+echo 0 >$limit
+trap 'echo 25 >$limit' EXIT
 
 if bench peers-turn; then
-	tool=perf report="--stdio"
-	record="record -q --call-graph dwarf -e cycles:u -c 500009 --no-bpf-event"
+	tool=perf report="--stdio -i perf.data"
+	record="record -q --call-graph dwarf -e cycles:u -c 500009 --no-bpf-event -o perf.data"
 else
 	tool=perfctr report=--callees
 	record="record -q -g -e cycles:u -c 500009"
