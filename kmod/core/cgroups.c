@@ -22,7 +22,7 @@
 struct share {
 	u64 enabled;
 	struct {
-		u64 value, running;
+		u64 value, missed;
 	} events[];
 };
 
@@ -50,7 +50,6 @@ struct cgroups {
 	struct cgroup_cpu __percpu *cpus;
 	struct xarray rows;
 	unsigned int last_row;
-	unsigned int statuses[PERFCTR_SET_MAX_EVENTS];
 	DECLARE_HASHTABLE(by_id, 9);
 };
 
@@ -69,6 +68,22 @@ static struct cgroup_row *find_row(struct cgroups *cgroups, u64 id)
 	return NULL;
 }
 
+/* How much of the time that has @passed it was off the counters. */
+static u64 find_missed(struct counter *counter, u64 *last, u64 passed,
+		       u64 added)
+{
+	struct perf_event *perf = counter->perf_events[0];
+	u64 before = *last;
+
+	if (!counter->nr_perf_events)
+		return 0;
+	*last = pctr_perf_missed_time(perf);
+	/* perf's clock is read a moment later, which must not pass for a turn. */
+	if (*last != before && !added && !pctr_perf_is_active(perf))
+		return passed;
+	return clamp_t(s64, *last - before, 0, passed);
+}
+
 static void share_out(struct cgroup_cpu *cpu)
 {
 	unsigned int event, i, nr_events = cpu->target->set->nr_events;
@@ -80,20 +95,14 @@ static void share_out(struct cgroup_cpu *cpu)
 		cpu->shares[i]->enabled += passed;
 	for (event = 0; event < nr_events; event++, counter++) {
 		u64 value = pctr_counter_read_here(counter);
-		u64 missed =
-			counter->nr_perf_events ?
-				pctr_perf_missed_time(counter->perf_events[0]) :
-				0;
 		u64 added = value - cpu->last[event].value;
-		u64 ran = passed - clamp_t(s64,
-					   missed - cpu->last[event].missed, 0,
-					   passed);
+		u64 missed = find_missed(counter, &cpu->last[event].missed,
+					 passed, added);
 
 		cpu->last[event].value = value;
-		cpu->last[event].missed = missed;
 		for (i = 0; i < cpu->nr_shares; i++) {
 			cpu->shares[i]->events[event].value += added;
-			cpu->shares[i]->events[event].running += ran;
+			cpu->shares[i]->events[event].missed += missed;
 		}
 	}
 }
@@ -121,8 +130,11 @@ static void enter(struct cgroups *cgroups, struct cgroup_cpu *cpu,
 	}
 }
 
+/* The last switch that a probe sees on a CPU that goes offline is to its stopper. */
 static struct cgroup *cgroup_of(struct task_struct *task)
 {
+	if (task->flags & PF_KTHREAD && !cpu_active(smp_processor_id()))
+		return NULL;
 	return is_idle_task(task) ? NULL : task_dfl_cgroup(task);
 }
 
@@ -294,7 +306,7 @@ void pctr_cgroups_detach(struct target *target)
 		per_cpu_ptr(target->set->cgroups->cpus, target->cpu);
 
 	cpus_read_lock();
-	/* An offline CPU is idle, and so has no shares. */
+	/* An offline CPU has no shares; see cgroup_of(). */
 	if (smp_call_function_single(target->cpu, pctr_cgroups_detach_here, cpu,
 				     true))
 		cpu->target = NULL;
@@ -369,40 +381,45 @@ int pctr_cgroups_drop(struct counter_set *set, unsigned long number)
 
 unsigned int pctr_cgroups_update(struct counter_set *set)
 {
-	const struct perfctr_count *counts;
-	unsigned int i;
-
 	refresh(set->cgroups);
-	counts = pctr_set_read(set, 0);
-	for (i = 0; i < set->nr_events; i++)
-		set->cgroups->statuses[i] = counts[i].status;
+	/* That latches each status. */
+	pctr_set_read(set, 0);
 	return set->cgroups->last_row;
+}
+
+/* This races with the CPUs, which only add. So the status is read last. */
+static void read_cell(struct counter_set *set, struct cgroup_row *row,
+		      unsigned int event, struct perfctr_cell *cell)
+{
+	unsigned int cpu, i;
+	u64 missed = 0;
+
+	for_each_possible_cpu(cpu) {
+		const struct share *share = per_cpu_ptr(row->shares, cpu);
+
+		cell->value += READ_ONCE(share->events[event].value);
+		missed += READ_ONCE(share->events[event].missed);
+		cell->time_enabled += READ_ONCE(share->enabled);
+	}
+	cell->time_running =
+		cell->time_enabled - min(missed, cell->time_enabled);
+	for (i = 0; i < set->nr_targets; i++)
+		cell->status |=
+			atomic_read(&set->targets[i]->counters[event].status);
+	if (missed && set->flags & PERFCTR_SET_MULTIPLEX)
+		cell->status |= PERFCTR_STATUS_MULTIPLEXED;
 }
 
 void pctr_cgroups_read(struct counter_set *set, unsigned int number,
 		       struct perfctr_cell *cells)
 {
 	struct cgroup_row *row = xa_load(&set->cgroups->rows, number);
-	unsigned int cpu, i;
+	unsigned int i;
 
 	lockdep_assert_held(&set->lock);
 	memset(cells, 0, set->nr_events * sizeof(*cells));
 	if (!row)
 		return;
-	/* This races with the CPUs, which only add. */
-	for_each_possible_cpu(cpu) {
-		const struct share *share = per_cpu_ptr(row->shares, cpu);
-
-		for (i = 0; i < set->nr_events; i++) {
-			cells[i].value += READ_ONCE(share->events[i].value);
-			cells[i].time_running +=
-				READ_ONCE(share->events[i].running);
-			cells[i].time_enabled += READ_ONCE(share->enabled);
-		}
-	}
-	for (i = 0; i < set->nr_events; i++) {
-		cells[i].status = set->cgroups->statuses[i];
-		if (!cells[i].status)
-			cells[i].time_running = cells[i].time_enabled;
-	}
+	for (i = 0; i < set->nr_events; i++)
+		read_cell(set, row, i, &cells[i]);
 }

@@ -109,8 +109,11 @@ static unsigned int copy_pages(const struct stack_copy *copy, void *to)
 	return end;
 }
 
-void pctr_stack_copy(const struct stack_copy *copy, bool in_kernel, u64 *words)
+/* The ring is mapped, so nothing may be in it even for a moment before it is filtered. */
+noinline void pctr_stack_copy(const struct stack_copy *copy, bool in_kernel,
+			      u64 *words)
 {
+	u64 registers[PERFCTR_RING_NR_REGS];
 	unsigned int i;
 
 	if (!copy->user) {
@@ -120,12 +123,12 @@ void pctr_stack_copy(const struct stack_copy *copy, bool in_kernel, u64 *words)
 	}
 	*words++ = pctr_arch_is_compat(copy->user) ? PERF_SAMPLE_REGS_ABI_32 :
 						     PERF_SAMPLE_REGS_ABI_64;
-	pctr_arch_read_registers(copy->user, words);
+	pctr_arch_read_registers(copy->user, registers);
 	/* On the way into the kernel, some may not have been saved yet. */
-	for (i = 0; in_kernel && i < PERFCTR_RING_NR_REGS; i++)
-		if (!pctr_is_user_address(words[i]))
-			words[i] = 0;
-	words += PERFCTR_RING_NR_REGS;
+	for (i = 0; i < PERFCTR_RING_NR_REGS; i++)
+		*words++ = !in_kernel || pctr_is_user_address(registers[i]) ?
+				   registers[i] :
+				   0;
 	*words++ = copy->size;
 	if (copy->size)
 		words[copy->size / sizeof(u64)] = copy_pages(copy, words);

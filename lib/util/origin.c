@@ -56,7 +56,7 @@ static void find_cpu_model(struct origin *origin)
 	unsigned long midr = strtoul(origin->cpuid, NULL, 16);
 
 	snprintf(origin->cpu_model, sizeof(origin->cpu_model),
-		 "Arm implementer 0x%02lx, part 0x%03lx", midr >> 24 & 0xff,
+		 "Arm implementer 0x%02lx part 0x%03lx", midr >> 24 & 0xff,
 		 midr >> 4 & 0xfff);
 }
 #endif

@@ -20,12 +20,12 @@ csv_has_a_header_and_fixed_columns()
 	header=$header,kind,cpu,thread,time,version,modes,cpu_seconds,covered_percent
 	header=$header,missed_kernel_percent,missed_user_percent,missed_children_percent
 	header=$header,missed_outside_percent,missed_paused_percent,missed_lost_percent,left_out
-	header=$header,socket,above_threshold
+	header=$header,socket,above_threshold,cgroup,host,cpu_model,cpuid,kernel,date,job,rank,command
 	for options in '' '-r 2' '-I 1'; do
 		exits 0 perfctr stat --format CSV $options work 3
 		[ "$(head -n 1 err)" = $header ]
 		[ "$(grep -c ^name err)" = 1 ]
-		awk -F, 'NF != 26 { exit 1 }' err
+		awk -F, 'NF != 35 { exit 1 }' err
 	done
 	event=$(by_arch cpu/event=8,long=0/ cpu/event=0xc0,umask=0/)
 	exits 0 perfctr stat --format csv -e $event --metric x=1/0 work 3

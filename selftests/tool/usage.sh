@@ -150,7 +150,7 @@ bad_values_are_named()
 	refused 2 "-r takes a whole number from 1" perfctr stat -r 0 true
 	refused 2 "not '1.5'" perfctr stat -I 1.5 true
 	refused 2 "not '-3'" perfctr stat -p -3
-	refused 2 "text, csv or json, not 'xml'" perfctr stat --format xml true
+	refused 2 "json or prometheus, not 'xml'" perfctr stat --format xml true
 	refused 2 "bad CPU list" perfctr stat -C 3-1 true
 	refused 2 "use --format csv" perfctr stat -x, true
 	refused 2 "not '1,5'" perfctr compare --fail-above 1,5 true true
