@@ -71,7 +71,7 @@ define plugin_rules
 PLUGINS += $(OUT)/lib/$(PLUGIN_DIR)/$1.so
 $(OUT)/lib/$(PLUGIN_DIR)/$1.so: $(call objects,$2) $(call own_libraries,$3)
 	$$(call step,LD) mkdir -p $$(@D) && $$(CC) -shared $$(LINK) -o $$@ \
-		-Wl,-z,defs,--exclude-libs=ALL $$(filter %.o,$$^) $3
+		-Wl,-z,defs,--exclude-libs=ALL $$(filter %.o,$$^) $3 -Wl,--no-as-needed -lc
 -include $(patsubst %.o,%.d,$(call objects,$2))
 endef
 

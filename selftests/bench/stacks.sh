@@ -44,7 +44,7 @@ state "Stacks: bytes in that file" "perf's file" 0.1 "$(wc -c <perf.data)"
 
 [ $tool = perfctr ] || exit 0
 for count in 20 200; do
-	time -f %M -o peak $tool $record sh -c \
+	command time -f %M -o peak $tool $record sh -c \
 		"for i in \$(seq $count); do seq 10000; done" >/dev/null
 	bench figure "Stacks: recorder's KB, $count programs" "$(cat peak)"
 done

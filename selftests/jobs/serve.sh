@@ -8,7 +8,7 @@
 start()
 {
 	ip link set lo up
-	perfctr serve -e task-clock,page-faults:u --listen 0 "$@" 2>log &
+	perfctr serve -e task-clock,page-faults:u --listen 0 2>log &
 	server=$!
 	clean_up() { cat log; kill $server; wait; remove_cgroups; }
 	eventually grep -q serving log

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# shellcheck disable=SC2016,SC2086
+# shellcheck disable=SC2016,SC2086,SC2119
 # perfctr record -g on optimised code, as an ordinary user.
 . ./common.sh
 

@@ -2,6 +2,7 @@
 #include "inputs.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,6 +37,7 @@ static int spool_standard_input(char path[PATH_MAX])
 	return 0;
 }
 
+/* One that is named so gets the parser's message, unless it is a PERFILE2. */
 static bool is_json(const char *path)
 {
 	FILE *file = fopen(path, "re");
@@ -48,7 +50,7 @@ static bool is_json(const char *path)
 	    fscanf(file, "%c", &first) != 1)
 		first = 0;
 	fclose(file);
-	return first == '{';
+	return first == '{' || (first != 'P' && !fnmatch("*.json", path, 0));
 }
 
 /* perf record --threads writes a directory too. */

@@ -275,7 +275,8 @@ struct number_text show_value(long double value, const char *unit,
 			      bool is_metric, int decimals)
 {
 	if (is_shown_in_ms(unit, is_metric))
-		return number_grouped(value / 1e6, 3);
+		return number_grouped(value / 1e6,
+				      value > 0 && value < 1e4 ? 6 : 3);
 	if (*unit || is_metric)
 		return number_rounded(value);
 	return number_grouped(value, decimals);

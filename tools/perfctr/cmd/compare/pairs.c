@@ -79,8 +79,8 @@ static bool is_wanted(const struct comparison *comparison,
 	const struct side *sides = comparison->sides;
 	char *rest, *name;
 
-	if (!comparison->options->events || sides[SIDE_A].words ||
-	    sides[SIDE_B].words)
+	if (!comparison->options->events || sides[SIDE_A].stats ||
+	    sides[SIDE_B].stats)
 		return true;
 	rest = strdupa(comparison->options->events);
 	while ((name = strtok_r(rest, ", \t\r\n", &rest)))
