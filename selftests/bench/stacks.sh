@@ -13,7 +13,7 @@ echo 0 >$limit
 trap 'echo 25 >$limit' EXIT
 
 if bench peers-turn; then
-	tool=perf report="--stdio -i perf.data"
+	tool=perf report="--stdio --no-inline -i perf.data"
 	record="record -q --call-graph dwarf -e cycles:u -c 500009 --no-bpf-event -o perf.data"
 else
 	tool=perfctr report=--callees
