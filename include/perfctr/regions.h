@@ -15,6 +15,8 @@
  * PERFCTR_SUMMARY=1; perfctr_region_begin(3) lists the settings. Any thread may
  * make any call, with no set-up. No call fails, changes errno or keeps a string
  * that it was given. None is async-signal-safe, but a handler may jump out of one.
+ *
+ * With PERFCTR_DISABLE defined, the calls compile to nothing and need no library.
  */
 #ifndef PERFCTR_REGIONS_H
 #define PERFCTR_REGIONS_H
@@ -74,6 +76,17 @@ perfctr_region_put_text(const char *domain, const char *key, const char *value);
 
 #pragma GCC visibility pop
 
+/* A macro, since even an inline 0 would leave the calls in at -O0. */
+#ifdef PERFCTR_DISABLE
+#define PERFCTR_MAY_RECORD 0
+#define PERFCTR_NO_TAIL_CALL() ((void)0)
+#else
+#define PERFCTR_MAY_RECORD \
+	__atomic_load_n(&perfctr_regions_on, __ATOMIC_RELAXED)
+/* A begin and its end must be called from the same frame, and not jumped to. */
+#define PERFCTR_NO_TAIL_CALL() __asm__ __volatile__("")
+#endif
+
 /**
  * perfctr_regions_enabled() - is it worth computing a name or an argument?
  *
@@ -81,11 +94,14 @@ perfctr_region_put_text(const char *domain, const char *key, const char *value);
  */
 PERFCTR_REGION_INLINE int perfctr_regions_enabled(void)
 {
-	return __atomic_load_n(&perfctr_regions_on, __ATOMIC_RELAXED);
+	return PERFCTR_MAY_RECORD;
 }
 
-/* A begin and its end must be called from the same frame, and not jumped to. */
-#define PERFCTR_NO_TAIL_CALL() __asm__ __volatile__("")
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define PERFCTR_NO_SITE nullptr
+#else
+#define PERFCTR_NO_SITE 0
+#endif
 
 /* Decided once, and not anew wherever the function is inlined. */
 #if defined(__cplusplus) && __cplusplus >= 201103L
@@ -106,7 +122,7 @@ PERFCTR_REGION_INLINE int perfctr_regions_enabled(void)
 		__FILE__,                                                 \
 		__LINE__,                                                 \
 		0,                                                        \
-		0                                                         \
+		PERFCTR_NO_SITE                                           \
 	};                                                                \
 	if (perfctr_regions_enabled()) {                                  \
 		if (perfctr_is_literal ||                                 \
@@ -134,7 +150,7 @@ PERFCTR_REGION_INLINE int perfctr_regions_enabled(void)
  */
 PERFCTR_REGION_INLINE void perfctr_region_begin(const char *name)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_enter_named(PERFCTR_DOMAIN, name);
 	PERFCTR_NO_TAIL_CALL();
 }
@@ -146,7 +162,7 @@ PERFCTR_REGION_INLINE void perfctr_region_begin(const char *name)
  */
 PERFCTR_REGION_INLINE void perfctr_region_end(void)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_leave();
 	PERFCTR_NO_TAIL_CALL();
 }
@@ -154,7 +170,7 @@ PERFCTR_REGION_INLINE void perfctr_region_end(void)
 PERFCTR_REGION_INLINE void
 perfctr_region_end_scope(struct perfctr_site *const *scope)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_leave_scope(*scope);
 	PERFCTR_NO_TAIL_CALL();
 }
@@ -177,13 +193,23 @@ perfctr_region_end_scope(struct perfctr_site *const *scope)
 			&perfctr_here;                                      \
 		})
 
+#ifdef PERFCTR_DISABLE
+#undef PERFCTR_REGION_BEGIN
+#undef PERFCTR_REGION
+/* The name is not evaluated, but what it is made of still counts as used. */
+#define PERFCTR_REGION_BEGIN(name) ((void)(0 ? (name) : ""))
+#define PERFCTR_REGION(name)                              \
+	const char *const PERFCTR_SCOPE_NAME(__COUNTER__) \
+		__attribute__((unused)) = 0 ? (name) : ""
+#endif
+
 /**
  * perfctr_region_mark() - note an instant on this thread
  * @name: what happened
  */
 PERFCTR_REGION_INLINE void perfctr_region_mark(const char *name)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_put_marker(PERFCTR_DOMAIN, name);
 }
 
@@ -195,7 +221,7 @@ PERFCTR_REGION_INLINE void perfctr_region_mark(const char *name)
 PERFCTR_REGION_INLINE void perfctr_region_counter(const char *name,
 						  double value)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_put_counter(PERFCTR_DOMAIN, name, value);
 }
 
@@ -207,7 +233,7 @@ PERFCTR_REGION_INLINE void perfctr_region_counter(const char *name,
 PERFCTR_REGION_INLINE void perfctr_region_arg_int(const char *key,
 						  int64_t value)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_put_int(PERFCTR_DOMAIN, key, value);
 }
 
@@ -219,7 +245,7 @@ PERFCTR_REGION_INLINE void perfctr_region_arg_int(const char *key,
 PERFCTR_REGION_INLINE void perfctr_region_arg_real(const char *key,
 						   double value)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_put_real(PERFCTR_DOMAIN, key, value);
 }
 
@@ -231,7 +257,7 @@ PERFCTR_REGION_INLINE void perfctr_region_arg_real(const char *key,
 PERFCTR_REGION_INLINE void perfctr_region_arg_text(const char *key,
 						   const char *value)
 {
-	if (perfctr_regions_enabled())
+	if (PERFCTR_MAY_RECORD)
 		perfctr_region_put_text(PERFCTR_DOMAIN, key, value);
 }
 

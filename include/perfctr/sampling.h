@@ -7,6 +7,7 @@
  *	perfctr_sampling_stop(PERFCTR_SAMPLING_BIND, NULL);
  *
  * Calls fail with NULL or -1 and set errno; perfctr_error_message() explains.
+ * With PERFCTR_DISABLE defined, pause and resume compile to nothing.
  */
 #ifndef PERFCTR_SAMPLING_H
 #define PERFCTR_SAMPLING_H
@@ -127,8 +128,13 @@ extern struct perfctr_pause_flags {
 extern int perfctr_pause_is_awaited;
 PERFCTR_PREBOUND void perfctr_pause_tell(uint32_t paused);
 
-static inline void perfctr_sampling_set_paused(uint32_t paused)
+#define PERFCTR_PAUSE_INLINE static __inline__ __attribute__((always_inline))
+
+PERFCTR_PAUSE_INLINE void perfctr_sampling_set_paused(uint32_t paused)
 {
+#ifdef PERFCTR_DISABLE
+	(void)paused;
+#else
 	struct perfctr_pause_flags flags;
 
 	__asm__ __volatile__("" ::: "memory");
@@ -138,6 +144,7 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
 	if (__builtin_expect(perfctr_pause_is_awaited, 0))
 		perfctr_pause_tell(paused);
 	__asm__ __volatile__("" ::: "memory");
+#endif
 }
 
 /**
@@ -148,7 +155,7 @@ static inline void perfctr_sampling_set_paused(uint32_t paused)
  * "perfctr record", "perfctr stat" or "perfctr compare", and is harmless when nothing
  * is being measured. Pauses do not nest. Async-signal-safe.
  */
-static inline void perfctr_sampling_pause(void)
+PERFCTR_PAUSE_INLINE void perfctr_sampling_pause(void)
 {
 	perfctr_sampling_set_paused(1);
 }
@@ -156,7 +163,7 @@ static inline void perfctr_sampling_pause(void)
 /**
  * perfctr_sampling_resume() - undo perfctr_sampling_pause(), or a paused start
  */
-static inline void perfctr_sampling_resume(void)
+PERFCTR_PAUSE_INLINE void perfctr_sampling_resume(void)
 {
 	perfctr_sampling_set_paused(0);
 }
