@@ -31,6 +31,7 @@ MAY_INCLUDE = {
     "lib/adapters/": ["include/", "lib/util/", "lib/profile/regions/emit.h"],
     "tools/perfex/": [*THIN_HEADERS, "include/perfctr_event_codes.h", "lib/util/"],
     "tools/perfctr/": ["include/", "lib/util/", "lib/trace/"],
+    "bindings/": ["include/"],
     "examples/": ["include/"],
 }
 SEARCH_PATH = ["", "include", "include/uapi", "tools/perfctr"]
@@ -62,7 +63,7 @@ def faults_under(*directories):
 
 
 def test_user_space_includes_point_one_way():
-    faults = list(faults_under("include", "codec", "lib", "tools", "examples"))
+    faults = list(faults_under("include", "codec", "lib", "tools", "bindings", "examples"))
     assert not faults, "\n".join(faults)
 
 
