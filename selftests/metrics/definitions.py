@@ -133,7 +133,7 @@ def survey(library, cpu, directory):
         # This machine's own uncore units would be added up, and it may lack the slots.
         if not any("uncore_" in e for e in events):
             asked = []
-            theirs = model.evaluate((unit, name), lambda word: asked.append(word) or value_of(word))
+            theirs = model.evaluate((unit, name), lambda word, asked=asked: asked.append(word) or value_of(word))
             if "#slots" not in asked and not agree(value, theirs):
                 wrong.append((directory.name, full, value, theirs))
     return tally, wrong

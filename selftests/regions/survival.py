@@ -1,10 +1,15 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Whatever the program does, its regions keep their names and none is lost in silence."""
+import json
+import os
 import re
 import shutil
+import subprocess
+from pathlib import Path
 
-from support import *
+from support import (FORMATS, HERE, NATIVE, SCOPE, TRACE, calls, chrome, export, items, line_of, not_under_asan, only,
+                     output, read_csv, rows, run, run_tests, trace, trace_size, tree)
 
 OPEN = "regions that never ended"
 SUMMARY = {"PERFCTR_SUMMARY": "1", "PERFCTR_EVENTS": "none"}
