@@ -21,6 +21,9 @@ BUILD = Path(os.environ["BUILD"])
 PAGES = sorted([*TOP.glob("*.md"), *TOP.glob("docs/**/*.md")])
 MANUALS = sorted(TOP.glob("man/*.[1-8]"))
 COMPILERS = {"c": ["cc", "-x", "c"], "cpp": ["c++", "-x", "c++"]}
+# selftests/bindings runs the programs on these pages.
+BOUND = {"fortran", "python"}
+BOUND_PAGES = {TOP / "docs/guide.md", TOP / "docs/languages.md"}
 NOT_CODE = {"", "console", "csv", "json", "sh", "text"}
 FLAGS = ["-Wall", "-Wextra", "-Werror", f"-I{TOP}/include", f"-I{TOP}/include/uapi"]
 LIBRARIES = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lVtuneApi", "-lperfctr-profile", "-lperfctr"]
@@ -66,7 +69,8 @@ def build(where, language, code, before):
 def test_every_example_names_a_language_that_is_checked():
     for page in PAGES:
         for language, code, _ in fenced(page):
-            assert language in {*COMPILERS, "java", *NOT_CODE}, f"{page}: nothing compiles {language}"
+            known = {*COMPILERS, "java", *NOT_CODE, *(BOUND if page in BOUND_PAGES else ())}
+            assert language in known, f"{page}: nothing compiles {language}"
             assert language or not STATEMENT.search(code), f"{page}: this needs a language:\n{code}"
         prose = re.sub(r"(?ms)^( *)```.*?^\1```$", "", page.read_text())
         indented = "\n".join(re.findall(r"(?m)^ {4}.*", prose))

@@ -58,7 +58,7 @@ every_header_is_clean()
 disabled_program_needs_no_library()
 {
 	for level in -O0 -O2; do
-		"$@" $level -Wall -Wextra -Werror -I"$top"/include -I"$top"/include/uapi \
+		"$@" "$level" -Wall -Wextra -Werror -I"$top"/include -I"$top"/include/uapi \
 			-DPERFCTR_DISABLE marked.c -o "$scratch/marked" &&
 			"$scratch/marked" && ! nm -u "$scratch/marked" | grep perfctr || return
 	done
@@ -91,11 +91,11 @@ for compiler in g++ ${clang:+clang++} $arm-g++; do
 done
 for compiler in gcc $clang; do
 	check "disabled_c_needs_no_library_with_$compiler" \
-		disabled_program_needs_no_library $compiler -std=c99 -pedantic
+		disabled_program_needs_no_library "$compiler" -std=c99 -pedantic
 done
 for compiler in g++ ${clang:+clang++}; do
 	check "disabled_cxx_needs_no_library_with_$compiler" disabled_program_needs_no_library \
-		$compiler -x c++ -Wzero-as-null-pointer-constant
+		"$compiler" -x c++ -Wzero-as-null-pointer-constant
 done
 check exports_are_the_declared_functions exports_are_the_declared_functions
 check library_needs_libc_alone is_libc_only "$library" libperfctr.so.6
