@@ -9,12 +9,10 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-from languages import HERE, PYTHON, TOP, build, examples, package
+from languages import HERE, HOME, PYTHON, TOP, build, examples, package
 from support import read_csv, run_tests
 
 GUEST = "--pmu=skylake" if platform.machine() == "x86_64" else "--arch=arm64"
-# Each test gets another, which has no cache.
-HOME = str(Path.home())
 SCRIPT = """
 set -e
 export PYTHONHOME=$PWD/home PYTHONPATH=$PWD/site PYTHONHASHSEED=0 OMP_WAIT_POLICY=passive
@@ -91,7 +89,7 @@ def test_python_estimates_only_when_asked():
 def test_empty_python_region_keeps_under_300_instructions():
     found = each_call(1)
     print("# instructions in each call:", found)
-    assert 0 < found["empty"] < 300 and 0 < found["kept"] < 300 and found["decorated"] < 500, found
+    assert 0 < found["empty"] < 300 and 0 < found["kept"] < 300 and found["decorated"] < 350, found
     assert is_about(found["spin"], 1, said(0)["once"])
 
 

@@ -4,7 +4,7 @@
 import re
 from pathlib import Path
 
-from languages import HEADERS, HERE, TOP, build
+from languages import HEADERS, HERE, HOME, TOP, build
 from support import BUILD, calls, chrome, only, run, run_tests, trace
 
 
@@ -30,7 +30,7 @@ def test_failure_goes_to_stat_or_stops_the_program():
 
 def test_installed_source_builds_with_pkg_config():
     prefix = Path("prefix").resolve()
-    run("make", "-sC", TOP, f"OUT={BUILD.relative_to(TOP)}", "install", f"PREFIX={prefix}")
+    run("make", "-sC", TOP, f"OUT={BUILD.relative_to(TOP)}", "install", f"PREFIX={prefix}", HOME=HOME)
     run("sh", "-c", 'gfortran -fopenmp "$(pkg-config --variable=includedir libperfctr)/perfctr/perfctr.f90" "$0" '
         "$(pkg-config --libs libperfctr-profile)", HERE / "marked.f90", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
     assert run("./a.out", LD_LIBRARY_PATH=f"{prefix}/lib").stdout == "F\n"

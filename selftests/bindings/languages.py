@@ -11,6 +11,8 @@ TOP = HERE.parents[1]
 sys.path += [str(HERE.parent), str(HERE.parent / "regions")]
 from support import BUILD, run
 
+# Each test gets another, which has no cache.
+HOME = str(Path.home())
 PYTHON = "/usr/bin/python3"
 PIP_INSTALL = PYTHON, "-m", "pip", "install", "-q", "--no-index", "--no-cache-dir"
 LIBRARIES = f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lperfctr-profile", "-lperfctr"

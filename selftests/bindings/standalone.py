@@ -4,7 +4,7 @@
 import shutil
 from pathlib import Path
 
-from languages import PIP_INSTALL, PYTHON, TOP
+from languages import HOME, PIP_INSTALL, PYTHON, TOP
 from support import calls, run, run_tests, trace
 
 PROGRAM = """
@@ -29,7 +29,7 @@ def check_install(source):
 
 
 def test_git_url():
-    run(TOP / "scripts/deps", "git")
+    run(TOP / "scripts/deps", "git", HOME=HOME)
     shutil.copytree(TOP, "clone", symlinks=True, ignore=shutil.ignore_patterns("build", ".git"))
     for words in "init", "add .", "commit -m all":
         run("git", "-C", "clone", "-c", "user.name=test", "-c", "user.email=test@localhost", *words.split())

@@ -77,15 +77,21 @@ static PyObject *region_exit(PyObject *self)
 static PyObject *region_call(struct region *region, PyObject *const *args,
 			     Py_ssize_t nr_args)
 {
-	PyObject *named, *result;
+	vectorcallfunc direct;
+	PyObject *result;
 
 	if (nr_args != 3 || !PyTuple_Check(args[1]) || !PyDict_Check(args[2]))
 		return PyErr_Format(PyExc_TypeError,
 				    "give a function, a tuple and a dict");
-	named = PyDict_GET_SIZE(args[2]) ? args[2] : NULL;
+	direct = PyDict_GET_SIZE(args[2]) ? NULL :
+					    PyVectorcall_Function(args[0]);
 	if (perfctr_regions_enabled())
 		perfctr_region_enter_scope(&region->site);
-	result = PyObject_Call(args[0], args[1], named);
+	if (direct)
+		result = direct(args[0], &PyTuple_GET_ITEM(args[1], 0),
+				PyTuple_GET_SIZE(args[1]), NULL);
+	else
+		result = PyObject_Call(args[0], args[1], args[2]);
 	if (perfctr_regions_enabled())
 		perfctr_region_leave_scope(&region->site);
 	return result;
