@@ -2,3 +2,4 @@
 $(foreach name,self classic global signal,\
 	$(call program,examples/$(name),examples/$(name).c,-lperfctr))
 $(call program,examples/threads,examples/threads.cc,-lperfctr -pthread)
+$(call program,examples/benchmark,examples/benchmark.c,-lperfctr-profile -lperfctr)
