@@ -64,8 +64,8 @@ struct perfctr_bench_value {
 
 /**
  * perfctr_bench_open() - choose what to count
- * @events: as for perfctr_plan_add_events(), or NULL for instructions and cycles.
- *	What does not fit the counters is counted in further passes.
+ * @events: as for perfctr_plan_add_events(). NULL means what the metrics need, or
+ *	else instructions and cycles. What does not fit takes further passes.
  * @options: or NULL
  *
  * Return: a bench for perfctr_bench_close(), or NULL if anything cannot be counted.
@@ -157,9 +157,11 @@ int perfctr_bench_end(struct perfctr_bench *bench);
 	call();                                \
 	__asm__ __volatile__("" ::: "memory")
 
+/* At -O0, clang would give a body with nothing in it one more jump. */
 #define PERFCTR_BENCH_ONCE(...)                    \
 	PERFCTR_BENCH_PINNED(perfctr_bench_start); \
 	do {                                       \
+		__asm__ __volatile__("");          \
 		__VA_ARGS__;                       \
 	} while (0);                               \
 	PERFCTR_BENCH_PINNED(perfctr_bench_stop)

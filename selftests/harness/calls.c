@@ -4,6 +4,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 #include <perfctr/bench.h>
+#include <perfctr/metrics.h>
 #include <sys/mman.h>
 
 #include "selftests/common/loop.h"
@@ -80,7 +81,9 @@ TEST(more_events_than_counters_take_exact_passes)
 TEST(software_events_and_metrics)
 {
 	struct perfctr_bench *bench = open_bench(
-		"page-faults", "twice=2*instructions,never=1/(0*instructions)");
+		"page-faults",
+		"twice=2*instructions,never=1/(0*instructions),"
+		"rate=instructions/seconds,mixed=instructions+faults");
 	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -90,6 +93,9 @@ TEST(software_events_and_metrics)
 	EXPECT_EQ(40, (int)get(bench, "block", "twice").median);
 	EXPECT_EQ(0, (int)get(bench, "block", "page-faults").max);
 	EXPECT_EQ(1, (int)get(bench, "touch", "page-faults").median);
+	EXPECT_EQ(0, get(bench, "block", "twice").status);
+	EXPECT_EQ(PERFCTR_METRIC_ESTIMATE, get(bench, "block", "rate").status);
+	EXPECT_EQ(PERFCTR_METRIC_ESTIMATE, get(bench, "block", "mixed").status);
 	EXPECT_TRUE(isnan(get(bench, "block", "never").median));
 	EXPECT_FAILURE(perfctr_bench_limit(bench, "block", "never", 1), ENODATA,
 		       "undefined");

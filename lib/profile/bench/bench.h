@@ -34,7 +34,7 @@ struct benchmark {
 /* The readings of one count, or of the clock. */
 struct series {
 	double *empty, *block;
-	unsigned int status;
+	unsigned int status, pass;
 };
 
 struct measurement;

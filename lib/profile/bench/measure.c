@@ -182,6 +182,7 @@ static void keep_run(struct measurement *measurement, const struct pass *pass)
 		struct series *series =
 			&measurement->series[pass->positions[i]];
 
+		series->pass = measurement->pass;
 		series->empty[measurement->run] =
 			window->readings[AFTER_EMPTY][i] -
 			window->readings[BEFORE_EMPTY][i];

@@ -82,6 +82,30 @@ describe_count(const struct summary *summary, unsigned int count, double scale)
 	return value;
 }
 
+/* Then it pairs the counts of one run with those of another. */
+static bool spans_passes(const struct summary *summary,
+			 const struct perfctr_metric *metric,
+			 const struct perfctr_count *counts)
+{
+	double values[2];
+	int position, pass = -1;
+
+	/* The time has the first pass to itself. */
+	perfctr_metric_evaluate(metric, counts, 1, &values[0]);
+	perfctr_metric_evaluate(metric, counts, 2, &values[1]);
+	if (islessgreater(values[0], values[1]))
+		pass = 0;
+	for (unsigned int i = 0; perfctr_metric_event(metric, i, &position);
+	     i++) {
+		if (position < 0)
+			continue;
+		if (pass >= 0 && pass != (int)summary->series[position].pass)
+			return true;
+		pass = summary->series[position].pass;
+	}
+	return false;
+}
+
 /* Runs in which it divides by zero are left out, unless they are the most. */
 static struct perfctr_bench_value
 describe_metric(const struct summary *summary,
@@ -106,6 +130,8 @@ describe_metric(const struct summary *summary,
 		if (!isnan(value))
 			summary->scratch[nr_defined++] = value;
 	}
+	if (spans_passes(summary, metric, counts))
+		status |= PERFCTR_METRIC_ESTIMATE;
 	if (nr_defined <= summary->runs / 2)
 		return describe(NULL, 0, status);
 	return describe(summary->scratch, nr_defined,
