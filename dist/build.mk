@@ -86,6 +86,16 @@ check-system: deps
 
 check-all: check-system
 
+CMAKE_DIR = $(DESTDIR)$(LIBDIR)/cmake/perfctr
+INCLUDE_FROM_LIBDIR = $(shell realpath -sm --relative-to=$(LIBDIR) $(PREFIX)/include)
+
+install::
+	install -d $(CMAKE_DIR)
+	@for file in $(wildcard dist/*.cmake.in); do \
+		sed 's|@VERSION@|$(VERSION)|; s|@INCLUDE_FROM_LIBDIR@|$(INCLUDE_FROM_LIBDIR)|' \
+			$$file >$(CMAKE_DIR)/$$(basename $$file .in) || exit; \
+	done
+
 # A link for every other call that a manual page has in its NAME section.
 install::
 	install -d $(MAN3)

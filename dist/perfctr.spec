@@ -162,6 +162,7 @@ dkms remove perfctr/%{version} --all || :
 %{_includedir}/perfctr
 %{_libdir}/*.a
 %{_libdir}/*.so
+%{_libdir}/cmake/perfctr
 %{_libdir}/pkgconfig/*
 %{_mandir}/man3/*
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# Programs that use <perfctr/bench.h>, as far as perfctr compare.
+# Programs that count themselves: benchmarks, as far as perfctr compare, and C++.
 # shellcheck disable=SC2317 source=tap.sh
 . "$TAP_SH"
 PATH=$PWD:/opt/perfctr/examples:$PATH
@@ -23,6 +23,12 @@ blocks_read_as_their_length()
 	done
 	# In one group, these are read through the kernel.
 	blocks-c-O2 '{instructions,page-faults}'
+}
+
+cxx_set_counts_until_it_is_paused()
+{
+	[ "$(objects)" = "1 thousand" ]
+	/opt/perfctr/examples/regions | grep -E '^[0-9]{6,} instructions$'
 }
 
 example_prints_a_table()
@@ -68,6 +74,7 @@ filtered_event_is_no_zero()
 	grep -E -- '- +- +-  branches \(not counted\)' out
 }
 
-run_tests blocks_read_as_their_length example_prints_a_table \
+run_tests blocks_read_as_their_length cxx_set_counts_until_it_is_paused \
+	example_prints_a_table \
 	compare_gates_a_program_against_its_baseline compare_takes_two_saved_results \
 	child_and_parent_lose_no_results filtered_event_is_no_zero

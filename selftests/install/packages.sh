@@ -74,6 +74,15 @@ packaged_tool_runs()
 		[ -s "$root/usr/share/bash-completion/completions/perfctr" ]
 }
 
+adapters_and_cmake_files_are_packaged()
+{
+	cd "$native/unpacked" &&
+		ls libperfctr-profile1/usr/lib/*/libperfctr-likwid.so.1 \
+			libperfctr-profile1/usr/lib/*/libperfctr-ompt.so.1 \
+			libperfctr-dev/usr/lib/*/libperfctr-likwid.so &&
+		grep -F '/../../include"' libperfctr-dev/usr/lib/*/cmake/perfctr/perfctr-config.cmake
+}
+
 # device_goes_to_the_group_at_boot RULES-DIRECTORY MODULES-LOAD-DIRECTORY
 device_goes_to_the_group_at_boot()
 {
@@ -116,6 +125,7 @@ check packages_cross_build build_packages "$other" --host-arch "$other_in_debian
 check device_goes_to_the_group_at_boot device_goes_to_the_group_at_boot \
 	"$root/lib/udev/rules.d" "$root/usr/lib/modules-load.d"
 for test in packaged_tool_runs package_makes_the_group_before_the_module \
+	adapters_and_cmake_files_are_packaged \
 	packages_that_link_together_need_the_same_version \
 	cross_built_packages_match_the_native_ones dkms_builds_the_packaged_source \
 	install_module_puts_it_where_modprobe_looks; do

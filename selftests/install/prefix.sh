@@ -29,6 +29,34 @@ profile_library_links_statically()
 		-Wl,--no-whole-archive $(pkg-config --static --libs libperfctr-profile)
 }
 
+# From a prefix that has moved since. A later version is not found.
+cmake_finds_the_package()
+{
+	mkdir "$scratch/project" && cd "$scratch/project" && cp -a "$prefix" moved &&
+		cp "$top/examples/regions.cc" "$top/examples/self.c" . || return
+	cat >CMakeLists.txt <<-END
+		cmake_minimum_required(VERSION 3.13)
+		project(user C CXX)
+		find_package(perfctr 99 QUIET)
+		find_package(perfctr QUIET COMPONENTS nonsense)
+		if(perfctr_FOUND)
+		  message(FATAL_ERROR "found what is not there")
+		endif()
+		find_package(perfctr ${version%.*} REQUIRED COMPONENTS profile likwid)
+		add_executable(self self.c)
+		target_link_libraries(self perfctr::perfctr)
+		add_executable(regions regions.cc)
+		target_link_libraries(regions perfctr::profile)
+		add_executable(disabled regions.cc)
+		target_link_libraries(disabled perfctr::disabled)
+	END
+	cmake -B out -DCMAKE_PREFIX_PATH="$PWD/moved" && MAKEFLAGS='' cmake --build out &&
+		out/self nonsense 2>&1 | grep "unknown event" &&
+		ldd out/regions | grep "libperfctr-profile.* => $PWD/moved/" &&
+		PERFCTR_SUMMARY=1 out/regions 2>&1 | grep 'sort 1000' &&
+		out/disabled && ! ldd out/disabled | grep libperfctr
+}
+
 every_header_stands_alone()
 {
 	find "$prefix/include" -name '*.h' -print0 |
@@ -85,7 +113,7 @@ check install_succeeds run_make install PREFIX="$prefix"
 check example_builds_with_pkg_config_alone example_builds
 check example_links_statically example_builds --static
 for test in profile_library_links_statically every_header_stands_alone \
-	tools_find_their_libraries \
+	cmake_finds_the_package tools_find_their_libraries \
 	every_call_and_tool_has_a_manual_page manual_pages_format_cleanly \
 	destdir_stays_out_of_the_files uninstall_leaves_nothing; do
 	check "$test" "$test"
