@@ -15,6 +15,7 @@ struct trace_task {
 	uint64_t counts[TRACE_MAX_AMOUNTS];
 	uint64_t costs[TRACE_MAX_AMOUNTS];
 	uint64_t inner[TRACE_MAX_AMOUNTS];
+	uint64_t waited_ns; /* at barriers, for the rest of its team */
 };
 
 /* The open tasks of a track. */

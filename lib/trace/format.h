@@ -19,6 +19,10 @@
 
 #define TRACE_RUN_MAGIC "PCTR_RUN"
 
+/* The regions of parallel constructs, and of the waits inside them. */
+#define TRACE_OPENMP_DOMAIN "openmp"
+#define TRACE_OPENMP_WAIT "barrier wait"
+
 #define TRACE_MAX_EVENTS 16
 #define TRACE_MAX_DEPTH 1024
 #define TRACE_MAX_STACK 100

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* How the work is spread: over the ranks of a job, and the threads of a team. */
+#include <string.h>
+#include <sys/param.h>
+
 #include "decode.h"
 
 /* Above any real pid, and below the ids of ITT's tracks. */
@@ -33,20 +36,33 @@ uint32_t trace_shown_id(struct trace_process *process, uint32_t id)
 	return shown;
 }
 
+static bool is_wait(const struct trace_name *name)
+{
+	return !strcmp(name->domain, TRACE_OPENMP_DOMAIN) &&
+	       !strcmp(name->text, TRACE_OPENMP_WAIT);
+}
+
 /* A team goes by name, since its first thread has callers that the others lack. */
 void trace_add_to_team(struct trace_stack *stack, const struct trace_task *task)
 {
 	struct trace_name *name = task->item.at.name;
+	uint64_t ns = task->item.total[0];
 	struct team_share *share;
 
+	/* Waits make all threads take as long as the slowest, so they are left out. */
+	if (is_wait(name)) {
+		for (unsigned int i = 0; i < stack->depth; i++)
+			stack->tasks[i].waited_ns += ns;
+		return;
+	}
+	ns -= MIN(task->waited_ns, ns);
 	if (task->node->is_recursive)
 		return;
 	share = pair_table_get(&stack->shares, name->index, 0) ?:
 			pair_table_add(&stack->shares, name->index, 0,
 				       sizeof(*share));
 	if (share)
-		*share = (struct team_share){ name,
-					      share->ns + task->item.total[0] };
+		*share = (struct team_share){ name, share->ns + ns };
 	else
 		stack->process->decoder->error = -ENOMEM;
 }

@@ -63,6 +63,30 @@ symbols_of(struct decoder *decoder, const char *path, const char *build_id)
 	return module->symbols;
 }
 
+/*
+ * A function may hold many parallel constructs, each with a team of its own. A
+ * line is not enough to tell them apart, since GCC gives neighbours the same.
+ */
+static struct trace_name *name_construct(struct decoder *decoder,
+					 const char *function,
+					 unsigned int line, uint64_t offset)
+{
+	char text[TRACE_MAX_TEXT];
+	int length = snprintf(text, sizeof(text),
+			      line ? "%.4000s:%u" : "%.4000s", function, line);
+
+	for (unsigned int next = 2;; next++) {
+		struct trace_name *name =
+			trace_name_of(decoder, TRACE_OPENMP_DOMAIN, text);
+
+		if (name && !name->construct)
+			name->construct = offset;
+		if (!name || name->construct == offset)
+			return name;
+		snprintf(text + length, sizeof(text) - length, " #%u", next);
+	}
+}
+
 static void resolve_code(struct decoder *decoder, struct trace_site *site,
 			 const char *const strings[4], uint64_t offset)
 {
@@ -78,7 +102,12 @@ static void resolve_code(struct decoder *decoder, struct trace_site *site,
 		function = strings[3];
 	snprintf(place, sizeof(place), "%.255s%s%#" PRIx64, basename(path),
 		 *path ? "+" : "", offset);
-	site->name = trace_name_of(decoder, strings[0], function ?: place);
+	if (function && !strcmp(strings[0], TRACE_OPENMP_DOMAIN))
+		site->name = name_construct(decoder, function,
+					    file ? site->line : 0, offset);
+	else
+		site->name =
+			trace_name_of(decoder, strings[0], function ?: place);
 	site->file = trace_string(decoder, file ?: "");
 }
 

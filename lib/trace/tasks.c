@@ -66,6 +66,7 @@ void trace_task_start(struct trace_task *task, struct trace_thread *thread,
 	memcpy(task->counts, thread->counts, size);
 	memcpy(task->costs, thread->costs, size);
 	memset(task->inner, 0, sizeof(task->inner));
+	task->waited_ns = 0;
 }
 
 /*
@@ -241,6 +242,7 @@ void trace_pop_crossed(struct trace_thread *thread, unsigned int depth)
 	task.item.nests = false;
 	task.node->crossed_calls++;
 	trace_task_stop(&task, stack->process->decoder, thread, 0);
+	trace_add_to_team(stack, &task);
 }
 
 void trace_abandon(struct trace_thread *thread, uint64_t depth)

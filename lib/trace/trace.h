@@ -65,6 +65,7 @@ struct trace_name {
 	struct trace_statistic times; /* as a task or span */
 	struct trace_statistic values; /* as a counter */
 	uint64_t marks;
+	uint64_t construct; /* the offset of the parallel construct that has this name */
 	struct spread team; /* of the threads that had it as a task, by tid */
 	struct trace_label labels[TRACE_ITEM_TASK + 1]; /* by kind */
 	struct trace_name *next;

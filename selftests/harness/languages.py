@@ -85,8 +85,9 @@ def test_likwid_markers_are_regions():
 def test_likwid_markers_may_overlap():
     build_markers()
     trace("./a.out", "overlap")
-    times = {name: sum(int(row["ns"]) for row in rows() if row["name"] == name) for name in ("first", "second")}
+    times = {name: max(int(row["slowest_ns"] or 0) for row in rows() if row["name"] == name) for name in ("first", "second")}
     assert times["second"] - times["first"] > 100e6, times
+    assert {row["name"]: row["team_threads"] for row in rows() if row["kind"] == "task"} == {"first": "2", "second": "2"}
 
 
 def test_likwid_misuse_is_named_and_ends_no_other_region():

@@ -33,11 +33,14 @@ static void nest(void)
 
 static void overlap(void)
 {
-	LIKWID_MARKER_START("first");
-	LIKWID_MARKER_START("second");
-	LIKWID_MARKER_STOP("first");
-	usleep(200000);
-	LIKWID_MARKER_STOP("second");
+#pragma omp parallel num_threads(2)
+	{
+		LIKWID_MARKER_START("first");
+		LIKWID_MARKER_START("second");
+		LIKWID_MARKER_STOP("first");
+		usleep(200000);
+		LIKWID_MARKER_STOP("second");
+	}
 }
 
 static void misuse(void)

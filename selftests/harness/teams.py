@@ -50,6 +50,13 @@ def test_wait_at_an_inner_barrier_is_a_region_inside():
     assert int(construct["self_ns"]) > 359e6 and int(wait["ns"]) > 400e6
 
 
+def test_waits_at_inner_barriers_hide_no_imbalance():
+    for scene, nr_threads in ("loops", 4), ("reduction", 8):
+        printed, (construct, *waits) = openmp(scene)
+        check_team(construct, printed, nr_threads)
+        assert not any(wait["team_threads"] for wait in waits)
+
+
 def test_tasks_that_run_at_the_closing_barrier_are_work():
     _, (row,) = openmp("tasks")
     assert int(row["ns"]) > 319e6, row
@@ -59,7 +66,7 @@ def test_nested_teams_and_a_team_of_one():
     _, found = openmp("nested")
     inner = [row for row in found if row["name"].startswith("inner")]
     assert sorted(("/" in row["path"], row["calls"]) for row in inner) == [(False, "2"), (True, "2")], found
-    assert sum(int(row["calls"]) for row in found if row not in inner) == 3, found
+    assert sorted(row["calls"] for row in found if re.fullmatch(r"nested:\d+( #2)?", row["name"])) == ["1", "2"], found
 
 
 def test_tool_withdraws_when_nothing_is_recorded():

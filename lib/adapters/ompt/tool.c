@@ -10,7 +10,6 @@
 #include "abi.h"
 #include "lib/profile/regions/emit.h"
 
-#define DOMAIN "openmp"
 #define NR_BUCKETS 256
 /* On no stack, so that the tracer matches these regions by their sites alone. */
 #define NO_FRAME 1
@@ -33,8 +32,8 @@ enum phase {
 };
 
 static struct construct *buckets[NR_BUCKETS];
-static struct perfctr_site barrier = { .domain = DOMAIN,
-				       .name = "barrier wait" };
+static struct perfctr_site barrier = { .domain = TRACE_OPENMP_DOMAIN,
+				       .name = TRACE_OPENMP_WAIT };
 
 static int count_unloads(struct dl_phdr_info *object, size_t size, void *count)
 {
@@ -64,7 +63,7 @@ static struct construct *find_construct(const void *return_address)
 	*construct = (struct construct){
 		.return_address = return_address,
 		.nr_unloads = nr_unloads,
-		.site = { .domain = DOMAIN, .name = "parallel" },
+		.site = { .domain = TRACE_OPENMP_DOMAIN, .name = "parallel" },
 	};
 	while (!__atomic_compare_exchange_n(bucket, &construct->next, construct,
 					    true, __ATOMIC_RELEASE,
