@@ -142,10 +142,10 @@ format:
 	@scripts/lint format
 
 lint-user:
-	@scripts/lint clang-format shellcheck
+	@scripts/lint clang-format shellcheck ruff mypy
 
 lint:
-	@scripts/lint clang-format shellcheck checkpatch
+	@scripts/lint clang-format shellcheck checkpatch ruff mypy
 
 clean:
 	rm -rf build
