@@ -8,6 +8,8 @@ FUZZ_TARGETS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
 FUZZ_DRIVER ?= mutate
 FUZZ_WITH_traces := $(wildcard lib/trace/files/*.c)
+FUZZ_WITH_ftrace := $(FUZZ_WITH_traces) $(wildcard tools/perfctr/import/*.c)
+$(OBJ)/selftests/fuzz/ftrace.o: COMPILE += -Itools/perfctr
 # The libraries' own objects, in which the private functions can be reached.
 FUZZ_LIBRARIES := $(sort $(profile_archive_sources) $(LIBPERFCTR_SOURCES))
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(OUT)/fuzz/%)

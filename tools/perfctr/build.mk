@@ -9,9 +9,13 @@ $(OBJ)/tools/perfctr/%.o: COMPILE += -Itools/perfctr
 
 tool_plugin = $(call plugin,$1,tools/perfctr/plugins/$1.c,$2) \
 	$(eval tool_plugins += $(OUT)/lib/$(PLUGIN_DIR)/$1.so)
+$(call tool_plugin,deflate,-lz)
 $(call tool_plugin,disassembler,-lcapstone)
 $(call tool_plugin,documents,-ljson-c)
 $(call tool_plugin,http,-lmicrohttpd)
+$(call tool_plugin,tracecmd,-ltracecmd -ltraceevent)
+$(OBJ)/tools/perfctr/plugins/tracecmd.o: COMPILE += \
+	$(addprefix -isystem $(SYSROOT)/usr/include/,trace-cmd traceevent tracefs)
 $(OUT)/bin/perfctr: | $(tool_plugins)
 
 UNITDIR ?= $(PREFIX)/lib/systemd/system

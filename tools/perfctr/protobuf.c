@@ -46,7 +46,7 @@ void protobuf_number(struct protobuf *buffer, unsigned int field,
 	protobuf_varint(buffer, value);
 }
 
-static void append(struct protobuf *buffer, const void *bytes, size_t size)
+void protobuf_append(struct protobuf *buffer, const void *bytes, size_t size)
 {
 	memcpy(make_room(buffer, size + 1), bytes, size);
 	buffer->size += size;
@@ -55,7 +55,15 @@ static void append(struct protobuf *buffer, const void *bytes, size_t size)
 void protobuf_fixed(struct protobuf *buffer, unsigned int field, uint64_t bits)
 {
 	protobuf_varint(buffer, field << 3 | WIRE_FIXED64);
-	append(buffer, &bits, sizeof(bits));
+	protobuf_append(buffer, &bits, sizeof(bits));
+}
+
+void protobuf_bytes(struct protobuf *buffer, unsigned int field,
+		    const void *bytes, size_t size)
+{
+	protobuf_varint(buffer, field << 3 | WIRE_SIZED);
+	protobuf_varint(buffer, size);
+	protobuf_append(buffer, bytes, size);
 }
 
 /* A string must be UTF-8. */
@@ -70,12 +78,12 @@ void protobuf_string(struct protobuf *buffer, unsigned int field,
 	while ((signed char)*end > 0)
 		end++;
 	if (!*end) {
-		append(buffer, text, end - text);
+		protobuf_append(buffer, text, end - text);
 	} else {
 		out = allocated(open_memstream(&clean, &size));
 		quote_terminal(out, text);
 		allocated(fclose(out) ? NULL : clean);
-		append(buffer, clean, size);
+		protobuf_append(buffer, clean, size);
 		free(clean);
 	}
 	protobuf_close(buffer, start);

@@ -21,11 +21,15 @@ void protobuf_varint(struct protobuf *buffer, uint64_t value);
 void protobuf_number(struct protobuf *buffer, unsigned int field,
 		     uint64_t value);
 void protobuf_fixed(struct protobuf *buffer, unsigned int field, uint64_t bits);
+void protobuf_bytes(struct protobuf *buffer, unsigned int field,
+		    const void *bytes, size_t size);
 void protobuf_string(struct protobuf *buffer, unsigned int field,
 		     const char *text);
 /* The fields between these two are a message. The first gives the second its start. */
 size_t protobuf_open(struct protobuf *buffer, unsigned int field);
 void protobuf_close(struct protobuf *buffer, size_t start);
+/* Fields that are encoded already. */
+void protobuf_append(struct protobuf *buffer, const void *bytes, size_t size);
 /* Writes what there is, and empties it. */
 void protobuf_flush(struct protobuf *buffer, FILE *out);
 

@@ -4,16 +4,19 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/listing.h"
 #include "cli/subcommand.h"
 #include "export/export.h"
+#include "import/import.h"
+#include "lib/trace/timeline.h"
 
-static const char *const format_names[] = { "chrome", "btf", "dgml", "dot",
-					    "qt",     "csv", NULL };
+static const char *const format_names[] = { "chrome", "btf", "dgml",	 "dot",
+					    "qt",     "csv", "perfetto", NULL };
 static const struct export_format *const formats[] = {
-	&chrome_format, &btf_format, &dgml_format,
-	&dot_format,	&qt_format,  &csv_format
+	&chrome_format, &btf_format, &dgml_format,    &dot_format,
+	&qt_format,	&csv_format, &perfetto_format
 };
 
 /* The reason for the first failed write, which later calls would overwrite. */
@@ -26,28 +29,54 @@ static bool has_failed(FILE *out)
 	return write_error;
 }
 
-static int visit(const struct trace_item *item, void *data)
+/* @inputs is empty for an import alone. */
+struct conversion {
+	struct export export;
+	struct inputs inputs;
+	struct import *import;
+};
+
+static int write_item(const struct trace_item *item, bool begins_with_parent,
+		      void *data)
 {
 	struct export *export = data;
 
+	export->begins_with_parent = begins_with_parent;
 	return export->format->item(export, item) || has_failed(export->out);
 }
 
-static int convert(struct export *export)
+static int visit(const struct trace_item *item, void *data)
 {
+	struct conversion *conversion = data;
+
+	if (conversion->import)
+		import_note(conversion->import, item);
+	return write_item(item, trace_begins_with_parent(item),
+			  &conversion->export);
+}
+
+static int convert(struct conversion *conversion)
+{
+	struct export *export = &conversion->export;
+	const struct import_sink sink = { write_item, export->format->schedule,
+					  export };
+
 	__fsetlocking(export->out, FSETLOCKING_BYCALLER);
 	if (export->format->start && export->format->start(export))
 		return -ECANCELED;
-	if (trace_input_read(export->trace))
+	if (conversion->inputs.count && trace_input_read(export->trace))
 		return errno == ECANCELED ? -ECANCELED : fail_library();
+	if (conversion->import && import_read(conversion->import, &sink))
+		return -ECANCELED;
 	return export->format->finish ? export->format->finish(export) : 0;
 }
 
 /* Quietly, since the second pass meets the same faults. */
-static void find_coverage(struct export *export, const struct inputs *inputs)
+static void survey(struct export *export, const struct inputs *inputs)
 {
-	struct trace *trace = trace_open_all(inputs->paths, inputs->count,
-					     &(struct trace_options){ 0 });
+	struct trace *trace = trace_open_all(
+		inputs->paths, inputs->count,
+		&(struct trace_options){ .visit = export->format->survey });
 
 	if (trace && !trace_read(trace))
 		export->coverage = trace->coverage;
@@ -55,64 +84,123 @@ static void find_coverage(struct export *export, const struct inputs *inputs)
 	trace_close(trace);
 }
 
-static int write_file(struct export *export, const struct options *options,
-		      const struct inputs *inputs)
+static int open_output(struct listing *listing, const struct options *options)
 {
-	struct listing listing = { .kind = &output_private_text };
-	int error = listing_open(&listing, options, options->inputs);
+	size_t count = 0;
+	char **inputs;
+	int error;
+
+	while (options->inputs[count])
+		count++;
+	inputs = allocated(calloc(count + 2, sizeof(*inputs)));
+	memcpy(inputs, options->inputs, count * sizeof(*inputs));
+	inputs[count] = (char *)options->import;
+	error = listing_open(listing, options, inputs);
+	free(inputs);
+	return error;
+}
+
+static int write_file(struct conversion *conversion,
+		      const struct options *options)
+{
+	struct export *export = &conversion->export;
+	const struct export_format *format = export->format;
+	struct listing listing = { .kind = format->kind ?:
+							  &output_private_text };
+	int error = open_output(&listing, options);
 
 	if (error)
 		return error;
 	export->out = listing.stream;
-	if (export->format->needs_coverage)
-		find_coverage(export, inputs);
-	error = convert(export);
+	if (conversion->inputs.count &&
+	    (format->survey || format->needs_coverage))
+		survey(export, &conversion->inputs);
+	error = convert(conversion);
 	if (has_failed(export->out))
 		error = fail("cannot write %s: %s", options->output,
 			     strerror(write_error));
 	listing.has_written = !error;
 	if (listing_close(&listing) || error)
 		return -EIO;
-	return trace_input_status(export->trace, inputs);
+	return trace_input_status(export->trace, &conversion->inputs);
+}
+
+static bool is_import_alone(const struct options *options)
+{
+	char *const *paths = options->inputs;
+
+	return options->import &&
+	       (*paths ? !strcmp(*paths, "none") && !paths[1] :
+			 access(DEFAULT_TRACE, F_OK));
+}
+
+static int open_trace(struct conversion *conversion,
+		      const struct options *options)
+{
+	struct trace_options reading = { .visit = visit, .data = conversion };
+	struct inputs *inputs = &conversion->inputs;
+	int error;
+
+	if (is_import_alone(options)) {
+		conversion->export.trace =
+			allocated(trace_open_empty(&reading));
+		return 0;
+	}
+	if (!*options->inputs)
+		*options->inputs = DEFAULT_TRACE;
+	error = inputs_add_all(inputs, options->inputs);
+	if (error)
+		return error;
+	if (inputs->kind != INPUT_TRACE)
+		return fail(
+			"%s is %s, and export converts traces; see 'perfctr report --help'",
+			*inputs->paths, input_kind_name(inputs->kind));
+	conversion->export.trace = trace_input_open(inputs, reading);
+	if (conversion->export.trace)
+		return 0;
+	if (errno != ENODATA || !options->import)
+		return fail_library();
+	warn_user("%s holds no regions, so the import is converted alone",
+		  *inputs->paths);
+	inputs_free(inputs);
+	*inputs = (struct inputs){};
+	conversion->export.trace = allocated(trace_open_empty(&reading));
+	return 0;
 }
 
 static int run_export(const struct options *options)
 {
-	struct export export = { .format = formats[options->format] };
-	struct inputs inputs = {};
+	struct conversion conversion = { .export.format =
+						 formats[options->format] };
 	int result;
 
 	if (!options->output)
 		return fail_usage("no file to write; name one with -o");
-	if (!*options->inputs)
-		*options->inputs = DEFAULT_TRACE;
-	result = inputs_add_all(&inputs, options->inputs);
-	if (!result && inputs.kind != INPUT_TRACE)
-		result = fail(
-			"%s is %s, and export converts traces; see 'perfctr report --help'",
-			*inputs.paths, input_kind_name(inputs.kind));
-	if (!result) {
-		export.trace = trace_input_open(
-			&inputs, (struct trace_options){ .visit = visit,
-							 .data = &export });
-		result = export.trace ? write_file(&export, options, &inputs) :
-					fail_library();
+	result = open_trace(&conversion, options);
+	if (!result && options->import) {
+		conversion.import =
+			import_open(options->import, conversion.export.trace);
+		result = conversion.import ? 0 : -ECANCELED;
 	}
-	trace_close(export.trace);
-	inputs_free(&inputs);
+	if (!result)
+		result = write_file(&conversion, options);
+	import_close(conversion.import);
+	trace_close(conversion.export.trace);
+	inputs_free(&conversion.inputs);
 	return result;
 }
 
 SUBCOMMAND(
 	export, .summary = "convert a trace for Perfetto and other viewers",
-	.usage = "[DIRECTORY]... -o FILE",
+	.usage = "[DIRECTORY]... [--import FILE] -o FILE",
 	.help = "Convert what perfctr trace recorded, by default in " DEFAULT_TRACE
 		".\v"
 		"The formats are:\n"
-		"  chrome  a timeline in JSON, for Perfetto; the default\n"
-		"  btf     Best Trace Format, for Trace Compass\n"
-		"  dgml    a graph, for Visual Studio\n"
-		"  dot     a graph, for GraphViz\n"
-		"  qt      a timeline, for Qt Creator's QML profiler\n"
-		"  csv     a row for each task",
+		"  chrome    a timeline in JSON, for Perfetto; the default\n"
+		"  perfetto  the same in Perfetto's own, smaller format\n"
+		"  btf       Best Trace Format, for Trace Compass\n"
+		"  dgml      a graph, for Visual Studio\n"
+		"  dot       a graph, for GraphViz\n"
+		"  qt        a timeline, for Qt Creator's QML profiler\n"
+		"  csv       a row for each task",
 	.operands = OPERANDS_INPUT, .formats = format_names, .run = run_export);

@@ -3,9 +3,11 @@
 #include <errno.h>
 
 #include "export.h"
+#include "flows.h"
+#include "ties.h"
 
-#define MICROSECONDS "%" PRIu64 ".%03u"
-#define SPLIT_NS(ns) (ns) / 1000, (unsigned int)((ns) % 1000)
+/* The events of one item. Each starts with a comma. */
+static struct line events;
 
 static int start(struct export *export)
 {
@@ -13,208 +15,232 @@ static int start(struct export *export)
 	return 0;
 }
 
-static void open_event(FILE *out, char phase, const struct trace_track *track)
+static void write_events(struct export *export, const void *bytes, size_t size)
 {
 	static bool is_first = true;
 
-	fprintf(out, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"name\":",
-		is_first ? "" : ",", phase, track->pid, track->tid);
+	if (!size)
+		return;
+	fwrite((const char *)bytes + is_first, 1, size - is_first, export->out);
 	is_first = false;
 }
 
-static void open_timed(FILE *out, char phase, const struct trace_track *track,
-		       const char *name, const char *category, uint64_t ns)
+static void add_microseconds(const char *before, uint64_t ns)
 {
-	open_event(out, phase, track);
-	quote_json(out, name);
-	fputs(",\"cat\":", out);
-	quote_json(out, category);
-	fprintf(out, ",\"ts\":" MICROSECONDS, SPLIT_NS(ns));
+	const char fraction[] = { '.', '0' + ns / 100 % 10, '0' + ns / 10 % 10,
+				  '0' + ns % 10 };
+
+	line_number(&events, before, ns / 1000);
+	line_add(&events, fraction, sizeof(fraction));
 }
 
-static void open_item(FILE *out, char phase, const struct trace_item *item,
-		      uint64_t ns)
+static void open_event(char phase, const struct trace_track *track,
+		       const char *name)
 {
-	open_timed(out, phase, item->at.track, item->at.name->text,
+	line_text(&events, ",\n{\"ph\":\"");
+	line_add(&events, &phase, 1);
+	line_number(&events, "\",\"pid\":", track->pid);
+	line_number(&events, ",\"tid\":", track->tid);
+	line_json(&events, ",\"name\":", name);
+}
+
+static void open_timed(char phase, const struct trace_track *track,
+		       const char *name, const char *category, uint64_t ns)
+{
+	open_event(phase, track, name);
+	line_json(&events, ",\"cat\":", category);
+	add_microseconds(",\"ts\":", ns);
+}
+
+static void open_item(char phase, const struct trace_item *item, uint64_t ns)
+{
+	open_timed(phase, item->at.track, item->at.name->text,
 		   item->at.name->domain, ns);
 }
 
-static void print_counts(FILE *out, const struct trace *trace,
-			 const uint64_t *amounts)
+static void add_counts(const struct trace *trace, const uint64_t *amounts)
 {
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
-		fputc(',', out);
-		quote_json(out, trace->events[i]);
+		line_json(&events, ",", trace->events[i]);
 		if (amounts[1 + i] == PERFCTR_NO_VALUE)
-			fprintf(out, ":\"%s\"",
-				trace_why_no_value(trace, 1 + i));
+			line_json(&events, ":",
+				  trace_why_no_value(trace, 1 + i));
 		else
-			fprintf(out, ":%" PRIu64, amounts[1 + i]);
+			line_number(&events, ":", amounts[1 + i]);
 	}
 }
 
-static void print_heap(FILE *out, const struct trace_heap_use *use)
+static void add_heap(const struct trace_heap_use *use)
 {
-	if (use->allocations || use->frees)
-		fprintf(out,
-			",\"allocations\":%" PRIu64
-			",\"allocated_bytes\":%" PRIu64 ",\"frees\":%" PRIu64
-			",\"freed_bytes\":%" PRIu64,
-			use->allocations, use->allocated_bytes, use->frees,
-			use->freed_bytes);
+	if (!use->allocations && !use->frees)
+		return;
+	line_number(&events, ",\"allocations\":", use->allocations);
+	line_number(&events, ",\"allocated_bytes\":", use->allocated_bytes);
+	line_number(&events, ",\"frees\":", use->frees);
+	line_number(&events, ",\"freed_bytes\":", use->freed_bytes);
 }
 
-static void print_amounts(FILE *out, const struct trace *trace,
-			  const struct trace_item *item)
+static void add_amounts(const struct trace *trace,
+			const struct trace_item *item)
 {
-	fprintf(out, ",\"ns\":%" PRIu64, item->total[0]);
+	line_number(&events, ",\"ns\":", item->total[0]);
 	if (item->counted)
-		print_counts(out, trace, item->total);
-	print_heap(out, &item->total_heap);
-	fprintf(out, ",\"self\":{\"ns\":%" PRIu64, item->self[0]);
+		add_counts(trace, item->total);
+	add_heap(&item->total_heap);
+	line_number(&events, ",\"self\":{\"ns\":", item->self[0]);
 	if (item->counted)
-		print_counts(out, trace, item->self);
-	print_heap(out, &item->self_heap);
-	fputc('}', out);
+		add_counts(trace, item->self);
+	add_heap(&item->self_heap);
+	line_text(&events, "}");
 	for (size_t i = 0; i < item->sizes.count; i++) {
 		const struct trace_size *row = &item->sizes.rows[i];
 
-		fprintf(out,
-			"%s\"%" PRIu64 "\":{\"allocations\":%" PRIu64
-			",\"frees\":%" PRIu64 "}%s",
-			i ? "," : ",\"sizes\":{", row->size, row->allocations,
-			row->frees, i + 1 == item->sizes.count ? "}" : "");
+		line_number(&events, i ? ",\"" : ",\"sizes\":{\"", row->size);
+		line_number(&events, "\":{\"allocations\":", row->allocations);
+		line_number(&events, ",\"frees\":", row->frees);
+		line_text(&events, i + 1 == item->sizes.count ? "}}" : "}");
 	}
 	if (item->status)
-		fprintf(out, ",\"status\":\"%s\"",
-			perfctr_metric_status_name(item->status));
+		line_json(&events, ",\"status\":",
+			  perfctr_metric_status_name(item->status));
 	if (item->open)
-		fputs(",\"open\":true", out);
+		line_text(&events, ",\"open\":true");
 	if (item->clipped)
-		fputs(",\"clipped\":true", out);
+		line_text(&events, ",\"clipped\":true");
 }
 
-static void print_source(FILE *out, const struct trace_site *site)
+static void add_source(const struct trace_site *site)
 {
 	if (!*site->file)
 		return;
-	fputs(",\"file\":", out);
-	quote_json(out, site->file);
-	fprintf(out, ",\"line\":%u", site->line);
+	line_json(&events, ",\"file\":", site->file);
+	line_number(&events, ",\"line\":", site->line);
 }
 
 /* The program's own are under "data", where they cannot clash with ours. */
-static void print_arguments(FILE *out, const struct trace *trace,
-			    const struct trace_item *item)
+static void add_arguments(const struct trace *trace,
+			  const struct trace_item *item)
 {
-	fprintf(out, ",\"args\":{\"kind\":\"%s\"", trace_kind_name(item->kind));
+	line_json(&events, ",\"args\":{\"kind\":", trace_kind_name(item->kind));
 	if (trace_item_lasts(item))
-		print_amounts(out, trace, item);
-	print_source(out, item->site);
+		add_amounts(trace, item);
+	add_source(item->site);
 	if (item->nr_arguments) {
-		fputs(",\"data\":", out);
-		print_json_arguments(out, item);
+		line_text(&events, ",\"data\":");
+		line_json_arguments(&events, item);
 	}
 	for (unsigned int i = 0; i < item->stack_depth; i++) {
-		fputs(i ? ",{\"function\":" : ",\"stack\":[{\"function\":",
-		      out);
-		quote_json(out, item->stack[i]->name->text);
-		print_source(out, item->stack[i]);
-		fputs(i + 1 == item->stack_depth ? "}]" : "}", out);
+		line_json(&events,
+			  i ? ",{\"function\":" : ",\"stack\":[{\"function\":",
+			  item->stack[i]->name->text);
+		add_source(item->stack[i]);
+		line_text(&events, i + 1 == item->stack_depth ? "}]" : "}");
 	}
-	fputs("}}", out);
+	line_text(&events, "}}");
 }
 
-/* An arrow points forward in time, so the words say which end is which. */
-static void print_flow(FILE *out, const struct trace_item *item)
+/*
+ * A flow event binds to the innermost slice that its thread has by then in the file.
+ * So it follows its own slice at once, or an instant that stands for one elsewhere.
+ */
+static void add_flows(const struct export *export,
+		      const struct trace_item *item)
 {
-	bool head_first = item->at.ns <= item->tail.ns;
-	const struct trace_place *ends[] = {
-		head_first ? &item->at : &item->tail,
-		head_first ? &item->tail : &item->at
-	};
+	bool is_on_thread = item->nests || (item->kind == TRACE_ITEM_MARKER &&
+					    item->scope != TRACE_SCOPE_GLOBAL &&
+					    item->scope != TRACE_SCOPE_PROCESS);
+	struct flow *flow;
 
-	for (int i = 0; i < 2; i++) {
-		open_timed(out, "sf"[i], ends[i] -> track, item -> relation,
-			   "relation", ends[i]->ns);
-		fprintf(out, ",\"id\":%" PRIu64 "%s,\"args\":{\"head\":",
-			item->begin_order, i ? ",\"bp\":\"e\"" : "");
-		quote_json(out, item->at.name->text);
-		fputs(",\"tail\":", out);
-		quote_json(out, item->tail.name->text);
-		fputs("}}", out);
+	while ((flow = flows_take(item))) {
+		bool starts = flow_starts_here(flow, item,
+					       export->begins_with_parent);
+
+		if (!is_on_thread) {
+			open_timed('i', item->at.track, item->at.name->text,
+				   "relation", item->at.ns);
+			line_text(&events, ",\"s\":\"t\"}");
+			is_on_thread = true;
+		}
+		open_timed(starts ? 's' : 'f', item->at.track, flow->relation,
+			   "relation", item->at.ns);
+		line_number(&events,
+			    starts ? ",\"id\":" : ",\"bp\":\"e\",\"id\":",
+			    flow->id);
+		line_json(&events, ",\"args\":{\"head\":", flow->head);
+		line_json(&events, ",\"tail\":", flow->tail);
+		line_text(&events, "}}");
 	}
 }
 
-static void print_slice(FILE *out, const struct trace *trace,
-			const struct trace_item *item)
+static void add_slice(const struct trace *trace, const struct trace_item *item)
 {
+	char id[48];
+
 	if (item->nests) {
-		open_item(out, 'X', item, item->at.ns);
-		fprintf(out, ",\"dur\":" MICROSECONDS,
-			SPLIT_NS(item->end - item->at.ns));
-		print_arguments(out, trace, item);
+		open_item('X', item, item->at.ns);
+		add_microseconds(",\"dur\":", item->end - item->at.ns);
+		add_arguments(trace, item);
 		return;
 	}
-	open_item(out, 'b', item, item->at.ns);
-	fprintf(out, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}",
-		item->begin_order);
-	print_arguments(out, trace, item);
-	open_item(out, 'e', item, item->end);
-	fprintf(out, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}}",
-		item->begin_order);
+	snprintf(id, sizeof(id), ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}",
+		 item->begin_order);
+	open_item('b', item, item->at.ns);
+	line_text(&events, id);
+	add_arguments(trace, item);
+	open_item('e', item, item->end);
+	line_text(&events, id);
+	line_text(&events, "}");
 }
 
 static int print_item(struct export *export, const struct trace_item *item)
 {
-	FILE *out = export->out;
-
+	events.size = 0;
 	switch (item->kind) {
 	case TRACE_ITEM_MARKER:
-		open_item(out, 'i', item, item->at.ns);
-		fprintf(out, ",\"s\":\"%c\"",
-			item->scope == TRACE_SCOPE_GLOBAL  ? 'g' :
-			item->scope == TRACE_SCOPE_PROCESS ? 'p' :
-							     't');
-		print_arguments(out, export->trace, item);
+		open_item('i', item, item->at.ns);
+		line_json(&events, ",\"s\":",
+			  item->scope == TRACE_SCOPE_GLOBAL  ? "g" :
+			  item->scope == TRACE_SCOPE_PROCESS ? "p" :
+							       "t");
+		add_arguments(export->trace, item);
+		add_flows(export, item);
 		break;
 	case TRACE_ITEM_COUNTER:
 		if (!is_json_number(&item->value))
-			break;
+			return 0;
 		/* A series for each domain, since a track ignores categories. */
-		open_item(out, 'C', item, item->at.ns);
-		fputs(",\"args\":{", out);
-		quote_json(out, item->at.name->domain);
-		fputc(':', out);
-		print_value(out, &item->value, quote_json);
-		fputs("}}", out);
+		open_item('C', item, item->at.ns);
+		line_json(&events, ",\"args\":{", item->at.name->domain);
+		line_text(&events, ":");
+		line_json_value(&events, &item->value);
+		line_text(&events, "}}");
 		break;
 	case TRACE_ITEM_RELATION:
-		print_flow(out, item);
-		break;
+		return 0;
 	default:
-		print_slice(out, export->trace, item);
+		add_slice(export->trace, item);
+		add_flows(export, item);
 	}
+	ties_write(export, item, events.bytes, events.size, write_events);
 	return 0;
 }
 
-static void print_name(FILE *out, const struct trace_track *track,
-		       const char *what, const char *name)
+static void add_name(const struct trace_track *track, const char *what,
+		     const char *name)
 {
-	open_event(out, 'M', track);
-	fprintf(out, "\"%s\",\"args\":{\"name\":", what);
-	quote_json(out, name);
-	fputs("}}", out);
+	open_event('M', track, what);
+	line_json(&events, ",\"args\":{\"name\":", name);
+	line_text(&events, "}}");
 }
 
-static void print_process(FILE *out, const struct trace_track *track)
+static void add_process(const struct trace_track *track)
 {
-	print_name(out, track, "process_name", track->group);
+	add_name(track, "process_name", track->group);
 	if (track->rank < 0)
 		return;
-	open_event(out, 'M', track);
-	fprintf(out, "\"process_sort_index\",\"args\":{\"sort_index\":%d}}",
-		track->rank);
+	open_event('M', track, "process_sort_index");
+	line_number(&events, ",\"args\":{\"sort_index\":", track->rank);
+	line_text(&events, "}}");
 }
 
 static int print_account(const struct export *export)
@@ -232,12 +258,16 @@ static int finish(struct export *export)
 {
 	const struct trace_track *track, *last = NULL;
 
+	ties_finish(export, write_events);
+	flows_free();
 	for (track = export->trace->tracks; track;
 	     last = track, track = track->next) {
+		events.size = 0;
 		if (!last || last->pid != track->pid ||
 		    last->group != track->group)
-			print_process(export->out, track);
-		print_name(export->out, track, "thread_name", track->name);
+			add_process(track);
+		add_name(track, "thread_name", track->name);
+		write_events(export, events.bytes, events.size);
 	}
 	fputs("\n],\"otherData\":", export->out);
 	if (print_account(export))
@@ -246,6 +276,7 @@ static int finish(struct export *export)
 	return 0;
 }
 
-const struct export_format chrome_format = { .start = start,
+const struct export_format chrome_format = { .survey = flows_survey,
+					     .start = start,
 					     .item = print_item,
 					     .finish = finish };

@@ -8,6 +8,7 @@
 static void (*quote)(FILE *out, const char *text);
 /* The fields that are the same in every row. */
 static char *ending;
+static struct line row;
 
 static void print_field(FILE *out, const char *text)
 {
@@ -54,75 +55,93 @@ static int start(struct export *export)
 	return make_ending(&export->coverage);
 }
 
-static void print_count(FILE *out, const struct trace_item *item,
-			uint64_t count)
+static void add_field(const char *text)
 {
-	if (item->counted && count != PERFCTR_NO_VALUE)
-		fprintf(out, ",%" PRIu64, count);
+	line_text(&row, ",");
+	if (!*text || (!strchr("=+-@", *text) && line_is_plain(text)))
+		line_text(&row, text);
 	else
-		fputc(',', out);
+		line_quote(&row, text, quote);
 }
 
-/* One field that holds a JSON object. */
-static int print_arguments(FILE *out, const struct trace_item *item)
+static void add_count(const struct trace_item *item, uint64_t count)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *json = open_memstream(&text, &size);
+	if (item->counted && count != PERFCTR_NO_VALUE)
+		line_number(&row, ",", count);
+	else
+		line_text(&row, ",");
+}
 
-	if (!json)
-		return fail("out of memory");
-	print_json_arguments(json, item);
-	if (fclose(json))
-		return fail("out of memory");
-	quote(out, text);
-	free(text);
-	return 0;
+static void add_heap(const struct trace_item *item)
+{
+	const struct trace_heap_use *heap = &item->total_heap;
+
+	if (!item->sees_heap) {
+		line_text(&row, ",,,,");
+		return;
+	}
+	line_number(&row, ",", heap->allocations);
+	line_number(&row, ",", heap->allocated_bytes);
+	line_number(&row, ",", heap->frees);
+	line_number(&row, ",", heap->freed_bytes);
+}
+
+static void add_value(const struct trace_item *item)
+{
+	static struct line value;
+
+	if (item->kind == TRACE_ITEM_COUNTER) {
+		line_text(&row, ",");
+		line_json_value(&row, &item->value);
+		return;
+	}
+	value.size = 0;
+	if (item->kind == TRACE_ITEM_RELATION) {
+		line_text(&value, item->relation);
+		line_text(&value, " ");
+		line_text(&value, item->tail.name->text);
+	} else if (item->nr_arguments) {
+		line_json_arguments(&value, item);
+	}
+	line_add(&value, "", 1);
+	add_field(value.bytes);
 }
 
 static int print_item(struct export *export, const struct trace_item *item)
 {
-	const struct trace_heap_use *heap = &item->total_heap;
 	const struct trace_track *track = item->at.track;
-	char relation[2 * TRACE_MAX_TEXT];
-	FILE *out = export->out;
 
-	fprintf(out, "%s,%u,%u", trace_kind_name(item->kind), track->pid,
-		track->tid);
-	print_field(out, track->name);
-	print_field(out, item->at.name->domain);
-	print_field(out, item->at.name->text);
-	print_field(out, item->parent ? item->parent->text : "");
-	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-		item->at.ns, item->end, item->total[0], item->self[0]);
+	row.size = 0;
+	line_text(&row, trace_kind_name(item->kind));
+	line_number(&row, ",", track->pid);
+	line_number(&row, ",", track->tid);
+	add_field(track->name);
+	add_field(item->at.name->domain);
+	add_field(item->at.name->text);
+	add_field(item->parent ? item->parent->text : "");
+	line_number(&row, ",", item->at.ns);
+	line_number(&row, ",", item->end);
+	line_number(&row, ",", item->total[0]);
+	line_number(&row, ",", item->self[0]);
 	for (unsigned int i = 1; i <= export->trace->nr_events; i++) {
-		print_count(out, item, item->total[i]);
-		print_count(out, item, item->self[i]);
+		add_count(item, item->total[i]);
+		add_count(item, item->self[i]);
 	}
-	fprintf(out, ",%s,%d",
-		item->counted ? perfctr_metric_status_name(item->status) : "",
-		item->open);
-	if (item->sees_heap)
-		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-			heap->allocations, heap->allocated_bytes, heap->frees,
-			heap->freed_bytes);
-	else
-		fputs(",,,,", out);
-	print_field(out, item->site ? item->site->file : "");
-	fprintf(out, ",%u,", item->site ? item->site->line : 0);
-	if (item->kind == TRACE_ITEM_COUNTER) {
-		print_value(out, &item->value, quote);
-	} else if (item->kind == TRACE_ITEM_RELATION) {
-		snprintf(relation, sizeof(relation), "%s %s", item->relation,
-			 item->tail.name->text);
-		quote(out, relation);
-	} else if (item->nr_arguments && print_arguments(out, item)) {
-		return -ECANCELED;
-	}
-	fputc(',', out);
-	fputs(ending, out);
-	print_field(out, track->host);
-	fprintf(out, track->rank < 0 ? ",\n" : ",%d\n", track->rank);
+	add_field(item->counted ? perfctr_metric_status_name(item->status) :
+				  "");
+	line_number(&row, ",", item->open);
+	add_heap(item);
+	add_field(item->site ? item->site->file : "");
+	line_number(&row, ",", item->site ? item->site->line : 0);
+	add_value(item);
+	line_text(&row, ",");
+	line_text(&row, ending);
+	add_field(track->host);
+	line_text(&row, ",");
+	if (track->rank >= 0)
+		line_number(&row, "", track->rank);
+	line_text(&row, "\n");
+	fwrite(row.bytes, 1, row.size, export->out);
 	return 0;
 }
 

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "lib/util/number.h"
+
 void *name_data(struct trace_name *name, size_t size)
 {
 	if (!name->data)
@@ -11,40 +13,54 @@ void *name_data(struct trace_name *name, size_t size)
 	return name->data;
 }
 
+static struct number_text real_text(double real)
+{
+	struct number_text result;
+
+	snprintf(result.text, sizeof(result.text), "%.15g", real);
+	if (strtod(result.text, NULL) != real)
+		snprintf(result.text, sizeof(result.text), "%.17g", real);
+	return result;
+}
+
 void print_value(FILE *out, const struct trace_value *value,
 		 void (*quote)(FILE *out, const char *text))
 {
-	char text[32];
-
-	if (value->type == TRACE_TEXT) {
+	if (value->type == TRACE_TEXT)
 		quote(out, value->text);
-	} else if (value->type == TRACE_SIGNED) {
+	else if (value->type == TRACE_SIGNED)
 		fprintf(out, "%" PRId64, value->signed_number);
-	} else if (value->type == TRACE_UNSIGNED) {
+	else if (value->type == TRACE_UNSIGNED)
 		fprintf(out, "%" PRIu64, value->unsigned_number);
-	} else {
-		snprintf(text, sizeof(text), "%.15g", value->real);
-		if (strtod(text, NULL) != value->real)
-			snprintf(text, sizeof(text), "%.17g", value->real);
-		fputs(text, out);
-	}
+	else
+		fputs(real_text(value->real).text, out);
 }
 
-void print_json_arguments(FILE *out, const struct trace_item *item)
+void line_json_value(struct line *line, const struct trace_value *value)
 {
-	fputc('{', out);
+	if (value->type == TRACE_TEXT)
+		line_json(line, "", value->text);
+	else if (value->type == TRACE_REAL)
+		line_text(line, real_text(value->real).text);
+	else if (value->type == TRACE_SIGNED && value->signed_number < 0)
+		line_number(line, "-", -value->unsigned_number);
+	else
+		line_number(line, "", value->unsigned_number);
+}
+
+void line_json_arguments(struct line *line, const struct trace_item *item)
+{
+	line_text(line, "{");
 	for (unsigned int i = 0; i < item->nr_arguments; i++) {
 		const struct trace_value *value = &item->arguments[i].value;
-		const char *quote = is_json_number(value) ? "" : "\"";
+		bool is_quoted = !is_json_number(value);
 
-		if (i)
-			fputc(',', out);
-		quote_json(out, item->arguments[i].key);
-		fprintf(out, ":%s", quote);
-		print_value(out, value, quote_json);
-		fputs(quote, out);
+		line_json(line, i ? "," : "", item->arguments[i].key);
+		line_text(line, is_quoted ? ":\"" : ":");
+		line_json_value(line, value);
+		line_text(line, is_quoted ? "\"" : "");
 	}
-	fputc('}', out);
+	line_text(line, "}");
 }
 
 char *printable(const char *text)
