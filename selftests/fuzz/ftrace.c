@@ -46,11 +46,11 @@ void progress_clear(void)
 }
 
 /* A trace.dat is libtracecmd's to parse. */
-static int refuse(const char *path, char *clock, size_t clock_size,
+static int refuse(const char *path,
 		  int (*visit)(const struct tracecmd_record *, void *),
 		  void *data)
 {
-	(void)path, (void)clock, (void)clock_size, (void)visit, (void)data;
+	(void)path, (void)visit, (void)data;
 	return -1;
 }
 

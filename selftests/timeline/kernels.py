@@ -37,6 +37,11 @@ def check_import(options, warning):
 
 
 def check_recordings():
+    check_import(["recorded.trace", "--import", "recorded.dat"], None)
+    check_import(["mono.trace", "--import", "version6.dat"], None)
+    for name in "mono.dat", "recorded.dat", "version6.dat":
+        Path("cut.dat").write_bytes(Path(name).read_bytes()[:-5000])
+        assert "damaged" in run("perfctr", "export", "--import", "cut.dat", "-o", "cut.json", status=1).stderr
     for clock in "mono", "x86-tsc":
         for ending in "named", "dat", "txt", "report":
             check_import([f"{clock}.trace", "--import", f"{clock}.{ending}"],

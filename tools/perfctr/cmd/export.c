@@ -57,10 +57,12 @@ static int visit(const struct trace_item *item, void *data)
 
 static int convert(struct conversion *conversion)
 {
+	static char buffer[65536];
 	struct export *export = &conversion->export;
 	const struct import_sink sink = { write_item, export->format->schedule,
 					  export };
 
+	setvbuf(export->out, buffer, _IOFBF, sizeof(buffer));
 	__fsetlocking(export->out, FSETLOCKING_BYCALLER);
 	if (export->format->start && export->format->start(export))
 		return -ECANCELED;

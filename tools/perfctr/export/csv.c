@@ -58,7 +58,10 @@ static int start(struct export *export)
 static void add_field(const char *text)
 {
 	line_text(&row, ",");
-	if (!*text || (!strchr("=+-@", *text) && line_is_plain(text)))
+	if (!*text)
+		return;
+	/* quote_csv() would not change it; the signs that start a formula are below A. */
+	if ((*text >= 'A' || *text == '/') && line_is_plain(text))
 		line_text(&row, text);
 	else
 		line_quote(&row, text, quote);

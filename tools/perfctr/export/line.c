@@ -14,22 +14,38 @@ void line_grow(struct line *line, size_t more)
 	line->bytes = allocated(realloc(line->bytes, line->room));
 }
 
+static unsigned int count_digits(uint64_t number)
+{
+	unsigned int count = 1;
+
+	for (; number >= 10000; number /= 10000)
+		count += 4;
+	return count + (number >= 10) + (number >= 100) + (number >= 1000);
+}
+
+#define TEN_PAIRS(tens)                                                     \
+	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens \
+	     "7" tens "8" tens "9"
+
 void line_digits(struct line *line, uint64_t number)
 {
-	/* A copy of fixed size is no call. */
-	char digits[2 * MAX_DIGITS], *first = digits + MAX_DIGITS;
+	/* clang-format off */
+	static const char pairs[] =
+		TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3") TEN_PAIRS("4")
+		TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+	/* clang-format on */
+	char *end;
 
-	for (; number >= 100; number /= 100) {
-		*--first = '0' + (uint8_t)(number % 100) % 10;
-		*--first = '0' + (uint8_t)(number % 100) / 10;
-	}
-	*--first = '0' + (uint8_t)number % 10;
-	if (number >= 10)
-		*--first = '0' + (uint8_t)number / 10;
 	if (line->room - line->size < MAX_DIGITS)
 		line_grow(line, MAX_DIGITS);
-	memcpy(line->bytes + line->size, first, MAX_DIGITS);
-	line->size += digits + MAX_DIGITS - first;
+	line->size += count_digits(number);
+	end = line->bytes + line->size;
+	for (; number >= 100; number /= 100)
+		memcpy(end -= 2, pairs + number % 100 * 2, 2);
+	if (number >= 10)
+		memcpy(end - 2, pairs + number * 2, 2);
+	else
+		end[-1] = '0' + number;
 }
 
 bool line_is_plain(const char *text)

@@ -120,6 +120,11 @@ static const struct edge *edge_at(const struct import *import, size_t place,
 		       NULL;
 }
 
+static uint64_t between(uint64_t a, uint64_t b)
+{
+	return MAX(a, b) - MIN(a, b);
+}
+
 void import_clock_check(struct import *import, const struct thread *thread,
 			uint64_t from)
 {
@@ -146,11 +151,11 @@ void import_clock_check(struct import *import, const struct thread *thread,
 			number_duration(edge->ns - from).text);
 	}
 	if (before && before->is_witnessed)
-		clock->could_be_earlier = MIN(clock->could_be_earlier,
-					      from - MIN(from, before->ns));
+		clock->could_be_earlier =
+			MIN(clock->could_be_earlier, between(before->ns, from));
 	if (edge)
 		clock->could_be_later =
-			MIN(clock->could_be_later, MAX(edge->ns, to) - to);
+			MIN(clock->could_be_later, between(to, edge->ns));
 }
 
 void import_clock_conclude(const struct import *import)

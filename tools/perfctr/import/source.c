@@ -131,9 +131,10 @@ static bool counts_ticks(const char *clock)
 static int visit_record(const struct tracecmd_record *record, void *data)
 {
 	struct dat_reading *reading = data;
+	struct source *source = reading->source;
 	struct ftrace_event event = {
 		.time = record->time,
-		.in_ticks = counts_ticks(reading->source->clock),
+		.in_ticks = counts_ticks(record->clock),
 		.cpu = record->cpu,
 		.task = { .tid = record->tid, .name = record->thread },
 	};
@@ -142,11 +143,17 @@ static int visit_record(const struct tracecmd_record *record, void *data)
 				     .number = record->lost > 0 ? record->lost :
 								  0 };
 
-	reading->count++;
+	if (!reading->count++)
+		snprintf(source->clock, sizeof(source->clock), "%s",
+			 record->clock);
+	if (strncmp(source->clock, record->clock, sizeof(source->clock) - 1))
+		return reading->error = fail(
+			       "%s has buffers on the clocks '%s' and '%s'; give trace-cmd -C mono after each -B too",
+			       source->name, source->clock, record->clock);
 	ftrace_parse_fields(record->name, record->fields, &event);
 	if (event.kind == FTRACE_MALFORMED || event.cpu >= FTRACE_MAX_CPUS ||
 	    event.task.tid > FTRACE_MAX_TID || event.time > INT64_MAX) {
-		note_unknown(reading->source, reading->count);
+		note_unknown(source, reading->count);
 		return 0;
 	}
 	if (record->lost)
@@ -167,8 +174,7 @@ static int read_binary(struct source *source, source_visit_fn *visit,
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(source->file));
-	if (tracecmd->read(path, source->clock, sizeof(source->clock),
-			   visit_record, &reading))
+	if (tracecmd->read(path, visit_record, &reading))
 		return fail(
 			"%s is damaged, or too new for this libtracecmd; try to import what 'trace-cmd report -t' prints",
 			source->name);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "tracecmd.h"
 
+#include <setjmp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <trace-cmd.h>
@@ -18,6 +20,18 @@ struct reading {
 	int stop;
 };
 
+/* libtracecmd 3.1 crashes on a file of version 6 that is cut short. */
+static sigjmp_buf way_out;
+static volatile sig_atomic_t is_visiting;
+
+static void leave_library(int number)
+{
+	if (!is_visiting)
+		siglongjmp(way_out, 1);
+	/* The fault is the tool's, and now happens again. */
+	signal(number, SIG_DFL);
+}
+
 static int visit_record(struct tracecmd_input *handle,
 			struct tep_record *record, int cpu, void *data)
 {
@@ -32,6 +46,9 @@ static int visit_record(struct tracecmd_input *handle,
 	(void)cpu;
 	if (reading->stop)
 		return -1;
+	result.clock =
+		(tracecmd_get_trace_clock ? tracecmd_get_trace_clock(handle) : NULL) ?:
+			"";
 	trace_seq_reset(&reading->text);
 	if (event) {
 		result.tid = tep_data_pid(tep, record);
@@ -42,7 +59,9 @@ static int visit_record(struct tracecmd_input *handle,
 	}
 	trace_seq_terminate(&reading->text);
 	result.fields = reading->text.buffer;
+	is_visiting = true;
 	reading->stop = reading->visit(&result, reading->data);
+	is_visiting = false;
 	return reading->stop ? -1 : 0;
 }
 
@@ -69,14 +88,13 @@ static int visit_buffers(struct tracecmd_input *top, struct reading *reading)
 	return result < 0 && !reading->stop ? -1 : 0;
 }
 
-static int read_file(const char *path, char *clock, size_t clock_size,
+static int read_file(const char *path,
 		     int (*visit)(const struct tracecmd_record *record,
 				  void *data),
 		     void *data)
 {
 	struct reading reading = { .visit = visit, .data = data };
 	struct tracecmd_input *top;
-	const char *name = NULL;
 	int result;
 
 	tracecmd_set_loglevel(TEP_LOG_NONE);
@@ -84,9 +102,6 @@ static int read_file(const char *path, char *clock, size_t clock_size,
 	top = tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!top)
 		return -1;
-	if (tracecmd_get_trace_clock)
-		name = tracecmd_get_trace_clock(top);
-	snprintf(clock, clock_size, "%s", name ?: "");
 	trace_seq_init(&reading.text);
 	result = visit_buffers(top, &reading);
 	trace_seq_destroy(&reading.text);
@@ -94,4 +109,22 @@ static int read_file(const char *path, char *clock, size_t clock_size,
 	return result;
 }
 
-TOOL_PLUGIN(struct tracecmd_calls) = { read_file };
+static int read_with_guard(const char *path,
+			   int (*visit)(const struct tracecmd_record *record,
+					void *data),
+			   void *data)
+{
+	const struct sigaction guard = { .sa_handler = leave_library };
+	struct sigaction on_segv, on_bus;
+	volatile int result = -1;
+
+	sigaction(SIGSEGV, &guard, &on_segv);
+	sigaction(SIGBUS, &guard, &on_bus);
+	if (!sigsetjmp(way_out, 1))
+		result = read_file(path, visit, data);
+	sigaction(SIGSEGV, &on_segv, NULL);
+	sigaction(SIGBUS, &on_bus, NULL);
+	return result;
+}
+
+TOOL_PLUGIN(struct tracecmd_calls) = { read_with_guard };

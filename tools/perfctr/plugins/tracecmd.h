@@ -3,12 +3,12 @@
 #ifndef TOOL_PLUGINS_TRACECMD_H
 #define TOOL_PLUGINS_TRACECMD_H
 
-#include <stddef.h>
 #include <stdint.h>
 
 /**
  * struct tracecmd_record - an event
- * @time: in the unit of the file's clock
+ * @clock: the name of its buffer's, or ""
+ * @time: in the unit of that clock
  * @cpu: where it happened
  * @tid: the thread that ran there
  * @thread: its name, or NULL
@@ -17,6 +17,7 @@
  * @fields: as the kernel prints them; the visitor may change them
  */
 struct tracecmd_record {
+	const char *clock;
 	uint64_t time;
 	int cpu, tid;
 	const char *thread;
@@ -27,11 +28,10 @@ struct tracecmd_record {
 
 struct tracecmd_calls {
 	/*
-	 * Stores the name of the clock, or "", and then visits the events of all
-	 * buffers in order of time, for as long as @visit returns 0. Returns -1 for
-	 * a file that it cannot read.
+	 * Visits the events of all buffers in order of time, for as long as @visit
+	 * returns 0. Returns -1 for a file that it cannot read.
 	 */
-	int (*read)(const char *path, char *clock, size_t clock_size,
+	int (*read)(const char *path,
 		    int (*visit)(const struct tracecmd_record *record,
 				 void *data),
 		    void *data);
