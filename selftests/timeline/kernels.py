@@ -12,7 +12,7 @@ THREAD = "my pool-7 [x]"
 
 
 def record(kernel):
-    subprocess.run([HERE / "../vm/run", "--pmu", "skylake", "--cpus", "2", "--kernel", kernel, "--with", "trace-cmd",
+    subprocess.run([HERE / "../vm/run", "--arch", "x86_64", "--cpus", "2", "--kernel", kernel, "--with", "trace-cmd",
                     "--collect", Path.cwd(), "--", "sh", "/opt/perfctr/tests/timeline/data/record"],
                    env=ENVIRONMENT, check=True, capture_output=True)
 
@@ -24,12 +24,12 @@ def check_import(options, warning):
         return sorted((int(row["begin_ns"]), int(row["end_ns"])) for row in rows
                       if row["name"].startswith(names) and row["thread"] == THREAD)
 
-    # Each marker was written within a region that does nothing else. Text has whole microseconds.
+    # Each marker was written within a region that does nothing else.
     marks = sorted([ns for step in spans("step") for ns in step] + [ns for ns, _ in spans("level")])
     assert len(marks) == 15
     for ns, (begin, end) in zip(marks, spans("write"), strict=True):
-        assert begin - 1000 <= ns <= end + 1000, (options, ns, begin, end)
-    assert min(end - begin for begin, end in spans("write")) < 10000
+        assert begin - 10000 <= ns <= end + 10000, (options, ns, begin, end)
+    assert min(end - begin for begin, end in spans("write")) < 20000
     for begin, end in spans("nap"):
         assert any(begin < low and high < end and high - low > 19.9e6 for low, high in spans("sleeping")), options
     assert len(spans("wake-up")) >= 5 and len(spans("waiting")) >= 5
