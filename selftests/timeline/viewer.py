@@ -92,4 +92,13 @@ def test_imports_become_scheduling_rows():
     assert counters == [("trace_marker: level", 7)]
 
 
+def test_lost_switches_leave_a_gap():
+    a, b, c = ("a", 100), ("b", 200), ("c", 300)
+    write(switch(1000, IDLE, "R", a), switch(2000, a, "S", b), "CPU:0 [LOST 5 EVENTS]", switch(6000, c, "S", a),
+          switch(7000, a, "S", b), switch(8000, c, "S", IDLE))
+    run("perfctr", "export", "--import", "ftrace.txt", "-o", "a.pftrace")
+    assert select("a.pftrace", "ts, dur, tid FROM sched JOIN thread USING (utid) WHERE tid AND dur") == [
+        [(1000, 1000, 100), (6000, 1000, 100)]]
+
+
 run_tests(globals())

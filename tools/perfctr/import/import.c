@@ -124,7 +124,7 @@ static void note_gap(struct import *import, const struct ftrace_event *event)
 	struct trace_item item;
 
 	import->nr_gaps++;
-	cpu->running = NULL;
+	import_forget_running(import, event->cpu);
 	cpu->hard.slice.name = cpu->soft.slice.name = NULL;
 	if (event->kind != FTRACE_LOST)
 		return;

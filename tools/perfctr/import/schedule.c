@@ -71,6 +71,37 @@ static void end_run(struct import *import, unsigned int number, bool is_open)
 	import_deliver(import, &item, false);
 }
 
+static struct ftrace_task task_of(const struct thread *thread)
+{
+	return (struct ftrace_task){ .tid = thread ? thread->tid : 0,
+				     .name = thread ? thread->name :
+						      "swapper" };
+}
+
+/* Who takes switches wants each to start from where the last one led. */
+static void bridge(struct import *import, unsigned int number, uint64_t ns,
+		   struct thread *to)
+{
+	struct cpu *cpu = import_cpu(import, number);
+	const struct ftrace_event event = { .kind = FTRACE_SWITCH,
+					    .time = ns,
+					    .cpu = number,
+					    .task = task_of(cpu->running),
+					    .state = 'R',
+					    .other = task_of(to) };
+
+	if (import->sink->schedule && cpu->since && cpu->running != to)
+		import->sink->schedule(&event, import->sink->data);
+}
+
+void import_forget_running(struct import *import, unsigned int number)
+{
+	struct cpu *cpu = import_cpu(import, number);
+
+	bridge(import, number, cpu->since, NULL);
+	cpu->running = NULL;
+}
+
 static void switch_threads(struct import *import,
 			   const struct ftrace_event *event)
 {
@@ -79,8 +110,10 @@ static void switch_threads(struct import *import,
 	struct cpu *cpu = import_cpu(import, event->cpu);
 
 	/* With a filter, or after a loss, the end of what ran before is not known. */
-	if (cpu->running != from)
-		cpu->running = NULL;
+	if (cpu->running != from) {
+		import_forget_running(import, event->cpu);
+		bridge(import, event->cpu, import->now, from);
+	}
 	end_run(import, event->cpu, false);
 	if (from) {
 		import_thread_row(import, from);

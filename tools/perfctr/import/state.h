@@ -168,6 +168,8 @@ void import_clock_conclude(const struct import *import);
 void import_interrupt(struct import *import, const struct ftrace_event *event);
 /* schedule.c, which is shown every event */
 void import_schedule(struct import *import, const struct ftrace_event *event);
+/* It is not known when the CPU's thread stopped running. */
+void import_forget_running(struct import *import, unsigned int number);
 /* markers.c */
 void import_marker(struct import *import, const struct ftrace_event *event);
 /* pending.c: block requests and asynchronous slices */
