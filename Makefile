@@ -40,7 +40,7 @@ ifeq ($(ARCH),$(HOST_ARCH))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # libperfctr and perfex need libc alone, so they are built whatever is missing.
 MISSING := $(shell for library in pfm dw elf json-c zstd capstone microhttpd nl-genl-3 ncursesw \
-	iberty; do for kind in so a; do $(CC) -print-file-name=lib$$library.$$kind; \
+	iberty tracecmd traceevent z; do for kind in so a; do $(CC) -print-file-name=lib$$library.$$kind; \
 	done 2>/dev/null | grep -q / || echo lib$$library; done)
 UNAVAILABLE := $(if $(MISSING),-lperfctr-profile -lVtuneApi $(MISSING:lib%=-l%))
 else
@@ -73,7 +73,8 @@ ifneq ($(MISSING),)
 	@echo "Left out the perfctr command and the profiling libraries: no" \
 		"development files for $(MISSING). On Debian, install libpfm4-dev" \
 		"libdw-dev libiberty-dev libjson-c-dev libzstd-dev libcapstone-dev" \
-		"libmicrohttpd-dev libnl-genl-3-dev libncurses-dev."
+		"libmicrohttpd-dev libnl-genl-3-dev libncurses-dev libtracecmd-dev" \
+		"libtraceevent-dev libtracefs-dev zlib1g-dev."
 endif
 
 guest: user $(PROGRAMS)

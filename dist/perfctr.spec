@@ -24,6 +24,10 @@ BuildRequires:  libpfm-devel
 BuildRequires:  binutils-devel
 BuildRequires:  capstone-devel
 BuildRequires:  libmicrohttpd-devel
+BuildRequires:  libtracecmd-devel
+BuildRequires:  libtraceevent-devel
+BuildRequires:  libtracefs-devel
+BuildRequires:  zlib-devel
 BuildRequires:  libzstd-devel
 BuildRequires:  make
 BuildRequires:  ncurses-devel

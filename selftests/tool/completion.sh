@@ -34,7 +34,7 @@ subcommands_and_options_are_completed()
 	offers 'perfctr stat --per-' '--per-cpu --per-socket --per-thread'
 	offers 'perfctr compare --fa' --fail-above
 	offers 'perfctr stat --format j' json
-	offers 'perfctr export -f ' 'btf chrome csv dgml dot qt'
+	offers 'perfctr export -f ' 'btf chrome csv dgml dot perfetto qt'
 	offers 'perfctr report --format ' 'csv firefox folded json pprof svg text'
 	offers 'perfctr report --sort=m' module
 	offers 'perfctr record --cal' --call-graph

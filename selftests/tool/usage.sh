@@ -124,9 +124,8 @@ the_ending_of_the_output_chooses_the_format()
 	perfctr report $trace | cmp - text.csv
 	perfctr doctor -o doctor.json || true
 	holds '.checks[0].name == "module"' doctor.json
-	says "the format that .pftrace stands for" export $trace -o a.pftrace
 	says "the format that .svg stands for" stat -o a.svg true
-	[ ! -e a.pftrace ]
+	[ ! -e a.svg ]
 }
 
 report_refuses_the_options_of_the_other_kind_of_input()
