@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -76,11 +77,25 @@ uint64_t trace_checksum(uint64_t sum, const void *data, size_t size)
 	return sum;
 }
 
-uint64_t trace_chunk_checksum(const struct trace_chunk *chunk, size_t size)
+uint64_t trace_header_checksum(const struct trace_file_header *header)
 {
-	return trace_checksum(trace_checksum(size, &chunk->writer,
-					     sizeof(chunk->writer)),
-			      chunk->records, (size - sizeof(*chunk)) & ~7UL);
+	return trace_checksum(
+		trace_checksum(0, header->name, sizeof(header->name)),
+		&header->boot_id,
+		offsetof(struct trace_file_header, checksum) -
+			offsetof(struct trace_file_header, boot_id));
+}
+
+uint64_t trace_start_checksum(const struct trace_chunk *chunk, size_t size)
+{
+	return trace_checksum((uint64_t)chunk->kind << 32 | size,
+			      &chunk->writer, sizeof(chunk->writer));
+}
+
+static uint64_t chunk_checksum(const struct trace_chunk *chunk, size_t size)
+{
+	return trace_checksum(trace_start_checksum(chunk, size), chunk->records,
+			      (size - sizeof(*chunk)) & ~7UL);
 }
 
 void trace_seal(void *file, uint64_t end, bool is_done)
@@ -95,8 +110,7 @@ void trace_seal(void *file, uint64_t end, bool is_done)
 			continue;
 		/* In this order, in case of a kill. */
 		__atomic_store_n(&chunk->sealed, 0, __ATOMIC_RELEASE);
-		__atomic_store_n(&chunk->checksum,
-				 trace_chunk_checksum(chunk, size),
+		__atomic_store_n(&chunk->checksum, chunk_checksum(chunk, size),
 				 __ATOMIC_RELEASE);
 		__atomic_store_n(&chunk->sealed, size, __ATOMIC_RELEASE);
 	}

@@ -90,7 +90,10 @@ struct trace_file_header {
 	uint64_t boot_id;
 	int64_t wall_offset; /* CLOCK_REALTIME less CLOCK_MONOTONIC */
 	struct origin origin;
+	uint64_t checksum; /* of the name and the three above, which never change */
 };
+
+uint64_t trace_header_checksum(const struct trace_file_header *header);
 
 /* Creates DIRECTORY/PID.N/process. Returns its descriptor, or -errno. */
 int trace_create_file(const char *directory, int pid, char path[PATH_MAX]);
@@ -125,7 +128,7 @@ struct trace_chunk {
 	uint32_t kind;
 	uint32_t size; /* with this header, like @used */
 	uint64_t used; /* 0 while it is being written, or if its writer died */
-	/* Of the writer and of the records up to byte @sealed; none if that is 0. */
+	/* Of the kind, the writer and the records up to @sealed; none if that is 0. */
 	uint64_t sealed, checksum;
 	struct trace_writer writer;
 
@@ -142,8 +145,8 @@ struct trace_chunk {
 /* Goes on from @sum, which is 0 at first. @size is a multiple of 8. */
 uint64_t trace_checksum(uint64_t sum, const void *data, size_t size);
 
-/* Of a chunk of which @size bytes are at hand. */
-uint64_t trace_chunk_checksum(const struct trace_chunk *chunk, size_t size);
+/* The checksum of a chunk of @size bytes, before its records are added. */
+uint64_t trace_start_checksum(const struct trace_chunk *chunk, size_t size);
 
 /*
  * Gives a checksum to each chunk of a mapped file that will not change. With

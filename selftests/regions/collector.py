@@ -78,7 +78,7 @@ def test_track_is_a_row_of_its_own():
 def test_pause_ignore_and_detach_leave_tasks_out():
     trace(ITT, "control", 100000)
     assert calls() == {"across": 1, "across/seen": 2, "PAUSE": 2}
-    assert trace_size() < 4096
+    assert trace_size() < 8192
 
 
 def test_child_inherits_a_pause():

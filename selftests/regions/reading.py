@@ -15,6 +15,7 @@ VERSION_2 = HERE / "data/version-2"
 NAMES = ['say "hi"', "a,b", "<T> & </name>", "{x|y}", "back\\slash\\", "naïve 日本語 😀", "%s%n", "it's", "&amp;"]
 AWKWARD = b"two\nlines\0bell\a\0bad \xff\xc3\0=1+1\0"
 THREAD_HEADER = 152
+CHUNK_HEADER = 296
 
 
 def trace_names():
@@ -170,10 +171,53 @@ def chunks(data):
         place += size
 
 
+def unsealed(data):
+    """As a kill leaves it. A checksum would have the whole of a changed chunk left out."""
+    data = bytearray(data)
+    for place, _, _ in chunks(data):
+        data[place + 24:place + 40] = bytes(16)
+    return bytes(data)
+
+
+def after_each_flip(file):
+    """Flips a bit in each word. Gives the word's place, and whether the report fails for it."""
+    command = "perfctr", "report", "-f", "json", "--threads"
+    whole, sound = file.read_bytes(), run(*command).stdout
+    for place in range(0, len(whole), 8):
+        changed = bytearray(whole)
+        changed[place + place // 8 % 8] ^= 1 << place // 8 % 7
+        file.write_bytes(changed)
+        done = subprocess.run(command, capture_output=True, timeout=120)
+        if done.returncode:
+            assert done.returncode == 1 and done.stderr, (place, done)
+        else:
+            assert done.stdout.decode() == sound, place
+        yield place, b"damaged" in done.stderr
+    file.write_bytes(whole)
+
+
+def test_flipped_bit_is_damage_or_changes_nothing():
+    for record in (lambda: trace(NATIVE, "values"),
+                   lambda: run(NATIVE, "values", PERFCTR_TRACE=str(TRACE), PERFCTR_EVENTS="none")):
+        record()
+        (file,) = TRACE.glob("*/process")
+        records = {place for start, _, used in chunks(file.read_bytes())
+                   for place in range(start + CHUNK_HEADER, start + used, 8)}
+        assert len(records) > 50
+        assert records <= {place for place, is_damage in after_each_flip(file) if is_damage}
+        shutil.rmtree(TRACE)
+
+
+def test_flipped_bit_in_the_run_is_damage():
+    trace(NATIVE, "values")
+    # The word at 8 is the version, and another version is left out as such.
+    assert [place for place, is_damage in after_each_flip(TRACE / "run") if not is_damage] == [8]
+
+
 def test_damaged_thread_gives_what_came_before():
     trace(NATIVE, "many", 800)
     (file,) = TRACE.glob("*/process")
-    whole = file.read_bytes()
+    whole = unsealed(file.read_bytes())
     start, _, used = [chunk for chunk in chunks(whole) if chunk[1] == 2][-1]
     # Times alone: a begin and an end are 16 bytes each, and the exit is last.
     place = start + used - 16 - 16 - 20 * 32

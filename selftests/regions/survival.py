@@ -224,10 +224,9 @@ def test_export_replaces_only_an_export_and_only_when_it_is_whole():
     assert sorted(os.listdir()) == ["kept.json", "perfctr.trace", "recording"]
 
 
-def test_report_reads_one_input_and_says_which():
+def test_report_merges_its_inputs_or_says_which_it_chose():
     trace(NATIVE, "tree")
-    for command in ["report"], ["export", "-o", "-"]:
-        assert "one at a time" in run("perfctr", *command, "-i", TRACE, "-i", TRACE, status=2).stderr
+    assert calls("-i", TRACE, "-i", TRACE) == {path: 2 * count for path, count in calls().items()}
     Path("perf.data").write_text("no recording")
     os.utime("perf.data", (0, 0))
     assert "root" in output("report", warning="reading perfctr.trace, which is newer")

@@ -212,6 +212,7 @@ static int start_file(int fd)
 	snprintf(header->name, sizeof(header->name), "%s",
 		 program_invocation_short_name);
 	describe_machine(header);
+	header->checksum = trace_header_checksum(header);
 	header->preamble = (struct trace_preamble){ TRACE_PROCESS_MAGIC,
 						    TRACE_VERSION,
 						    TRACE_HEADER_SIZE };

@@ -60,10 +60,10 @@ static bool is_intact(struct file *file, const struct trace_chunk *chunk,
 	if (!chunk->sealed || chunk->kind == TRACE_CHUNK_FREE ||
 	    file->is_growing)
 		return true;
-	if (chunk->sealed < sizeof(*chunk) || chunk->sealed > chunk->size)
+	if (chunk->sealed < sizeof(*chunk) || chunk->sealed > chunk->size ||
+	    (chunk->used && chunk->used < chunk->sealed))
 		return false;
-	sum = trace_checksum(chunk->sealed, &chunk->writer,
-			     sizeof(chunk->writer));
+	sum = trace_start_checksum(chunk, chunk->sealed);
 	for (size_t size; (size = MIN(left, sizeof(words))); left -= size) {
 		if (!fread(words, size, 1, file->stream))
 			return true;
@@ -278,6 +278,11 @@ void trace_add_version_2(struct decoder *decoder, const char *path)
 	if (!trace_read_header(decoder, path, TRACE_PROCESS_MAGIC, 2,
 			       &file.header, sizeof(file.header)))
 		return;
+	if (file.header.checksum != trace_header_checksum(&file.header))
+		trace_lack(
+			decoder,
+			"%s has a damaged header; its program's name, its origin and its times beside other machines' may be wrong",
+			path);
 	file.header.name[TRACE_NAME_SIZE - 1] = '\0';
 	trace_losses_add(&decoder->trace.losses, &file.header.losses);
 	file.stream = fopen(path, "re");
