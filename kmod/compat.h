@@ -150,6 +150,10 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 #define COMPAT_SCHED_EXIT_PROTO struct task_struct *task
 #endif
 
+#ifndef task_is_running /* 5.14 */
+#define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
+#endif
+
 #ifdef HAVE_SCHED_SWITCH_STATE /* 5.18 */
 #define COMPAT_SCHED_SWITCH_PROTO                                         \
 	bool preempt, struct task_struct *prev, struct task_struct *next, \

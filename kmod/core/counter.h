@@ -64,6 +64,15 @@ static inline struct counter *pctr_counter_first(struct counter *counter)
 	return counter - counter->event;
 }
 
+/* A set has many perf events on a thread. Is this the one that gets its records? */
+static inline bool pctr_counter_speaks_for_set(const struct counter *counter,
+					       const struct perf_event *perf)
+{
+	return !counter->event &&
+	       pctr_perf_pmu(perf) == READ_ONCE(counter->first_pmu) &&
+	       !pctr_perf_is_disabled(perf);
+}
+
 /* Does its count come from pctr_snapshot_take()? */
 static inline bool pctr_counter_uses_snapshot(const struct counter *counter)
 {

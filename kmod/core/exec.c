@@ -6,6 +6,7 @@
 #include "hook.h"
 #include "policy.h"
 #include "rows.h"
+#include "switches.h"
 #include "target.h"
 
 static struct probe fork_probe, prepare_exec_probe, exec_probe, exit_probe;
@@ -46,8 +47,10 @@ static void prepare_for_exec(struct counter *counter, struct perf_event *perf,
 			     void *unused)
 {
 	latch_if_in_error(counter, perf);
-	if (ends_on_exec(counter))
-		pctr_rows_note_leaving(counter, perf);
+	if (!ends_on_exec(counter))
+		return;
+	pctr_rows_note_leaving(counter, perf);
+	pctr_switches_note_leaving(counter, perf);
 }
 
 static void pctr_exec_on_perf_exec(void *unused)
@@ -72,6 +75,7 @@ static void prepare_to_leave(struct counter *counter, struct perf_event *perf,
 	    !ends_on_exec(counter))
 		pctr_counter_latch(counter, PERFCTR_STATUS_CUT);
 	pctr_rows_note_leaving(counter, perf);
+	pctr_switches_note_leaving(counter, perf);
 }
 
 static void pctr_exec_on_perf_exit(void *task)

@@ -10,6 +10,7 @@
 #include "set.h"
 #include "sideband.h"
 #include "snapshot.h"
+#include "switches.h"
 #include "target.h"
 #include "work.h"
 
@@ -215,6 +216,7 @@ void pctr_set_close(struct counter_set *set)
 		pctr_registry_remove(set);
 	if (set->ring)
 		pctr_sideband_leave(set);
+	pctr_switches_leave(set);
 	if (set->cgroups)
 		pctr_cgroups_leave(set);
 	if (set->owns_page)

@@ -124,6 +124,7 @@ struct counter_set {
 	bool samples;
 	bool privileged;
 	bool owns_page;
+	bool holds_switch_probes;
 	/* Its events could count between two reads of them; see snapshot.h. */
 	bool reads_snapshots;
 	/* They do so even when the counted thread is the reader. */

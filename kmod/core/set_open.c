@@ -12,6 +12,7 @@
 #include "rows.h"
 #include "set.h"
 #include "sideband.h"
+#include "switches.h"
 #include "target.h"
 #include "watch.h"
 
@@ -23,7 +24,7 @@
 #define KNOWN_SAMPLE_FLAGS                                    \
 	(PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_BRANCHES | \
 	 PERFCTR_SAMPLE_PAUSED | PERFCTR_SAMPLE_ENTRY |       \
-	 PERFCTR_SAMPLE_STACK(0x3f))
+	 PERFCTR_SAMPLE_SWITCHES | PERFCTR_SAMPLE_STACK(0x3f))
 
 /* The clocks that resolve_events() may add. */
 #define MAX_OWN_EVENTS 2
@@ -46,6 +47,16 @@ static bool wants_overflows(const struct perfctr_set_config *config,
 {
 	return !config->ring_kb && has_period(config) &&
 	       !(interface->ops && interface->ops->sample);
+}
+
+/* A ring is for samples, or else for the switches of threads. */
+static bool has_use_for_ring(const struct perfctr_set_config *config)
+{
+	if (!(config->sample_flags & PERFCTR_SAMPLE_SWITCHES))
+		return has_period(config);
+	return config->sample_flags == PERFCTR_SAMPLE_SWITCHES &&
+	       config->target != PERFCTR_TARGET_CPUS && !has_period(config) &&
+	       !config->max_samples;
 }
 
 static bool is_consistent(const struct perfctr_set_config *config,
@@ -77,7 +88,8 @@ static bool is_consistent(const struct perfctr_set_config *config,
 		return false;
 	if (config->ring_kb)
 		return config->ring_kb >= PERFCTR_RING_MIN_KB &&
-		       is_power_of_2(config->ring_kb) && has_period(config);
+		       is_power_of_2(config->ring_kb) &&
+		       has_use_for_ring(config);
 	if (config->sample_flags || config->max_samples)
 		return false;
 	if (!has_period(config))
@@ -160,6 +172,8 @@ static int reserve(struct counter_set *set,
 	set->ring = pctr_ring_alloc(config, &set->waiters);
 	if (!set->ring)
 		return -ENOMEM;
+	if (pctr_set_records_switches(set))
+		return pctr_switches_join(set, why);
 	return pctr_sideband_join(set, why);
 }
 

@@ -9,6 +9,7 @@
 #include "ring.h"
 #include "sample.h"
 #include "sideband.h"
+#include "switches.h"
 
 /* Sets on CPUs hear of every thread; the others are found by their events. */
 static LIST_HEAD(cpu_sets);
@@ -144,10 +145,9 @@ static void emit_to_thread_set(struct counter *counter, struct perf_event *perf,
 	struct counter_set *set = counter->set;
 	struct record *record = data;
 
-	/* A set has many events on the thread, and needs the record once. */
-	if (!set->ring || counter->event ||
-	    pctr_perf_pmu(perf) != READ_ONCE(counter->first_pmu) ||
-	    pctr_perf_is_disabled(perf) || READ_ONCE(set->must_end))
+	if (!set->ring || pctr_set_records_switches(set) ||
+	    !pctr_counter_speaks_for_set(counter, perf) ||
+	    READ_ONCE(set->must_end))
 		return;
 	if (record->header.type != PERF_RECORD_FORK || pctr_set_inherits(set))
 		write_record(set->ring, record);

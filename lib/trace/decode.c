@@ -44,6 +44,8 @@ static void take_reading(struct trace_thread *thread,
 		thread->ns = ns;
 	if (ns > thread->process->last_ns)
 		thread->process->last_ns = ns;
+	if (thread->process->source.switches)
+		trace_follow_switches(thread, thread->ns, type != TRACE_RETURN);
 }
 
 struct track_key {

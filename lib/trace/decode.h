@@ -5,6 +5,20 @@
 
 #include "trace.h"
 
+/* A thread's time so far in each state up to TRACE_IN_DOUBT, outside the library. */
+struct trace_off_cpu {
+	uint64_t ns[TRACE_IN_DOUBT + 1];
+};
+
+/* How far a thread has got through its switches. */
+struct trace_schedule {
+	const struct trace_switch_block *const *block, *const *end;
+	size_t word, next_gap;
+	enum trace_state state;
+	uint64_t since, ns, next_ns;
+	uint64_t gap_from, gap_to; /* the first that is not over at @ns */
+};
+
 /* A task or span that has not ended. */
 struct trace_task {
 	struct trace_item item;
@@ -15,6 +29,7 @@ struct trace_task {
 	uint64_t counts[TRACE_MAX_AMOUNTS];
 	uint64_t costs[TRACE_MAX_AMOUNTS];
 	uint64_t inner[TRACE_MAX_AMOUNTS];
+	struct trace_off_cpu off_cpu;
 };
 
 /* The open tasks of a track. */
@@ -63,6 +78,7 @@ struct trace_source {
 	bool shows_rank;
 	uint64_t id_space; /* equal pids of two spaces are two processes */
 	uint64_t shift; /* from its CLOCK_MONOTONIC to the trace's */
+	const struct trace_switches *switches; /* or NULL */
 };
 
 struct trace_process {
@@ -98,6 +114,8 @@ struct trace_thread {
 	uint64_t ns;
 	uint64_t counts[TRACE_MAX_AMOUNTS];
 	uint64_t costs[TRACE_MAX_AMOUNTS]; /* times TRACE_COST_SCALE */
+	struct trace_off_cpu off_cpu;
+	struct trace_schedule schedule;
 	struct trace_thread *next;
 };
 
@@ -141,7 +159,7 @@ struct decoder {
 	uint64_t nr_ids;
 
 	uint64_t open_tasks, dropped_spans, dropped_relations,
-		dropped_arguments;
+		dropped_arguments, unsplit_tasks;
 	bool met_unknown_site, met_other_events;
 	bool has_final_events;
 
@@ -274,6 +292,15 @@ void trace_pop_all(struct trace_thread *thread, struct trace_stack *stack);
 void trace_charge(struct trace_thread *thread, bool is_free, uint64_t size);
 /* Counts the item, shows it to the visitor, and frees what it holds. */
 void trace_deliver(struct decoder *decoder, struct trace_item *item);
+
+/* off_cpu.c */
+/* For a thread that has switches. Unless it @counts, the time is the library's. */
+void trace_follow_switches(struct trace_thread *thread, uint64_t ns,
+			   bool counts);
+void trace_leave_switches(struct trace_thread *thread);
+/* Adds to its node. The task has its total, and @thread read both of its ends. */
+void trace_split_time(const struct trace_task *task,
+		      const struct trace_thread *thread);
 
 /* sizes.c */
 void trace_sizes_add(struct decoder *decoder, struct trace_sizes *sizes,

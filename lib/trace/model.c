@@ -2,6 +2,7 @@
 /* What lasts through a whole trace: names, tracks and the tree. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -144,11 +145,14 @@ struct trace_node *trace_node_in(struct decoder *decoder,
 
 void trace_statistic_add(struct trace_statistic *statistic, double value)
 {
-	if (!statistic->count || value < statistic->least)
-		statistic->least = value;
-	if (!statistic->count || value > statistic->most)
-		statistic->most = value;
 	statistic->count++;
+	if (isnan(value))
+		return;
+	if (!statistic->nr_numbers || value < statistic->least)
+		statistic->least = value;
+	if (!statistic->nr_numbers || value > statistic->most)
+		statistic->most = value;
+	statistic->nr_numbers++;
 	statistic->sum += value;
 }
 
@@ -206,8 +210,11 @@ int trace_finish(struct trace *trace)
 		"relations left out because no recent region had their id");
 	warn_of(decoder, decoder->dropped_arguments,
 		"arguments left out because their region had too many");
+	warn_of(decoder, decoder->unsplit_tasks,
+		"regions whose time is not split, since their thread's switches are not all known");
 	trace->is_incomplete |= decoder->dropped_spans ||
-				decoder->dropped_arguments;
+				decoder->dropped_arguments ||
+				decoder->unsplit_tasks;
 	return 0;
 }
 

@@ -132,6 +132,7 @@ static void add_csv_columns(const struct printer *printer)
 		ORIGIN_COLUMNS(
 			"") "," SPREAD_COLUMNS
 			    ",team_threads,team_ns,slowest_tid,slowest_ns,team_imbalance_percent");
+	result_csv_columns(result, "running_ns,waiting_ns,sleeping_ns");
 }
 
 /* A thread is of one rank. */
@@ -171,6 +172,14 @@ static void add_text_columns(const struct printer *printer)
 	add_text_column(printer, "ns", "time", RESULT_DURATION, TIME_WIDTH);
 	add_text_column(printer, "self_ns", "self", RESULT_DURATION,
 			TIME_WIDTH);
+	if (trace->has_switches) {
+		add_text_column(printer, "running_ns", "running",
+				RESULT_DURATION, TIME_WIDTH);
+		add_text_column(printer, "waiting_ns", "waiting",
+				RESULT_DURATION, TIME_WIDTH);
+		add_text_column(printer, "sleeping_ns", "sleeping",
+				RESULT_DURATION, TIME_WIDTH);
+	}
 	if (has_spread(printer))
 		result_spread_columns(printer->rows, RESULT_DURATION);
 	for (unsigned int i = 0; i < trace->nr_events; i++) {
@@ -329,6 +338,28 @@ static void set_heap(struct result_row *row, const struct trace_node *node)
 			      node->sees_heap ? fields[i].value : NAN);
 }
 
+/* The parts add up to the row's time, so they are of all its calls or of none. */
+static void set_split(struct result_row *row, const struct trace_node *node)
+{
+	const uint64_t *off = node->off_cpu_ns;
+	const struct {
+		const char *name;
+		uint64_t ns;
+	} parts[] = {
+		{ "running_ns", node->call.amounts->total - off[TRACE_WAITING] -
+					off[TRACE_SLEEPING] },
+		{ "waiting_ns", off[TRACE_WAITING] },
+		{ "sleeping_ns", off[TRACE_SLEEPING] },
+	};
+
+	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++)
+		if (node->split_calls == node->times.count)
+			result_number(row, parts[i].name, parts[i].ns);
+		else
+			result_count(row, parts[i].name, NAN,
+				     node->lacks_split ? "lost" : NULL);
+}
+
 static void set_details(struct result_row *row, const struct trace_node *node)
 {
 	const struct trace_statistic *times = &node->times;
@@ -422,6 +453,8 @@ static void add_region(struct printer *printer, struct trace_node *node)
 	}
 	if (has_spread(printer))
 		result_spread(row, &node->ranks, printer->trace->ranks.count);
+	if (printer->trace->has_switches)
+		set_split(row, node);
 	if (printer->trace->has_heap)
 		set_heap(row, node);
 	set_counts(printer, row, node);

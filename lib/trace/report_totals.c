@@ -47,8 +47,8 @@ static void set_value(struct result_row *row, const char *name,
 		      const char *shown, const struct trace_statistic *values,
 		      double value)
 {
-	result_number(row, name, values->count ? value : NAN);
-	result_label(row, shown, values->count ? "%.6g" : "-", value);
+	result_number(row, name, values->nr_numbers ? value : NAN);
+	result_label(row, shown, values->nr_numbers ? "%.6g" : "-", value);
 }
 
 void trace_add_counters(const struct trace *trace, struct result *result)
@@ -83,7 +83,7 @@ void trace_add_counters(const struct trace *trace, struct result *result)
 		result_number(row, "times", name->marks + values->count);
 		set_value(row, "min", "shown min", values, values->least);
 		set_value(row, "mean", "shown mean", values,
-			  values->sum / values->count);
+			  values->sum / values->nr_numbers);
 		set_value(row, "max", "shown max", values, values->most);
 		set_shown_name(row, name);
 	}

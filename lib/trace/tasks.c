@@ -66,6 +66,7 @@ void trace_task_start(struct trace_task *task, struct trace_thread *thread,
 	memcpy(task->counts, thread->counts, size);
 	memcpy(task->costs, thread->costs, size);
 	memset(task->inner, 0, sizeof(task->inner));
+	task->off_cpu = thread->off_cpu;
 }
 
 /*
@@ -106,6 +107,8 @@ static void measure(struct trace_task *task, struct decoder *decoder,
 			inside[i] += item->total[i];
 		}
 	}
+	if (thread && decoder->trace.has_switches)
+		trace_split_time(task, thread);
 }
 
 static void count_and_deliver(struct trace_task *task, struct decoder *decoder)
@@ -258,6 +261,8 @@ void trace_pop_all(struct trace_thread *thread, struct trace_stack *stack)
 	uint64_t end = thread && thread->has_exited ? thread->ns :
 						      stack->process->last_ns;
 
+	if (thread && stack->depth && stack->process->source.switches)
+		trace_follow_switches(thread, end, true);
 	while (stack->depth) {
 		stack->tasks[stack->depth - 1].item.open = true;
 		pop(stack, thread, at_least(end, stack->floor), UINT64_MAX);

@@ -101,6 +101,7 @@ struct trace_thread *trace_add_thread(struct trace_process *process,
 static void free_thread(struct trace_thread *thread)
 {
 	trace_pop_all(thread, &thread->stack);
+	trace_leave_switches(thread);
 	trace_leave_teams(thread);
 	trace_account_for(thread);
 	free(thread);

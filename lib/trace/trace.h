@@ -24,8 +24,9 @@
 /* Time in nanoseconds, and then each event. */
 #define TRACE_MAX_AMOUNTS (1 + TRACE_MAX_EVENTS)
 
+/* A NaN is in @count, and in none of the rest. */
 struct trace_statistic {
-	uint64_t count;
+	uint64_t count, nr_numbers;
 	double least, most, sum;
 };
 
@@ -91,6 +92,21 @@ struct trace_sizes {
 	size_t count, sorted; /* the same, once a task or the trace has ended */
 };
 
+/*
+ * With perfctr trace --switches, a visitor gets each time that a thread was off a CPU
+ * as a TRACE_ITEM_OVERLAPPED of this domain: "waiting for a CPU" or "sleeping".
+ */
+#define TRACE_SWITCH_DOMAIN "sched"
+
+enum trace_state {
+	TRACE_WAITING,
+	TRACE_SLEEPING,
+	TRACE_NR_OFF_CPU,
+	TRACE_IN_DOUBT = TRACE_NR_OFF_CPU, /* switches may have been lost */
+	TRACE_UNSEEN, /* its switches are not being recorded */
+	TRACE_RUNNING
+};
+
 /* Every task with the same name and the same callers. */
 struct trace_node {
 	struct call_node call;
@@ -102,6 +118,9 @@ struct trace_node {
 	struct trace_heap_use total_heap, self_heap;
 	uint64_t peak_bytes;
 	struct trace_sizes sizes;
+	/* The calls whose switches are known, and their time off a CPU. */
+	uint64_t split_calls, off_cpu_ns[TRACE_NR_OFF_CPU];
+	bool lacks_split; /* those of some other call ought to be */
 	bool is_recursive; /* a caller has the same name */
 	/* Its time in each rank, and in all those that have been read. */
 	struct spread ranks;
@@ -229,7 +248,7 @@ struct trace {
 	struct trace_name *names;
 	struct trace_track *tracks; /* only with a visitor, or per_thread */
 	struct call_node *root;
-	bool has_heap;
+	bool has_heap, has_switches;
 	/* What a plain begin and end add, and all that was taken out. */
 	double region_cost[TRACE_MAX_AMOUNTS];
 	uint64_t subtracted[TRACE_MAX_AMOUNTS];

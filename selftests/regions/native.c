@@ -61,6 +61,13 @@ SCENE(sleeping)
 	perfctr_region_end();
 }
 
+SCENE(no_numbers)
+{
+	REPEAT(4)
+		perfctr_region_counter("some", turn % 2 ? turn : NAN);
+	perfctr_region_counter("none", NAN);
+}
+
 SCENE(values)
 {
 	PERFCTR_REGION("work");

@@ -66,6 +66,13 @@ def test_json_has_what_text_has_below_the_tree():
     assert only(report["measuring_cost"], name="ns")["per_region"] > 0
 
 
+def test_nan_is_left_out_of_a_counters_least_mean_and_most():
+    trace(NATIVE, "no_numbers")
+    counters = json.loads(output("report", "-f", "json"))["counters"]
+    assert [[counter[field] for field in ("name", "times", "min", "mean", "max")] for counter in counters] == [
+        ["some", 4, 1, 2, 3], ["none", 1, None, None, None]]
+
+
 def test_counts_are_arguments_of_slices():
     slices = [event["args"] for event in chrome("-i", VERSION_1) if event["name"] == "1100000 99000"]
     assert [(round(args["instructions"], -2), round(args["self"]["cycles"], -2)) for args in slices] == [(1100000, 99000)] * 2

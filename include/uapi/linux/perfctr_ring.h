@@ -38,6 +38,11 @@
  * Each thread but a set's only target starts at a random point of the period, so
  * that threads shorter than a period get their share of the samples.
  *
+ * With PERFCTR_SAMPLE_SWITCHES the ring has only PERFCTR_RECORD_SWITCH and padding,
+ * and is never paused. The set is on threads, with no period, no max_samples and no
+ * other sample flag. Its first event, which may be PERF_COUNT_SW_DUMMY, says by
+ * being enabled which threads are recorded.
+ *
  * What did not fit is counted: see missed in struct perfctr_count, and
  * records_lost in struct perfctr_set_state. Samples leave the last eighth of
  * the ring to the other records.
@@ -69,7 +74,31 @@
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 	 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
+#define PERFCTR_RECORD_SWITCH 0xfffe
 #define PERFCTR_RECORD_PADDING 0xffff
+
+enum perfctr_switch {
+	PERFCTR_SWITCH_IN, /* it runs */
+	PERFCTR_SWITCH_PREEMPTED, /* or it yielded: it waits for a CPU */
+	PERFCTR_SWITCH_BLOCKED, /* it sleeps, or is stopped */
+	PERFCTR_SWITCH_WOKEN, /* if it was blocked, it now waits for a CPU */
+	PERFCTR_SWITCH_BORN, /* it is new, and waits for a CPU */
+	PERFCTR_SWITCH_GONE /* it leaves the set, by an exit or an exec */
+};
+
+/**
+ * struct perfctr_ring_switch - a PERFCTR_RECORD_SWITCH; a thread's are in order
+ * @header: its misc is an enum perfctr_switch
+ * @tid: the thread, in the pid namespace of the set's opener
+ * @own_tid: the same, as its own gettid() has it
+ * @ticks: the TSC, or CNTVCT_EL0
+ */
+struct perfctr_ring_switch {
+	struct perf_event_header header;
+	__u32 tid;
+	__u32 own_tid;
+	__u64 ticks;
+};
 
 /*
  * One shared, writable page at this offset holds a __u32 that is each process's

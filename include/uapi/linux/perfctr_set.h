@@ -94,6 +94,8 @@ struct perfctr_set_event {
 #define PERFCTR_SAMPLE_BRANCHES 0x02 /* the CPU's record of user branches */
 #define PERFCTR_SAMPLE_PAUSED 0x04 /* start with the pause flag set */
 #define PERFCTR_SAMPLE_ENTRY 0x08 /* who entered the kernel, if it was there */
+/* In place of samples: when the set's threads run, wait for a CPU and sleep. */
+#define PERFCTR_SAMPLE_SWITCHES 0x10
 /* The user registers, and up to so many KiB of the user stack, from 1 to 60. */
 #define PERFCTR_SAMPLE_STACK(kb) ((kb) << 16)
 #define PERFCTR_SAMPLE_STACK_KB(flags) ((flags) >> 16)

@@ -4,11 +4,13 @@
  * memory does not grow with the size of a job.
  */
 #include <dirent.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "files.h"
+#include "lib/trace/switches.h"
 
 /* The directory of one process. */
 struct source {
@@ -28,6 +30,9 @@ struct trace_files {
 	/* By boot, the wall offset that was seen first; and the least of them. */
 	struct pair_table wall_offsets;
 	int64_t least_offset;
+	/* Those of one input, whose number is one less than @switches_of. */
+	struct trace_switches *switches;
+	unsigned int switches_of;
 };
 
 /* Damage is left for the reader to tell of. */
@@ -168,6 +173,26 @@ static int compare_sources(const void *left, const void *right)
 	return compare_parts(a, b) ?: (int)(a->order - b->order);
 }
 
+/* No thread of an earlier input is left by now. */
+static const struct trace_switches *find_switches(struct decoder *decoder,
+						  const struct source *source)
+{
+	struct trace_files *files = decoder->files;
+	char directory[PATH_MAX];
+
+	if (files->switches_of != source->input + 1) {
+		snprintf(directory, sizeof(directory), "%s", source->directory);
+		trace_close_switches(files->switches);
+		files->switches =
+			trace_open_switches(decoder, dirname(directory));
+		files->switches_of = source->input + 1;
+	}
+	/* A launcher may have started it on another machine. */
+	return files->switches && files->switches->boot_id == source->boot_id ?
+		       files->switches :
+		       NULL;
+}
+
 static void add_files(struct decoder *decoder, const struct source *source)
 {
 	struct trace_files *files = decoder->files;
@@ -185,6 +210,7 @@ static void add_files(struct decoder *decoder, const struct source *source)
 				    (source->boot_id + files->first) << 1 | 1 :
 				    0,
 		.shift = offset ? (uint64_t)*offset - files->least_offset : 0,
+		.switches = find_switches(decoder, source),
 	};
 	snprintf(path, sizeof(path), "%s/process", source->directory);
 	if (source->is_version_1)
@@ -231,6 +257,7 @@ void trace_free_files(struct trace_files *files)
 	while (files->count)
 		free(files->sources[--files->count].directory);
 	free(files->sources);
+	trace_close_switches(files->switches);
 	pair_table_free(&files->wall_offsets, free);
 	free(files);
 }

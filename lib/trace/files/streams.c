@@ -263,6 +263,8 @@ void trace_close(struct trace *trace)
 	while (decoder->nr_streams)
 		close_stream(&decoder->streams[--decoder->nr_streams]);
 	free(decoder->streams);
+	/* They point into the file of switches. */
+	trace_close_threads(decoder);
 	trace_free_files(decoder->files);
 	trace_free(trace);
 }

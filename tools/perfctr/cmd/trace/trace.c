@@ -15,8 +15,13 @@
 #include "run/environment.h"
 #include "run/input.h"
 #include "run/launch.h"
+#include "switch_recorder.h"
 #include "trace_directory.h"
 #include "trace_input.h"
+
+#define OMPT_LIBRARY "libperfctr-ompt.so.1"
+/* How often the directory and the switches are looked after. */
+#define TENDING_MS 500
 
 /**
  * struct tracer - one run of perfctr trace
@@ -24,6 +29,7 @@
  * @selection: of -e and -M
  * @events: or NULL for times alone
  * @totals: the same events in the whole command, for what no region sees; or NULL
+ * @switches: or NULL
  * @run: what is known of the whole command
  * @output: the directory
  */
@@ -32,6 +38,7 @@ struct tracer {
 	struct selection selection;
 	struct perfctr_event_list *events;
 	struct perfctr_set *totals;
+	struct switch_recorder *switches;
 	struct trace_run run;
 	struct output output;
 };
@@ -76,6 +83,9 @@ static int export_options(struct tracer *tracer)
 			"no command to trace; give one after the options");
 	if (options->ring_ms % 1000)
 		return fail_usage("--ring takes whole seconds");
+	if (options->ring_ms && options->switches)
+		return fail_usage(
+			"--switches keeps the whole run, so --ring could not bound the trace; give only one of them");
 	if (options->ring_ms)
 		environment_set("PERFCTR_RING", "%" PRIu64,
 				options->ring_ms / 1000);
@@ -125,6 +135,17 @@ static int check_events(struct tracer *tracer)
 	return 0;
 }
 
+/* A build may lack it. It lies beside the library at @neighbour. */
+static void offer_to_openmp(const char *neighbour)
+{
+	char path[PATH_MAX + sizeof(OMPT_LIBRARY)];
+
+	snprintf(path, sizeof(path), "%.*s/" OMPT_LIBRARY,
+		 (int)(strrchr(neighbour, '/') - neighbour), neighbour);
+	if (!access(path, R_OK))
+		environment_prepend("OMP_TOOL_LIBRARIES", path);
+}
+
 static int load_adapters(bool memory)
 {
 	char path[PATH_MAX];
@@ -132,11 +153,12 @@ static int load_adapters(bool memory)
 	if (environment_find_library("libperfctr-itt.so.1", path))
 		return -ECANCELED;
 	environment_set("INTEL_LIBITTNOTIFY64", "%s", path);
+	offer_to_openmp(path);
 	return memory ? environment_preload("libperfctr-heap.so.1") : 0;
 }
 
 /* It takes turns if need be, so that it never costs a region its counters. */
-static int count_totals(void *data)
+static void count_totals(struct tracer *tracer)
 {
 	const struct perfctr_set_options options = {
 		.size = sizeof(options),
@@ -144,12 +166,18 @@ static int count_totals(void *data)
 			 PERFCTR_SET_MULTIPLEX,
 		.kernel_reads = 1,
 	};
-	struct tracer *tracer = data;
 
 	if (tracer->events)
 		tracer->totals =
 			perfctr_event_list_open(tracer->events, &options);
-	return 0;
+}
+
+static int prepare_command(void *data)
+{
+	struct tracer *tracer = data;
+
+	count_totals(tracer);
+	return tracer->switches ? switch_recorder_attach(tracer->switches) : 0;
 }
 
 static void describe_run(struct tracer *tracer, const struct launch *launch)
@@ -206,17 +234,37 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 	return error;
 }
 
+static void drain_switches(void *data)
+{
+	struct launch *launch = data;
+	struct tracer *tracer = launch->data;
+
+	switch_recorder_drain(tracer->switches);
+	launch->requests_fd = switch_recorder_fd(tracer->switches);
+}
+
 /* Within a file the ring is the program's work, and between files it is ours. */
 static int wait_for_command(struct tracer *tracer, struct launch *launch)
 {
-	int timeout_ms = getenv("PERFCTR_RING") ? 500 : -1, error = 0;
+	bool has_ring = getenv("PERFCTR_RING");
+	int timeout_ms = has_ring || tracer->switches ? TENDING_MS : -1;
 	enum launch_event event;
+	int error = 0;
 
+	if (tracer->switches) {
+		launch->on_request = drain_switches;
+		launch->requests = launch;
+		launch->requests_fd = switch_recorder_fd(tracer->switches);
+	}
 	while ((event = launch_wait(launch, input_watched(), timeout_ms)) !=
 	       LAUNCH_DONE) {
-		if (event == LAUNCH_READY)
+		if (event == LAUNCH_READY) {
 			error = input_check() ?: error;
-		else
+			continue;
+		}
+		if (tracer->switches)
+			drain_switches(launch);
+		if (has_ring)
 			tracer->run.nr_expired +=
 				trace_directory_tidy(tracer->output.path, false)
 					.nr_expired;
@@ -227,7 +275,7 @@ static int wait_for_command(struct tracer *tracer, struct launch *launch)
 static int run(struct tracer *tracer, char **command, const char *name)
 {
 	struct launch launch = { .argv = command,
-				 .prepare = count_totals,
+				 .prepare = prepare_command,
 				 .data = tracer,
 				 .quiet = tracer->options->is_part_of_other };
 	struct output *output = &tracer->output;
@@ -252,8 +300,14 @@ static int run(struct tracer *tracer, char **command, const char *name)
 			clock.hz, clock.ticks, clock.ns, trace_boot_id());
 	origin_find(&tracer->run.origin);
 	origin_set_command(&tracer->run.origin, command);
-	error = launch_start(&launch);
+	if (tracer->options->switches)
+		tracer->switches = switch_recorder_new(output->path);
+	if (tracer->options->switches && !tracer->switches)
+		error = -ECANCELED;
+	else
+		error = launch_start(&launch);
 	if (error) {
+		switch_recorder_discard(tracer->switches);
 		output_discard(output);
 		return error;
 	}
@@ -265,6 +319,7 @@ static int run(struct tracer *tracer, char **command, const char *name)
 			output->name);
 	error = wait_for_command(tracer, &launch);
 	handover_close(&files);
+	error = switch_recorder_close(tracer->switches) ?: error;
 	error = conclude(tracer, &launch) ?: error;
 	return launch.status ?: error;
 }

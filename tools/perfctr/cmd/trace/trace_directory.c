@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "lib/trace/switch_format.h"
 #include "lib/util/quote.h"
 #include "run/launch.h"
 
@@ -25,7 +26,7 @@ static bool is_process_directory(const char *name)
 	return !fnmatch("+([0-9]).+([0-9])", name, FNM_EXTMATCH);
 }
 
-static bool is_run(const char *path)
+static bool has_magic(const char *path, const char *wanted)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char magic[8];
@@ -34,9 +35,14 @@ static bool is_run(const char *path)
 	if (fd < 0)
 		return false;
 	result = read(fd, magic, sizeof(magic)) == sizeof(magic) &&
-		 !memcmp(magic, TRACE_RUN_MAGIC, sizeof(magic));
+		 !memcmp(magic, wanted, sizeof(magic));
 	close(fd);
 	return result;
+}
+
+static bool is_run(const char *path)
+{
+	return has_magic(path, TRACE_RUN_MAGIC);
 }
 
 static int is_foreign(const char *path, const struct stat *status, int type,
@@ -51,6 +57,8 @@ static int is_foreign(const char *path, const struct stat *status, int type,
 	case 1:
 		if (type == FTW_F)
 			return strcmp(name, TRACE_METRICS_FILE) &&
+			       (strcmp(name, TRACE_SWITCHES_FILE) ||
+				!has_magic(path, TRACE_SWITCHES_MAGIC)) &&
 			       (strcmp(name, "run") || !is_run(path));
 		return type != FTW_D || !is_process_directory(name);
 	default:
