@@ -93,6 +93,7 @@ static void stop_counting(struct counter *counter, struct perf_event *perf,
 	WARN_ON_ONCE(preemptible());
 	pctr_counter_latch(counter, PERFCTR_STATUS_CUT);
 	WRITE_ONCE(counter->set->must_end, true);
+	pctr_switches_note_leaving(counter, perf);
 	local_irq_save(flags);
 	if (pctr_perf_is_active(perf))
 		pctr_perf_stop_here(perf);

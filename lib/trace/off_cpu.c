@@ -110,6 +110,9 @@ static void find_switches(struct trace_thread *thread)
 	if (is_tied || !best.block)
 		best = (struct trace_schedule){ .state = TRACE_UNSEEN,
 						.next_ns = UINT64_MAX };
+	/* Its switch in may have been lost. */
+	if (best.state != TRACE_UNSEEN)
+		best.state = TRACE_RUNNING;
 	best.ns = best.since = thread->ns;
 	thread->schedule = best;
 }

@@ -8,7 +8,7 @@ set -e
 cd "$(mktemp -d)"
 export HOME="$PWD"
 ping_pong="/opt/perfctr/tests/switches/phases ping_pong"
-few=2000 many=22000
+few=500 many=4500
 
 # per_switch COMMAND...: the difference of two runs leaves the start out.
 per_switch()

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
  * A trace of one process. The input is its files, with SEPARATOR between them;
- * a thread with two segments and one with one.
+ * a thread with two segments, one with one, and the switches. Checksums are put
+ * right, or they would hide nearly every change from the decoder.
  */
 #include <glob.h>
 #include <stdio.h>
@@ -11,13 +12,14 @@
 #include <unistd.h>
 
 #include "fuzz.h"
+#include "lib/trace/switch_format.h"
 #include "lib/trace/trace.h"
 
 #define SEPARATOR "--next--"
-#define FIXTURE SOURCE_TOP "/selftests/regions/data/version-?"
+#define FIXTURE SOURCE_TOP "/selftests/regions/data/{version-?,switches}"
 
 static const char *const files[] = { "process", "thread-0.0", "thread-1.0",
-				     "thread-1.1" };
+				     "thread-1.1", "../" TRACE_SWITCHES_FILE };
 #define NR_FILES (sizeof(files) / sizeof(*files))
 
 static char directory[] = "/dev/shm/perfctr-fuzz-XXXXXX";
@@ -32,14 +34,15 @@ static const char *path_of(const char *parent, const char *name)
 
 static void seed_with(const char *process)
 {
-	static char seed[16384];
+	static char seed[NR_FILES * 4096];
 	char *end = seed;
 
 	for (size_t i = 0; i < NR_FILES; i++) {
 		FILE *file = fopen(path_of(process, files[i]), "r");
 
 		/* Version 2 has only the first. */
-		file = file ?: fopen(path_of(process, files[1]), "r");
+		if (!file && i < NR_FILES - 1)
+			file = fopen(path_of(process, files[1]), "r");
 		file = file ?: fopen("/dev/null", "r");
 		assert(file);
 		end = stpcpy(end + fread(end, 1, 4000, file), SEPARATOR);
@@ -52,7 +55,7 @@ void fuzz_seeds(void)
 {
 	glob_t processes;
 
-	assert(!glob(FIXTURE "/*.*", 0, NULL, &processes));
+	assert(!glob(FIXTURE "/*.*", GLOB_BRACE, NULL, &processes));
 	for (size_t i = 0; i < processes.gl_pathc; i++)
 		seed_with(processes.gl_pathv[i]);
 	globfree(&processes);
@@ -68,6 +71,40 @@ static void remove_directory(void)
 	rmdir(directory);
 }
 
+static void unseal_chunks(char *file, size_t size)
+{
+	struct trace_chunk *chunk;
+
+	if (size < sizeof(struct trace_preamble) ||
+	    ((struct trace_preamble *)file)->version != TRACE_VERSION)
+		return;
+	for_each_chunk(chunk, offset, file, size) {
+		chunk->sealed = 0;
+		if (chunk->size % TRACE_CHUNK_ALIGNMENT)
+			return;
+	}
+}
+
+static void seal_switches(char *file, size_t size)
+{
+	struct trace_switches_header *header = (void *)file;
+	struct trace_switch_block *block;
+	size_t offset = sizeof(*header);
+
+	if (size < offset)
+		return;
+	header->checksum =
+		trace_checksum(0, header, offsetof(typeof(*header), checksum));
+	while (size - offset >= sizeof(*block)) {
+		block = (void *)(file + offset);
+		offset += sizeof(*block);
+		if (block->nr_words > (size - offset) / sizeof(uint64_t))
+			return;
+		block->checksum = trace_switch_checksum(block);
+		offset += block->nr_words * sizeof(uint64_t);
+	}
+}
+
 static void write_files(const uint8_t *data, size_t size)
 {
 	const uint8_t *end = data + size;
@@ -80,9 +117,17 @@ static void write_files(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < NR_FILES; i++) {
 		const uint8_t *stop = memmem(data, end - data, SEPARATOR, 8);
 		FILE *file = fopen(path_of(process, files[i]), "w");
+		size_t length = (stop ?: end) - data;
+		char *copy = malloc(length + 1);
 
-		assert(file);
-		fwrite(data, 1, (stop ?: end) - data, file);
+		assert(file && copy);
+		memcpy(copy, data, length);
+		if (!i)
+			unseal_chunks(copy, length);
+		if (i == NR_FILES - 1)
+			seal_switches(copy, length);
+		fwrite(copy, 1, length, file);
+		free(copy);
 		assert(!fclose(file));
 		data = stop ? stop + 8 : end;
 	}
@@ -106,7 +151,9 @@ static int check_item(const struct trace_item *item, void *tasks)
 		assert(item->stack[i]->name->text && item->stack[i]->file);
 	for (size_t i = 1; i < item->sizes.count; i++)
 		assert(item->sizes.rows[i - 1].size < item->sizes.rows[i].size);
-	*(uint64_t *)tasks += trace_item_lasts(item);
+	/* A time off a CPU has no row, so its name has had no call. */
+	*(uint64_t *)tasks += trace_item_lasts(item) &&
+			      item->at.name->times.count;
 	return 0;
 }
 

@@ -75,6 +75,11 @@ def test_track_is_a_row_of_its_own():
     assert calls() == {"submit": 1, "kernel": 1}
 
 
+def test_what_has_no_name_goes_by_its_domain():
+    trace(ITT, "nameless")
+    assert sorted((row["kind"], row["name"]) for row in rows()) == [("region", "app"), ("task", "app")]
+
+
 def test_pause_ignore_and_detach_leave_tasks_out():
     trace(ITT, "control", 100000)
     assert calls() == {"across": 1, "across/seen": 2, "PAUSE": 2}

@@ -87,6 +87,14 @@ static void *end_elsewhere(void *unused)
 	return unused;
 }
 
+SCENE(nameless)
+{
+	load();
+	ITT(region_begin, app, ID(1), NO_ID, NULL);
+	task("");
+	ITT(region_end, app, ID(1));
+}
+
 SCENE(spans)
 {
 	int event;

@@ -12,6 +12,8 @@ from support import *
 VERSION_1 = HERE / "data/version-1"
 # Likewise: "native works_outside 10000000".
 VERSION_2 = HERE / "data/version-2"
+# Likewise, with --switches and -e none: "phases naps".
+SWITCHES = HERE / "data/switches"
 NAMES = ['say "hi"', "a,b", "<T> & </name>", "{x|y}", "back\\slash\\", "naïve 日本語 😀", "%s%n", "it's", "&amp;"]
 AWKWARD = b"two\nlines\0bell\a\0bad \xff\xc3\0=1+1\0"
 THREAD_HEADER = 152
@@ -260,6 +262,22 @@ def test_version_2_is_reported():
     row = tree("-i", VERSION_2)["solve"]
     assert (row["calls"], row["modes"], row["outside_status"]) == ("1", "user", "exact")
     assert abs(int(row["instructions"]) - 10e6) < 1e5 and 40e6 < int(row["outside_instructions"]) < 50e6
+
+
+def test_switches_split_the_time_and_are_no_rows():
+    (row,) = rows("-i", SWITCHES)
+    running, waiting, sleeping = (int(row[state + "_ns"]) for state in ("running", "waiting", "sleeping"))
+    assert running + waiting + sleeping == int(row["ns"]) and abs(sleeping - 100e6) < 1e6 and waiting > 0
+    region = only(items("-i", SWITCHES), name="sleeps")
+    sleep = only(items("-i", SWITCHES), domain="sched", name="sleeping", tid=region["tid"], ns=str(sleeping))
+    assert int(region["begin_ns"]) < int(sleep["begin_ns"]) < int(sleep["end_ns"]) < int(region["end_ns"])
+    assert rows("-i", VERSION_2)[0]["running_ns"] == ""
+    assert int(rows("-i", SWITCHES, "-i", SWITCHES)[0]["sleeping_ns"]) == 2 * sleeping
+
+
+def test_flipped_bit_in_the_switches_is_damage():
+    shutil.copytree(SWITCHES, TRACE)
+    assert [place for place, is_damage in after_each_flip(TRACE / "switches") if not is_damage] == [8]
 
 
 def test_metrics_bind_to_events_that_this_machine_lacks():

@@ -53,6 +53,7 @@ is_as_known()
 clean_up()
 {
 	echo "$usual_limit" >$limit
+	echo 0 >/proc/sys/fs/suid_dumpable
 }
 
 known_phases_are_split_within_1_percent()
@@ -73,6 +74,10 @@ known_phases_are_split_within_1_percent()
 	tid=$(awk '$2 == "sleeps" { print $3 }' items)
 	grep -q "^sched sleeping $tid 100[0-9]\{6\}$" items
 	grep -q '^sched waiting for a CPU' items
+	for format in chrome btf dgml dot qt; do
+		exits 0 perfctr export -f $format -o - >/dev/null
+		grep -q sleeping out
+	done
 }
 
 programs_that_a_script_runs_are_followed()
@@ -125,7 +130,18 @@ program_that_hides_itself_has_no_split()
 {
 	cp "$(command -v phases)" hidden
 	chmod 111 hidden
-	as_user env LD_LIBRARY_PATH=/opt/perfctr/lib perfctr trace --switches -e none ./hidden naps
+	trace -e none ./hidden naps
+	refused 1 'time is not split' perfctr report
+	splits | grep '^sleeps - - - '
+}
+
+# With fs.suid_dumpable, a set-id program ends the whole set, and not just its own part.
+set_id_program_leaves_no_wrong_split()
+{
+	cp "$(command -v phases)" privileged
+	chmod 4755 privileged
+	echo 1 >/proc/sys/fs/suid_dumpable
+	trace -e none sh -c './privileged naps; phases naps'
 	refused 1 'time is not split' perfctr report
 	splits | grep '^sleeps - - - '
 }
@@ -161,4 +177,5 @@ run_tests known_phases_are_split_within_1_percent \
 	equal_ids_in_two_namespaces_are_told_apart \
 	lost_switches_spoil_only_their_regions_and_are_told_of \
 	small_ring_is_drained_in_time program_that_hides_itself_has_no_split \
+	set_id_program_leaves_no_wrong_split \
 	damaged_file_gives_no_wrong_split refusals_come_before_the_command

@@ -8,6 +8,12 @@
 #define CALLER __builtin_return_address(0)
 #define MAX_EVENTS 65536
 
+/* What has no name, like a region of oneTBB's flow graph, goes by its domain's. */
+static const char *or_domain(const char *name, const struct itt_domain *domain)
+{
+	return name && *name ? name : name_of(domain);
+}
+
 static void relation_add_ex(const struct itt_domain *domain,
 			    const struct itt_clock *clock, uint64_t timestamp,
 			    struct trace_id head, int relation,
@@ -60,7 +66,8 @@ static __attribute__((noinline)) void
 begin_named(struct itt_domain *domain, struct trace_id id,
 	    struct trace_id parent, struct itt_string *name, const void *caller)
 {
-	struct perfctr_site *site = SITE(name_of(domain), text_of(name));
+	struct perfctr_site *site =
+		SITE(name_of(domain), or_domain(text_of(name), domain));
 
 	begin(domain,
 	      &(struct emission){ .type = TRACE_TASK_BEGIN,
@@ -96,10 +103,12 @@ static void task_begin_ex(const struct itt_domain *domain,
 			  const struct itt_string *name)
 {
 	begin(domain,
-	      &(struct emission){ .type = TRACE_TASK_BEGIN,
-				  .site = SITE(name_of(domain), text_of(name)),
-				  .ns = clock_ns(clock, timestamp),
-				  .caller = CALLER },
+	      &(struct emission){
+		      .type = TRACE_TASK_BEGIN,
+		      .site = SITE(name_of(domain),
+				   or_domain(text_of(name), domain)),
+		      .ns = clock_ns(clock, timestamp),
+		      .caller = CALLER },
 	      &id, &parent);
 }
 
@@ -159,11 +168,12 @@ static void begin_span(const struct itt_domain *domain, enum trace_span kind,
 		       const void *caller)
 {
 	begin(domain,
-	      &(struct emission){ .type = TRACE_SPAN_BEGIN,
-				  .detail = kind,
-				  .site = SITE(name_of(domain), name),
-				  .ns = ns,
-				  .caller = caller },
+	      &(struct emission){
+		      .type = TRACE_SPAN_BEGIN,
+		      .detail = kind,
+		      .site = SITE(name_of(domain), or_domain(name, domain)),
+		      .ns = ns,
+		      .caller = caller },
 	      id, parent);
 }
 
@@ -247,8 +257,8 @@ static void put_marker(const struct itt_domain *domain, uint64_t ns,
 		       int scope, const void *caller)
 {
 	EMIT(.type = TRACE_MARKER, .detail = scope,
-	     .site = SITE(name_of(domain), text_of(name)), .ns = ns, .id = id,
-	     .caller = caller);
+	     .site = SITE(name_of(domain), or_domain(text_of(name), domain)),
+	     .ns = ns, .id = id, .caller = caller);
 }
 
 static void marker(const struct itt_domain *domain, struct trace_id id,
@@ -271,10 +281,12 @@ static void task_group(const struct itt_domain *domain, struct trace_id id,
 		       struct trace_id parent, const struct itt_string *name)
 {
 	begin(domain,
-	      &(struct emission){ .type = TRACE_MARKER,
-				  .detail = TRACE_SCOPE_TASK,
-				  .site = SITE(name_of(domain), text_of(name)),
-				  .caller = CALLER },
+	      &(struct emission){
+		      .type = TRACE_MARKER,
+		      .detail = TRACE_SCOPE_TASK,
+		      .site = SITE(name_of(domain),
+				   or_domain(text_of(name), domain)),
+		      .caller = CALLER },
 	      &id, &parent);
 }
 

@@ -218,28 +218,28 @@ static void take_records(struct switch_recorder *recorder)
 	}
 }
 
-static void drain(struct switch_recorder *recorder, bool is_last)
+/* Returns whether that was the last. */
+static bool put_records_and_mark(struct switch_recorder *recorder, bool is_last)
 {
 	struct trace_switch_mark mark = { .ticks = since_start(recorder,
 							       trace_ticks()) };
-	size_t page = getpagesize();
 	struct perfctr_set_state state;
 
-	if (!recorder->ring)
-		return;
 	take_records(recorder);
 	if (perfctr_set_state(recorder->set, 0, &state)) {
-		recorder->error = recorder->error ?: errno;
-		state = (struct perfctr_set_state){ .ended = true };
+		recorder->error = errno;
+		return true;
 	}
-	/* Its last threads may have left just now. */
-	if (state.ended)
-		take_records(recorder);
-	put_entries(recorder);
 	mark.nr_lost = state.records_lost - recorder->nr_lost;
 	mark.lost_before = since_start(recorder, trace_ticks());
 	mark.is_last = is_last || state.ended;
 	recorder->nr_lost = state.records_lost;
+	/* Its last threads may have run until just now. */
+	if (state.ended) {
+		take_records(recorder);
+		mark.ticks = mark.lost_before;
+	}
+	put_entries(recorder);
 	*recorder->block =
 		(struct trace_switch_block){ .nr_words = sizeof(mark) /
 							 sizeof(uint64_t) };
@@ -247,9 +247,14 @@ static void drain(struct switch_recorder *recorder, bool is_last)
 	put_block(recorder);
 	if (fflush(recorder->file))
 		recorder->error = recorder->error ?: errno;
-	if (!mark.is_last && !recorder->error)
+	return mark.is_last || recorder->error;
+}
+
+static void drain(struct switch_recorder *recorder, bool is_last)
+{
+	if (!recorder->ring || !put_records_and_mark(recorder, is_last))
 		return;
-	munmap(recorder->ring, page + recorder->size);
+	munmap(recorder->ring, getpagesize() + recorder->size);
 	recorder->ring = NULL;
 }
 

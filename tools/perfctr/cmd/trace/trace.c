@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <perfctr/regions.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -252,6 +253,8 @@ static int wait_for_command(struct tracer *tracer, struct launch *launch)
 	int error = 0;
 
 	if (tracer->switches) {
+		/* A limit on files is to stop the recording, and not the tool. */
+		signal(SIGXFSZ, SIG_IGN);
 		launch->on_request = drain_switches;
 		launch->requests = launch;
 		launch->requests_fd = switch_recorder_fd(tracer->switches);
