@@ -7,21 +7,17 @@
 set -e
 cd "$(mktemp -d)"
 export HOME="$PWD"
-ping_pong="/opt/perfctr/tests/switches/phases ping_pong"
-few=500 many=4500
+# The recorder shares the one CPU, and drains its ring several times meanwhile.
+ping_pong="/opt/perfctr/tests/switches/phases ping_pong 30000"
 
-# per_switch COMMAND...: the difference of two runs leaves the start out.
-per_switch()
-{
-	echo $((($(bench cost "$@" $many) - $(bench cost "$@" $few)) / (2 * (many - few))))
-}
-
-plain=$(per_switch $ping_pong)
+plain=$($ping_pong)
 if bench peers-turn; then
-	bench peer "perf record --switch-events" $(($(per_switch \
-		perf record -q --switch-events -e dummy:u --no-bpf-event -B -N $ping_pong) - plain))
+	recorded=$(perf record -q -o perf.data --switch-events -e dummy:u --no-bpf-event -B -N $ping_pong)
+	bench peer "perf record --switch-events" $((recorded - plain))
 else
-	bench row "Switches: recording one" $(($(per_switch \
-		perfctr trace -q --switches -e none $ping_pong) - plain)) \
-		"perf record --switch-events" 1
+	recorded=$(perfctr trace --switches -e none $ping_pong 2>said)
+	if grep lost said >&2; then
+		exit 1
+	fi
+	bench row "Switches: recording one" $((recorded - plain)) "perf record --switch-events" 1
 fi

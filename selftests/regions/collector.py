@@ -100,7 +100,7 @@ def test_heap_calls_are_charged():
 
 def test_ignored_and_senseless_calls_are_harmless():
     trace(ITT, "nonsense")
-    assert calls() == {"": 1, "still works": 1}
+    assert calls() == {"app": 1, "still works": 1}
 
 
 def test_collector_works_in_summary_mode_and_when_off():

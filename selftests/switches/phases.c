@@ -139,10 +139,13 @@ static void pass_bytes(long round_trips)
 	wait(NULL);
 }
 
-/* Each round trip is two switches. */
+/* Prints the nanoseconds of a switch, of which a round trip has two. */
 SCENE(ping_pong)
 {
+	long start = read_clock(CLOCK_MONOTONIC);
+
 	pass_bytes(number);
+	printf("%ld\n", (read_clock(CLOCK_MONOTONIC) - start) / (2 * number));
 }
 
 /* While perfctr, its parent, is stopped. */
@@ -165,6 +168,7 @@ SCENE(namespaces)
 	REPEAT(2) {
 		if (fork())
 			continue;
+		nap(turn * 50 * MS);
 		MUST(!unshare(CLONE_NEWPID));
 		if (!fork())
 			phase(turn ? "long" : "short", 1, 0,

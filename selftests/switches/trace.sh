@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # As root, where time is exact: perfctr trace --switches, run by an ordinary user.
-# shellcheck disable=SC2317,SC2016 source=tap.sh
+# shellcheck disable=SC2317,SC2016,SC2094 source=tap.sh
 . "$TAP_SH"
 PATH=$PWD:$PATH
 limit=/sys/module/perfctr/parameters/max_ring_kb
@@ -52,7 +52,7 @@ is_as_known()
 
 clean_up()
 {
-	echo "$usual_limit" >$limit
+	echo "$usual_limit" >"$limit"
 	echo 0 >/proc/sys/fs/suid_dumpable
 }
 
@@ -75,7 +75,7 @@ known_phases_are_split_within_1_percent()
 	grep -q "^sched sleeping $tid 100[0-9]\{6\}$" items
 	grep -q '^sched waiting for a CPU' items
 	for format in chrome btf dgml dot qt; do
-		exits 0 perfctr export -f $format -o - >/dev/null
+		exits 0 perfctr export -f "$format" -o -
 		grep -q sleeping out
 	done
 }
@@ -106,7 +106,7 @@ equal_ids_in_two_namespaces_are_told_apart()
 
 lost_switches_spoil_only_their_regions_and_are_told_of()
 {
-	echo 64 >$limit
+	echo 64 >"$limit"
 	trace phases floods 2000 >known 2>said
 	grep 'switches that were lost: [1-9]' said
 	exits 1 perfctr report
@@ -118,8 +118,8 @@ lost_switches_spoil_only_their_regions_and_are_told_of()
 
 small_ring_is_drained_in_time()
 {
-	echo 256 >$limit
-	exits 0 perfctr trace -q --switches sh -c 'phases ping_pong 5000; phases naps'
+	echo 256 >"$limit"
+	exits 0 perfctr trace -q --switches sh -c 'phases ping_pong 5000 >cost; phases naps'
 	[ ! -s err ]
 	[ "$(wc -c <perfctr.trace/switches)" -gt 160000 ]
 	mv out known
@@ -153,7 +153,7 @@ damaged_file_gives_no_wrong_split()
 	size=$(wc -c <whole)
 	for place in 24 48 66 $((size - 20)); do
 		cp whole perfctr.trace/switches
-		printf '\377' | dd of=perfctr.trace/switches bs=1 seek=$place conv=notrunc
+		printf '\377' | dd of=perfctr.trace/switches bs=1 seek="$place" conv=notrunc
 		refused 1 'switches is damaged' perfctr report
 		splits | grep '^sleeps - - - '
 	done
@@ -164,7 +164,7 @@ damaged_file_gives_no_wrong_split()
 refusals_come_before_the_command()
 {
 	refused 2 'only one of them' perfctr trace --switches --ring 1 touch ran
-	echo 0 >$limit
+	echo 0 >"$limit"
 	refused 1 max_ring_kb /bin/setpriv --reuid user --regid user --init-groups \
 		perfctr trace --switches touch ran
 	[ ! -e ran ]
