@@ -11,8 +11,17 @@ from common import PACED, capped, counts, report, run, run_tests
 
 MPIRUN = "mpirun", "--oversubscribe", "-n", "4"
 TRACE = "perfctr", "trace", "-e", "none"
-# Of the boot id and the wall offset, in the file of a process; the origin follows.
-BOOT_ID, RANK = 472, 496
+# In the file of a process; see docs/trace-format.md.
+NAME, BOOT_ID, RANK, CHECKSUM = 48, 472, 496, 1384
+
+
+def patched(data, offset, layout, *values):
+    struct.pack_into(layout, data, offset, *values)
+    total = 0
+    for (word,) in struct.iter_unpack("<Q", data[NAME : NAME + 128] + data[BOOT_ID:CHECKSUM]):
+        total = ((total << 29 | total >> 35) + word + 1) * 0x9E3779B97F4A7C15 % 2**64
+    struct.pack_into("<Q", data, CHECKSUM, total)
+    return data
 
 
 def timeline(*inputs):
@@ -49,8 +58,7 @@ def test_equal_pids_on_two_hosts_share_a_wall_clock():
     (process,) = Path("b").glob("*/process")
     data = bytearray(process.read_bytes())
     boot, offset = struct.unpack_from("<Qq", data, BOOT_ID)
-    struct.pack_into("<Qq", data, BOOT_ID, boot ^ 1, offset + 3_000_000_000)
-    process.write_bytes(data)
+    process.write_bytes(patched(data, BOOT_ID, "<Qq", boot ^ 1, offset + 3_000_000_000))
     first, second = (event for event in timeline("a", "b") if event["name"] == "solve")
     assert first["pid"] != second["pid"] and round(second["ts"] - first["ts"]) == 3_000_000
 
@@ -74,9 +82,8 @@ def test_4096_ranks_merge_in_bounded_memory():
     data = bytearray(next(Path("one").glob("*/process")).read_bytes())
     for rank in range(4096):
         counts(f"counts/rank-{rank}.json", 1000 + (rank == 77), rank=rank, nr_ranks=4096)
-        struct.pack_into("<ii", data, RANK, rank, 4096)
         Path(f"job/rank-{rank}.trace/1.0").mkdir(parents=True)
-        Path(f"job/rank-{rank}.trace/1.0/process").write_bytes(data)
+        Path(f"job/rank-{rank}.trace/1.0/process").write_bytes(patched(data, RANK, "<ii", rank, 4096))
     (event,) = report("counts")["events"]
     assert (event["value"], event["max_rank"]) == (4096001, 77)
     merged = json.loads(run(*capped(50), "perfctr", "report", "-j", "job").stdout)

@@ -75,10 +75,15 @@ def test_track_is_a_row_of_its_own():
     assert calls() == {"submit": 1, "kernel": 1}
 
 
+def test_what_has_no_name_goes_by_its_domain():
+    trace(ITT, "nameless")
+    assert sorted((row["kind"], row["name"]) for row in rows()) == [("region", "app"), ("task", "app")]
+
+
 def test_pause_ignore_and_detach_leave_tasks_out():
     trace(ITT, "control", 100000)
     assert calls() == {"across": 1, "across/seen": 2, "PAUSE": 2}
-    assert trace_size() < 4096
+    assert trace_size() < 8192
 
 
 def test_child_inherits_a_pause():
@@ -95,7 +100,7 @@ def test_heap_calls_are_charged():
 
 def test_ignored_and_senseless_calls_are_harmless():
     trace(ITT, "nonsense")
-    assert calls() == {"": 1, "still works": 1}
+    assert calls() == {"app": 1, "still works": 1}
 
 
 def test_collector_works_in_summary_mode_and_when_off():

@@ -12,9 +12,12 @@ from support import *
 VERSION_1 = HERE / "data/version-1"
 # Likewise: "native works_outside 10000000".
 VERSION_2 = HERE / "data/version-2"
+# Likewise, with --switches and -e none: "phases naps".
+SWITCHES = HERE / "data/switches"
 NAMES = ['say "hi"', "a,b", "<T> & </name>", "{x|y}", "back\\slash\\", "naïve 日本語 😀", "%s%n", "it's", "&amp;"]
 AWKWARD = b"two\nlines\0bell\a\0bad \xff\xc3\0=1+1\0"
 THREAD_HEADER = 152
+CHUNK_HEADER = 296
 
 
 def trace_names():
@@ -63,6 +66,13 @@ def test_json_has_what_text_has_below_the_tree():
     assert (report["version"], report["complete"], report["modes"]) == (1, True, "user+kernel")
     assert [only(report["counters"], name="queue")[field] for field in ("times", "min", "mean", "max")] == [3, 0, 1.5, 3]
     assert only(report["measuring_cost"], name="ns")["per_region"] > 0
+
+
+def test_nan_is_left_out_of_a_counters_least_mean_and_most():
+    trace(NATIVE, "no_numbers")
+    counters = json.loads(output("report", "-f", "json"))["counters"]
+    assert [[counter[field] for field in ("name", "times", "min", "mean", "max")] for counter in counters] == [
+        ["some", 4, 1, 2, 3], ["none", 1, None, None, None]]
 
 
 def test_counts_are_arguments_of_slices():
@@ -170,10 +180,53 @@ def chunks(data):
         place += size
 
 
+def unsealed(data):
+    """As a kill leaves it. A checksum would have the whole of a changed chunk left out."""
+    data = bytearray(data)
+    for place, _, _ in chunks(data):
+        data[place + 24:place + 40] = bytes(16)
+    return bytes(data)
+
+
+def after_each_flip(file):
+    """Flips a bit in each word. Gives the word's place, and whether the report fails for it."""
+    command = "perfctr", "report", "-f", "json", "--threads"
+    whole, sound = file.read_bytes(), run(*command).stdout
+    for place in range(0, len(whole), 8):
+        changed = bytearray(whole)
+        changed[place + place // 8 % 8] ^= 1 << place // 8 % 7
+        file.write_bytes(changed)
+        done = subprocess.run(command, capture_output=True, timeout=120)
+        if done.returncode:
+            assert done.returncode == 1 and done.stderr, (place, done)
+        else:
+            assert done.stdout.decode() == sound, place
+        yield place, b"damaged" in done.stderr
+    file.write_bytes(whole)
+
+
+def test_flipped_bit_is_damage_or_changes_nothing():
+    for record in (lambda: trace(NATIVE, "values"),
+                   lambda: run(NATIVE, "values", PERFCTR_TRACE=str(TRACE), PERFCTR_EVENTS="none")):
+        record()
+        (file,) = TRACE.glob("*/process")
+        records = {place for start, _, used in chunks(file.read_bytes())
+                   for place in range(start + CHUNK_HEADER, start + used, 8)}
+        assert len(records) > 50
+        assert records <= {place for place, is_damage in after_each_flip(file) if is_damage}
+        shutil.rmtree(TRACE)
+
+
+def test_flipped_bit_in_the_run_is_damage():
+    trace(NATIVE, "values")
+    # The word at 8 is the version, and another version is left out as such.
+    assert [place for place, is_damage in after_each_flip(TRACE / "run") if not is_damage] == [8]
+
+
 def test_damaged_thread_gives_what_came_before():
     trace(NATIVE, "many", 800)
     (file,) = TRACE.glob("*/process")
-    whole = file.read_bytes()
+    whole = unsealed(file.read_bytes())
     start, _, used = [chunk for chunk in chunks(whole) if chunk[1] == 2][-1]
     # Times alone: a begin and an end are 16 bytes each, and the exit is last.
     place = start + used - 16 - 16 - 20 * 32
@@ -209,6 +262,22 @@ def test_version_2_is_reported():
     row = tree("-i", VERSION_2)["solve"]
     assert (row["calls"], row["modes"], row["outside_status"]) == ("1", "user", "exact")
     assert abs(int(row["instructions"]) - 10e6) < 1e5 and 40e6 < int(row["outside_instructions"]) < 50e6
+
+
+def test_switches_split_the_time_and_are_no_rows():
+    (row,) = rows("-i", SWITCHES)
+    running, waiting, sleeping = (int(row[state + "_ns"]) for state in ("running", "waiting", "sleeping"))
+    assert running + waiting + sleeping == int(row["ns"]) and abs(sleeping - 100e6) < 1e6 and waiting > 0
+    region = only(items("-i", SWITCHES), name="sleeps")
+    sleep = only(items("-i", SWITCHES), domain="sched", name="sleeping", tid=region["tid"], ns=str(sleeping))
+    assert int(region["begin_ns"]) < int(sleep["begin_ns"]) < int(sleep["end_ns"]) < int(region["end_ns"])
+    assert rows("-i", VERSION_2)[0]["running_ns"] == ""
+    assert int(rows("-i", SWITCHES, "-i", SWITCHES)[0]["sleeping_ns"]) == 2 * sleeping
+
+
+def test_flipped_bit_in_the_switches_is_damage():
+    shutil.copytree(SWITCHES, TRACE)
+    assert [place for place, is_damage in after_each_flip(TRACE / "switches") if not is_damage] == [8]
 
 
 def test_metrics_bind_to_events_that_this_machine_lacks():

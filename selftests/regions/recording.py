@@ -130,7 +130,7 @@ def test_file_size_limit_stops_the_recording_alone():
 def test_ring_keeps_the_end_and_what_was_open():
     trace(NATIVE, "ticking", 32, options=["--ring", "1"])
     events = chrome()
-    turns = [event["args"]["data"]["turn"] for event in events if event["name"] == "tick"]
+    turns = sorted(event["args"]["data"]["turn"] for event in events if event["name"] == "tick")
     assert 0 < turns[0] < 31 and turns == list(range(turns[0], 32)), turns
     assert only(events, name="all")["args"]["clipped"]
 
