@@ -21,6 +21,7 @@ trace()
 fields()
 {
 	awk -F, -v wanted="$*" '
+	{ gsub(/"[^"]*"/, "text") }
 	NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
 	{
 		count = split(wanted, names, " ")

@@ -19,11 +19,11 @@
 #define RING_KB 4096
 /* So many records are sorted by thread at a time. */
 #define BATCH_SIZE 32768
+#define NR_BUCKETS 4096
 
 struct entry {
 	uint32_t tid, own_tid;
 	uint64_t word;
-	size_t order;
 };
 
 struct switch_recorder {
@@ -37,7 +37,7 @@ struct switch_recorder {
 	uint64_t first_ticks, nr_lost;
 	struct trace_switch_block *block;
 	size_t nr_entries;
-	struct entry entries[BATCH_SIZE];
+	struct entry entries[BATCH_SIZE], sorted[BATCH_SIZE];
 };
 
 static void put(struct switch_recorder *recorder, const void *data, size_t size)
@@ -99,23 +99,28 @@ static void put_block(struct switch_recorder *recorder)
 	    sizeof(*block) + block->nr_words * sizeof(*block->words));
 }
 
-static int compare_entries(const void *left, const void *right)
+/* Keeps each thread's order. Threads that share a bucket only make more blocks. */
+static void sort_entries(struct switch_recorder *recorder)
 {
-	const struct entry *a = left, *b = right;
+	const struct entry *entries = recorder->entries;
+	unsigned int starts[NR_BUCKETS + 1] = { 0 };
 
-	if (a->tid != b->tid)
-		return a->tid < b->tid ? -1 : 1;
-	return a->order < b->order ? -1 : a->order > b->order;
+	for (size_t i = 0; i < recorder->nr_entries; i++)
+		starts[entries[i].tid % NR_BUCKETS + 1]++;
+	for (size_t i = 1; i < NR_BUCKETS; i++)
+		starts[i] += starts[i - 1];
+	for (size_t i = 0; i < recorder->nr_entries; i++)
+		recorder->sorted[starts[entries[i].tid % NR_BUCKETS]++] =
+			entries[i];
 }
 
 static void put_entries(struct switch_recorder *recorder)
 {
-	const struct entry *entry = recorder->entries;
+	const struct entry *entry = recorder->sorted;
 	const struct entry *end = entry + recorder->nr_entries;
 	struct trace_switch_block *block = recorder->block;
 
-	qsort(recorder->entries, recorder->nr_entries, sizeof(*entry),
-	      compare_entries);
+	sort_entries(recorder);
 	while (entry < end) {
 		*block = (struct trace_switch_block){
 			.tid = entry->tid, .own_tid = entry->own_tid
@@ -138,8 +143,7 @@ static void add_entry(struct switch_recorder *recorder,
 		(struct entry){ record->tid, record->own_tid,
 				since_start(recorder, record->ticks)
 						<< TRACE_SWITCH_KIND_BITS |
-					record->header.misc,
-				recorder->nr_entries };
+					record->header.misc };
 	recorder->nr_entries++;
 }
 
