@@ -6,6 +6,8 @@
 set -e
 cd "$(mktemp -d)"
 top=/sys/fs/cgroup
+# perf's controller reaches new cgroups only after some other has been enabled.
+echo +pids >$top/cgroup.subtree_control
 mkdir $top/a $top/b
 trap 'find $top -mindepth 1 -depth -type d -exec rmdir {} +' EXIT
 options="stat -a -e instructions:u,cycles:u -o /dev/null"

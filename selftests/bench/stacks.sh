@@ -40,6 +40,8 @@ state "Stacks: one sample, in the thread" "perf, dwarf" 1 $((added / $(samples))
 
 took=$(bench cost sh -c "$tool $record jq -s 'map(tostring) | sort' numbers && $tool report $report")
 state "Stacks: record and report of jq, in 1000s" "perf, the same" 0.333 $((took / 1000))
+bare=$(bench cost jq -s 'map(tostring) | sort' numbers)
+state "Stacks: the same, less jq itself" "perf, less jq" 0.333 $(((took - bare) / 1000))
 state "Stacks: bytes in that file" "perf's file" 0.1 "$(wc -c <perf.data)"
 
 [ $tool = perfctr ] || exit 0
