@@ -9,7 +9,7 @@ from pathlib import Path
 
 from common import PACED, capped, counts, report, run, run_tests
 
-MPIRUN = "mpirun", "--oversubscribe", "-n", "4"
+MPIRUN = "mpirun.openmpi", "--oversubscribe", "-n", "4"
 TRACE = "perfctr", "trace", "-e", "none"
 # In the file of a process; see docs/trace-format.md.
 NAME, BOOT_ID, RANK, CHECKSUM = 48, 472, 496, 1384

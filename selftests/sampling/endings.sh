@@ -84,7 +84,7 @@ each_limit_holds_in_little_memory_and_time()
 	refused 1 'period is 10000 ' perfctr record -e cpu-clock -c 9999 true
 	perfctr record -F 100000 true
 	perfctr record -e cycles -c 10 true
-	perfctr record "$rate" -g -- "$work" deep 300000
+	perfctr record "$rate" --call-graph fp -- "$work" deep 300000
 	# The thread's name, and 127 frames.
 	[ "$(perfctr report -f folded | awk -F';' '/heavy/ { print NF }')" = 128 ]
 }

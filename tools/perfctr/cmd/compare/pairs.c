@@ -9,6 +9,8 @@
 #include "lib/util/quote.h"
 
 #define MAX_GROWN_REGIONS 5
+/* Of that of the region which grew most. */
+#define LEAST_SHARE_OF_GROWTH 0.01
 
 static struct pair make_pair(const struct measure *a, const struct measure *b)
 {
@@ -282,6 +284,7 @@ char *pair_list_growth(const struct comparison *comparison,
 					   &comparison->sides[SIDE_B].measures;
 	const char *unit = pair->any->unit;
 	unsigned int count, shown = 0;
+	long double most = 0;
 	struct pair *all = line_up(a, b, pair->any->name, &count);
 	char *text = NULL;
 	size_t size;
@@ -295,7 +298,10 @@ char *pair_list_growth(const struct comparison *comparison,
 	     one++) {
 		if (!is_within(one->any->region, pair->any->region))
 			continue;
-		shown++;
+		if (!shown++)
+			most = growth_of(one);
+		if (growth_of(one) < most * LEAST_SHARE_OF_GROWTH)
+			break;
 		fputs("it grew in the region ", out);
 		quote_terminal(out, one->any->region);
 		fprintf(out, " by %s%s%s",
