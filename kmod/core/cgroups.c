@@ -18,12 +18,14 @@
 #include "hook.h"
 #include "work.h"
 
+struct tally {
+	u64 value, running, missed;
+};
+
 /* What one cgroup has had of one CPU. */
 struct share {
 	u64 enabled;
-	struct {
-		u64 value, missed;
-	} events[];
+	struct tally events[];
 };
 
 /* It holds no reference: ids are never used again. */
@@ -40,9 +42,7 @@ struct cgroup_cpu {
 	struct share *shares[PERFCTR_MAX_CGROUP_DEPTH];
 	/* As of the last change, if there are shares. */
 	u64 time;
-	struct {
-		u64 value, missed;
-	} last[PERFCTR_SET_MAX_EVENTS];
+	struct tally last[PERFCTR_SET_MAX_EVENTS];
 };
 
 struct cgroups {
@@ -69,19 +69,20 @@ static struct cgroup_row *find_row(struct cgroups *cgroups, u64 id)
 }
 
 /* How much of the time that has @passed it was off the counters. */
-static u64 find_missed(struct counter *counter, u64 *last, u64 passed,
-		       u64 added)
+static u64 find_missed(struct counter *counter, struct tally *last, u64 passed)
 {
 	struct perf_event *perf = counter->perf_events[0];
-	u64 before = *last;
+	struct tally before = *last;
 
 	if (!counter->nr_perf_events)
 		return 0;
-	*last = pctr_perf_missed_time(perf);
+	last->missed = pctr_perf_missed_time(perf);
+	last->running = pctr_perf_last_running(perf);
 	/* perf's clock is read a moment later, which must not pass for a turn. */
-	if (*last != before && !added && !pctr_perf_is_active(perf))
+	if (last->missed != before.missed && last->running == before.running &&
+	    !pctr_perf_is_active(perf))
 		return passed;
-	return clamp_t(s64, *last - before, 0, passed);
+	return clamp_t(s64, last->missed - before.missed, 0, passed);
 }
 
 static void share_out(struct cgroup_cpu *cpu)
@@ -96,13 +97,15 @@ static void share_out(struct cgroup_cpu *cpu)
 	for (event = 0; event < nr_events; event++, counter++) {
 		u64 value = pctr_counter_read_here(counter);
 		u64 added = value - cpu->last[event].value;
-		u64 missed = find_missed(counter, &cpu->last[event].missed,
-					 passed, added);
+		u64 missed = find_missed(counter, &cpu->last[event], passed);
 
 		cpu->last[event].value = value;
 		for (i = 0; i < cpu->nr_shares; i++) {
-			cpu->shares[i]->events[event].value += added;
-			cpu->shares[i]->events[event].missed += missed;
+			struct tally *tally = &cpu->shares[i]->events[event];
+
+			tally->value += added;
+			tally->running += passed - missed;
+			tally->missed += missed;
 		}
 	}
 }
@@ -387,7 +390,7 @@ unsigned int pctr_cgroups_update(struct counter_set *set)
 	return set->cgroups->last_row;
 }
 
-/* This races with the CPUs, which only add. So the status is read last. */
+/* This races with the CPUs, which only add. */
 static void read_cell(struct counter_set *set, struct cgroup_row *row,
 		      unsigned int event, struct perfctr_cell *cell)
 {
@@ -398,11 +401,14 @@ static void read_cell(struct counter_set *set, struct cgroup_row *row,
 		const struct share *share = per_cpu_ptr(row->shares, cpu);
 
 		cell->value += READ_ONCE(share->events[event].value);
+		cell->time_running += READ_ONCE(share->events[event].running);
 		missed += READ_ONCE(share->events[event].missed);
 		cell->time_enabled += READ_ONCE(share->enabled);
 	}
-	cell->time_running =
-		cell->time_enabled - min(missed, cell->time_enabled);
+	if (!missed || cell->time_running > cell->time_enabled)
+		cell->time_running = cell->time_enabled;
+	/* The status comes last, so that it covers all of these counts. */
+	smp_rmb();
 	for (i = 0; i < set->nr_targets; i++)
 		cell->status |=
 			atomic_read(&set->targets[i]->counters[event].status);

@@ -116,7 +116,7 @@ static void pctr_exec_on_exec(void *unused, struct task_struct *task,
 	if (COMPAT_EMULATES_REMOVAL)
 		visit_current(remove_if_ending);
 	/* With fs.suid_dumpable=1, perf has let the events through. */
-	if (!hidden && pctr_policy_exec_gained_privilege()) {
+	if (!hidden && pctr_policy_exec_gained_privilege(current)) {
 		visit_current(stop_counting);
 		hidden = true;
 	}

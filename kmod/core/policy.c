@@ -204,15 +204,23 @@ bool pctr_policy_allows_signal(struct task_struct *task)
 	return may_count(current, task) || capable(CAP_KILL);
 }
 
-bool pctr_policy_exec_gained_privilege(void)
+static bool has_gained_privilege(const struct cred *cred)
 {
-	const struct cred *cred = current_cred();
-
 	if (!uid_eq(cred->euid, cred->uid) || !gid_eq(cred->egid, cred->gid))
 		return true;
 	/* Only a file gives capabilities that are neither root's nor ambient. */
 	return !cap_issubset(cred->cap_permitted, cred->cap_ambient) &&
 	       !uid_eq(cred->uid, make_kuid(cred->user_ns, 0));
+}
+
+bool pctr_policy_exec_gained_privilege(struct task_struct *task)
+{
+	bool has_gained;
+
+	rcu_read_lock();
+	has_gained = has_gained_privilege(__task_cred(task));
+	rcu_read_unlock();
+	return has_gained;
 }
 
 /* The socket's maker counts too: a set-id program can be made to write to it. */

@@ -35,7 +35,7 @@ bool pctr_policy_allows_control(struct task_struct *task);
 bool pctr_policy_allows_signal(struct task_struct *task);
 
 /* Asked during an exec, once the new program has its credentials. */
-bool pctr_policy_exec_gained_privilege(void);
+bool pctr_policy_exec_gained_privilege(struct task_struct *task);
 
 /* Someone who asks over netlink. It holds no references. */
 struct viewer {

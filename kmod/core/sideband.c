@@ -163,7 +163,7 @@ static void emit(struct record *record)
 
 	/* Where a privileged program is loaded is its secret. */
 	if (!list_empty(&thread_sets) &&
-	    !(current->in_execve && pctr_policy_exec_gained_privilege()))
+	    !(current->in_execve && pctr_policy_exec_gained_privilege(current)))
 		pctr_counter_visit(subject, emit_to_thread_set, record);
 	rcu_read_lock();
 	list_for_each_entry_rcu(set, &cpu_sets, sideband)

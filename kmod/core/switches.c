@@ -48,18 +48,23 @@ static void write_record(struct ring *ring, const struct change *change)
 }
 
 static void emit_to_set(struct counter *counter, struct perf_event *perf,
-			void *change)
+			void *data)
 {
 	struct counter_set *set = counter->set;
+	const struct change *change = data;
 
 	if (!pctr_set_records_switches(set) ||
 	    !pctr_counter_speaks_for_set(counter, perf))
 		return;
-	/* One thread has gained privilege, and that ends the records of all. */
-	if (unlikely(READ_ONCE(set->must_end)))
-		atomic64_inc(&set->ring->records_lost);
-	else
+	/* A thread that gains privilege ends the records of all, with a single loss. */
+	if (unlikely(READ_ONCE(set->must_end))) {
+		if (change->kind == PERFCTR_SWITCH_GONE)
+			atomic64_inc(&set->ring->records_lost);
+	} else if (!change->task->in_execve ||
+		   change->kind == PERFCTR_SWITCH_GONE ||
+		   !pctr_policy_exec_gained_privilege(change->task)) {
 		write_record(set->ring, change);
+	}
 }
 
 static void emit(struct task_struct *task, enum perfctr_switch kind)

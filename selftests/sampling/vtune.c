@@ -178,10 +178,11 @@ TEST_F(vtune, binding_later_lists_build_ids_and_keeps_the_samples)
 	ASSERT_EQ(0, VTBindSamplingResults("perf.data"));
 	ASSERT_EQ(0, VTBindSamplingResults("perf.data"));
 	EXPECT_EQ(samples, samples_in(NULL));
-	EXPECT_EQ(1,
-		  number_from(
-			  "id=$(perf buildid-list | sed -n 's/ .*vtune$//p'); "
-			  "find .debug -path \"*/${id#??}/elf\" | wc -l"));
+	EXPECT_EQ(
+		1,
+		number_from(
+			"id=$(perf buildid-list | sed -n 's/ .*vtune$//p'); "
+			"find -L .debug/.build-id -path \"*/${id#??}/elf\" | wc -l"));
 }
 
 #define EXPECT_REFUSED(code, field, value)                   \

@@ -70,7 +70,7 @@ frame_pointers_that_skip_a_caller_are_named()
 
 the_file_has_none_of_the_programs_data()
 {
-	perfctr record -g -c 50021 env SECRET=swordfish sh -c 'i=0; while [ $i -lt 300 ]; do
+	SECRET=swordfish perfctr record -g -c 50021 sh -c 'i=0; while [ $i -lt 300 ]; do
 		echo "$SECRET"; i=$((i + 1)); done' >/dev/null
 	[ "$(samples)" -gt 50 ]
 	[ "$(grep -c swordfish perf.data)" = 0 ]

@@ -41,7 +41,8 @@
  * With PERFCTR_SAMPLE_SWITCHES the ring has only PERFCTR_RECORD_SWITCH and padding,
  * and is never paused. The set is on threads, with no period, no max_samples and no
  * other sample flag. Its first event, which may be PERF_COUNT_SW_DUMMY, says by
- * being enabled which threads are recorded.
+ * being enabled which threads are recorded. A thread that execs goes on under the id
+ * of its process, with no record of that.
  *
  * What did not fit is counted: see missed in struct perfctr_count, and
  * records_lost in struct perfctr_set_state. Samples leave the last eighth of
