@@ -152,7 +152,7 @@ bad_values_are_named()
 	refused 2 "json or prometheus, not 'xml'" perfctr stat --format xml true
 	refused 2 "bad CPU list" perfctr stat -C 3-1 true
 	refused 2 "use --format csv" perfctr stat -x, true
-	refused 2 "not '1,5'" perfctr compare --fail-above 1,5 true true
+	refused 2 "in '1,5'; write a fraction with a point" perfctr compare --fail-above 1,5 true true
 	refused 2 "not 'soon'" perfctr top -d soon
 	refused 2 "unexpected argument" perfctr info extra
 }
