@@ -12,7 +12,7 @@ tmux="tmux -S socket -f settings"
 start()
 {
 	echo 'set -g default-terminal screen' >settings
-	clean_up() { $tmux capture-pane -p; $tmux kill-server; }
+	clean_up() { $tmux capture-pane -p; $tmux kill-server; touch stop; wait; }
 	$tmux new-session -d -x 80 -y 12 "trap : INT; $1; echo status \$?; exec cat"
 }
 
@@ -49,7 +49,7 @@ top_shows_a_user_their_own_processes()
 	sh -c 'while [ ! -e stop ]; do :; done' &
 	$as_user awk 'BEGIN { while ((getline <"stop") < 0) close("stop") }' &
 	start "$as_user perfctr top -d 0.3 -e task-clock"
-	eventually shows "^ *$! .*% awk  *\[||.* [0-9.]*%$"
+	eventually shows "^ *$! .*% awk  *\[||.* [0-9.]*% "
 	exits 1 shows ' sh  *\['
 	$tmux send-keys c
 	eventually shows 'CAP_PERFMON'
