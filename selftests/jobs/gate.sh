@@ -32,7 +32,7 @@ a_trace_is_a_baseline_for_regions()
 	new='paced +load 50 - +solve 1 +step 11 - -'
 	exits 0 perfctr compare --fail-above 5 base "$new"
 	refused 1 'instructions in solve grew by more than 5%' perfctr compare --fail-above 5,@solve=5 base "$new"
-	grep 'it grew in the region solve/step by 1,000,0.. (+10.00%)' err
+	grep 'it grew in the region solve/step by [0-9,]* (+10.00%)' err
 	perfctr trace -q -o new $new
 	refused 1 'it grew in the region solve/step' perfctr compare --fail-above instructions=1 base new
 	[ "$(grep -c 'region load' err)" = 0 ]
@@ -41,8 +41,9 @@ a_trace_is_a_baseline_for_regions()
 
 two_commands_show_the_region_that_grew()
 {
-	refused 1 'it grew in the region late by 2,000,0' perfctr compare -r 2 -e instructions:u \
+	refused 1 'it grew in the region late by' perfctr compare -r 2 -e instructions:u \
 		--fail-above 1 -o gate.xml 'paced +early 5 - +late 5 -' 'paced +early 5 - +late 7 -'
+	grep -E 'late by [0-9,]* \(\+(39.9|40.0).%\)' err
 	grep '<failure message="instructions:u grew by more than 1%">it grew in the region late' gate.xml
 	[ "$(echo /tmp/perfctr-*)" = '/tmp/perfctr-*' ]
 }

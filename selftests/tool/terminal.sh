@@ -50,7 +50,7 @@ top_shows_a_user_their_own_processes()
 	$as_user awk 'BEGIN { while ((getline <"stop") < 0) close("stop") }' &
 	start "$as_user perfctr top -d 0.3 -e task-clock"
 	eventually shows "^ *$! .*% awk  *\[||.* [0-9.]*% "
-	exits 1 shows ' sh  *\['
+	[ "$($tmux capture-pane -p | grep -c '% sh ')" = 0 ]
 	$tmux send-keys c
 	eventually shows 'CAP_PERFMON'
 	touch stop
