@@ -28,15 +28,46 @@ void pctr_cgroups_read(struct counter_set *set, unsigned int row,
 
 #else
 
-#define pctr_cgroups_join(set) (-EOPNOTSUPP)
-#define pctr_cgroups_leave(set) ((void)0)
-#define pctr_cgroups_free(cgroups) ((void)0)
-#define pctr_cgroups_attach(target) ((void)0)
-#define pctr_cgroups_detach(target) ((void)0)
-#define pctr_cgroups_add(set, fd) (-EOPNOTSUPP)
-#define pctr_cgroups_drop(set, row) (-EOPNOTSUPP)
-#define pctr_cgroups_update(set) 0
-#define pctr_cgroups_read(set, row, cells) ((void)0)
+static inline int pctr_cgroups_join(struct counter_set *set)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline void pctr_cgroups_leave(struct counter_set *set)
+{
+}
+
+static inline void pctr_cgroups_free(struct cgroups *cgroups)
+{
+}
+
+static inline void pctr_cgroups_attach(struct target *target)
+{
+}
+
+static inline void pctr_cgroups_detach(struct target *target)
+{
+}
+
+static inline int pctr_cgroups_add(struct counter_set *set, int fd)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline int pctr_cgroups_drop(struct counter_set *set, unsigned long row)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline unsigned int pctr_cgroups_update(struct counter_set *set)
+{
+	return 0;
+}
+
+static inline void pctr_cgroups_read(struct counter_set *set, unsigned int row,
+				     struct perfctr_cell *cells)
+{
+}
 
 #endif
 #endif

@@ -9,7 +9,7 @@ from timelines import ARROWS, NATIVE, chrome, run, run_tests, trace
 
 def test_each_arrow_follows_what_it_binds_to():
     trace(ARROWS, "threads")
-    arrows = {}
+    arrows, last = {}, None
     for event in chrome():
         if event["ph"] in "sf":
             assert last["ph"] in "Xi" and (last["tid"], last["ts"]) == (event["tid"], event["ts"])
