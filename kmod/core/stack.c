@@ -82,7 +82,7 @@ struct stack_copy pctr_stack_plan_copy(struct pt_regs *user, unsigned int kb)
 	sp = user_stack_pointer(user);
 	depth = min(READ_ONCE(current->mm->start_stack) - sp,
 		    pctr_arch_thread_pointer() - sp);
-	copy.size = take_ration(min_t(unsigned long, depth, SZ_1K *kb));
+	copy.size = take_ration(min(depth, (unsigned long)kb << 10));
 	copy.is_whole = copy.size == depth;
 	copy.size = round_down(copy.size, sizeof(u64));
 	return copy;
