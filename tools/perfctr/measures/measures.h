@@ -40,6 +40,11 @@ struct measures {
 	char left_out[PROCESS_NAMES_SIZE];
 };
 
+static inline bool measures_have_regions(const struct measures *measures)
+{
+	return measures->kind != MEASURES_OF_COUNTS;
+}
+
 /* Letter case does not matter in a name. */
 struct measure *measures_find(const struct measures *measures,
 			      const char *region, const char *name);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* perfctr compare: works out what its two operands are, and runs those that are commands. */
+/* perfctr compare: chooses how to measure its commands, and runs them until it can tell. */
 #include "compare.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +14,6 @@
 #define DEFAULT_RUNS 10
 /* A gate that is unsure doubles its runs, up to so many times those asked for. */
 #define MAX_EXTENSION 8
-#define BLANKS " \t"
-#define SHELL_SYNTAX "|&;<>()$`\\\"'*?[#~{!\n"
 
 /* As for diff: 1 is an answer, and 2 is the lack of one. */
 #define EXIT_REGRESSION 1
@@ -34,86 +31,6 @@ struct session {
 	unsigned int runs, warmup;
 	struct measures regions[NR_SIDES];
 };
-
-static bool needs_shell(const char *command)
-{
-	command += strspn(command, BLANKS);
-	return strpbrk(command, SHELL_SYNTAX) ||
-	       memchr(command, '=', strcspn(command, BLANKS));
-}
-
-/* Returns one block, with the words after the pointers. */
-static char **make_words(const char *command, bool shell)
-{
-	size_t size = strlen(command) + 1, room = size / 2 + 4, count = 0;
-	char **words = allocated(calloc(1, room * sizeof(*words) + size));
-	char *text = memcpy(words + room, command, size), *word;
-
-	if (shell) {
-		words[0] = "/bin/sh";
-		words[1] = "-c";
-		words[2] = text;
-		return words;
-	}
-	while ((word = strsep(&text, BLANKS)))
-		if (*word)
-			words[count++] = word;
-	return words;
-}
-
-/* A command is never a directory, nor a file that cannot be run. */
-static bool is_saved(const char *operand)
-{
-	struct stat status;
-
-	if (stat(operand, &status))
-		return !strpbrk(operand, BLANKS) &&
-		       !fnmatch("*.@(json|trace)", operand, FNM_EXTMATCH);
-	if (S_ISDIR(status.st_mode))
-		return true;
-	return !fnmatch("*.json", operand, 0) ||
-	       (S_ISREG(status.st_mode) && access(operand, X_OK));
-}
-
-static int load_side(struct session *session, struct side *side)
-{
-	struct inputs inputs = {};
-	int error = inputs_add(&inputs, side->operand) ?:
-			    measures_load(&side->measures, &inputs);
-
-	inputs_free(&inputs);
-	session->baseline = session->baseline ?: &side->measures;
-	if (!error && side->measures.exit_status &&
-	    !session->comparison.options->ignore_failure)
-		return fail(
-			"the command of %s exited with %d; save it again, or use --ignore-failure",
-			side->operand, side->measures.exit_status);
-	return error;
-}
-
-static int take_operands(struct session *session, char **operands)
-{
-	struct side *sides = session->comparison.sides;
-	bool shell = false;
-
-	if (!operands[SIDE_A] || !operands[SIDE_B] || operands[NR_SIDES])
-		return fail_usage(
-			"give two commands, each in quotes, or saved results in their place");
-	/* A shell adds to the counts, so both get one or neither does. */
-	for (int i = 0; i < NR_SIDES; i++)
-		shell |= !is_saved(operands[i]) && needs_shell(operands[i]);
-	for (int i = 0; i < NR_SIDES; i++) {
-		sides[i].operand = operands[i];
-		if (!operands[i][strspn(operands[i], BLANKS)])
-			return fail_usage("command %c is empty", 'A' + i);
-		if (!is_saved(operands[i]))
-			sides[i].words = make_words(operands[i], shell);
-		else if (load_side(session, &sides[i]))
-			return -ECANCELED;
-		session->has_commands |= !!sides[i].words;
-	}
-	return 0;
-}
 
 /* Those that the baseline has values of, with commas between. */
 static char *list_events(const struct measures *baseline)
@@ -179,9 +96,15 @@ static int take_options(struct session *session, const struct options *options)
 {
 	int error =
 		limits_parse(&session->comparison.limits, options->fail_above) ?:
-			take_operands(session, options->operands);
-	const struct measures *baseline = session->baseline;
+			operands_take(&session->comparison);
+	const struct side *sides = session->comparison.sides;
+	const struct side *saved =
+		&sides[sides[SIDE_A].words ? SIDE_B : SIDE_A];
+	const struct measures *baseline = saved->words ? NULL :
+							 &saved->measures;
 
+	session->baseline = baseline;
+	session->has_commands = sides[SIDE_A].words || sides[SIDE_B].words;
 	if (error || !session->has_commands)
 		return error;
 	session->is_benchmark = baseline && baseline->kind == MEASURES_OF_BENCH;
@@ -320,30 +243,24 @@ static void warn_of_differences(const struct comparison *comparison)
 			a->cpu_model, a->cpuid, b->cpu_model, b->cpuid);
 }
 
+static void tell_failure(const struct pair *pair, const char *line,
+			 bool is_growth, void *data)
+{
+	int *status = data;
+
+	tell_user("%s%s", is_growth ? "  " : "", line);
+	if (*status != EXIT_REGRESSION)
+		*status = pair->verdict == VERDICT_FAIL ? EXIT_REGRESSION :
+							  EXIT_TROUBLE;
+}
+
 static int conclude(const struct session *session)
 {
 	const struct comparison *comparison = &session->comparison;
 	int status = limits_check_used(&comparison->limits) ? EXIT_TROUBLE : 0;
 
-	for (const struct pair *pair = comparison->pairs;
-	     pair < comparison->pairs + comparison->nr_pairs; pair++) {
-		char *text, *rest, *line;
-
-		if (pair->verdict <= VERDICT_PASS)
-			continue;
-		text = pair_explain(comparison, pair);
-		fail("%s", text);
-		free(text);
-		rest = text =
-			pair_list_growth(comparison, pair, session->regions);
-		while (*(line = strsep(&rest, "\n")))
-			tell_user("  %s", line);
-		free(text);
-		if (status != EXIT_REGRESSION)
-			status = pair->verdict == VERDICT_FAIL ?
-					 EXIT_REGRESSION :
-					 EXIT_TROUBLE;
-	}
+	comparison_for_each_failure(comparison, session->regions, tell_failure,
+				    &status);
 	return status;
 }
 
@@ -375,18 +292,11 @@ static int run_and_print(struct session *session)
 	return conclude(session);
 }
 
-/* Any word of either command may name a file that it reads. */
 static int open_files(struct session *session, const struct options *options)
 {
-	char *both, **words;
+	char **words = operands_words(options->operands);
 	int error = 0;
 
-	if (asprintf(&both, "%s %s", options->operands[SIDE_A],
-		     options->operands[SIDE_B]) < 0)
-		return fail("out of memory");
-	for (char *at = both; (at = strpbrk(at, SHELL_SYNTAX));)
-		*at = ' ';
-	words = make_words(both, false);
 	if (options->output &&
 	    output_would_replace(options->output, options->operands))
 		error = fail(
@@ -397,7 +307,6 @@ static int open_files(struct session *session, const struct options *options)
 	if (!error)
 		error = listing_open(&session->listing, options, words);
 	free(words);
-	free(both);
 	return error;
 }
 

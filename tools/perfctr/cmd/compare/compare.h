@@ -106,6 +106,12 @@ enum verdict change_verdict_on_kernel(const struct account *a,
 /* pairs.c */
 /* Makes the pairs, and their verdicts, afresh. */
 void comparison_judge(struct comparison *comparison);
+/* For free(). With @outer, only the regions inside that, and of its event. */
+struct pair *pairs_line_up(const struct measures *a, const struct measures *b,
+			   const struct measure *outer, unsigned int *count);
+
+/* explain.c */
+
 /* Why it has not passed, for free(). */
 char *pair_explain(const struct comparison *comparison,
 		   const struct pair *pair);
@@ -114,6 +120,21 @@ char *pair_list_growth(const struct comparison *comparison,
 		       const struct pair *pair,
 		       const struct measures regions[NR_SIDES]);
 const char *verdict_name(enum verdict verdict);
+
+/* Gets the explanation of each pair that has not passed, and then its lines of growth. */
+typedef void failure_visit_fn(const struct pair *pair, const char *line,
+			      bool is_growth, void *data);
+void comparison_for_each_failure(const struct comparison *comparison,
+				 const struct measures regions[NR_SIDES],
+				 failure_visit_fn *visit, void *data);
+
+/* operands.c. Those that can fail say why. */
+
+/* Loads the sides that are saved results, and gives the others their words. */
+int operands_take(struct comparison *comparison);
+
+/* Every word of both, for free(). Any of them may name a file that is read. */
+char **operands_words(char *const operands[NR_SIDES]);
 
 /* runs.c. They say why if they fail. */
 struct runner {

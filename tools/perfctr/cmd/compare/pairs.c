@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Lines the two sides' measures up, judges each pair, and says why. */
+/* Lines the two sides' measures up, and judges each pair. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/message.h"
 #include "compare.h"
-#include "lib/util/quote.h"
-
-#define MAX_GROWN_REGIONS 5
-/* Of that of the region which grew most. */
-#define LEAST_SHARE_OF_GROWTH 0.01
 
 static struct pair make_pair(const struct measure *a, const struct measure *b)
 {
@@ -26,9 +21,16 @@ static struct pair make_pair(const struct measure *a, const struct measure *b)
 	return pair;
 }
 
-/* With @event, only its regions. */
-static struct pair *line_up(const struct measures *a, const struct measures *b,
-			    const char *event, unsigned int *count)
+static bool is_within(const char *path, const char *region)
+{
+	size_t length = strlen(region);
+
+	return length ? !strncmp(path, region, length) && path[length] == '/' :
+			*path;
+}
+
+struct pair *pairs_line_up(const struct measures *a, const struct measures *b,
+			   const struct measure *outer, unsigned int *count)
 {
 	struct pair *pairs =
 		allocated(calloc(a->count + b->count + 1, sizeof(*pairs)));
@@ -38,21 +40,17 @@ static struct pair *line_up(const struct measures *a, const struct measures *b,
 		bool is_of_a = i < a->count;
 		const struct measure *own = is_of_a ? a->all[i] :
 						      b->all[i - a->count];
-		const struct measure *other =
-			measures_find(is_of_a ? b : a, own->region, own->name);
+		const struct measure *other;
 
-		if (event && (!*own->region || strcasecmp(own->name, event)))
+		if (outer && (!is_within(own->region, outer->region) ||
+			      strcasecmp(own->name, outer->name)))
 			continue;
+		other = measures_find(is_of_a ? b : a, own->region, own->name);
 		if (is_of_a || !other)
 			pairs[(*count)++] = is_of_a ? make_pair(own, other) :
 						      make_pair(NULL, own);
 	}
 	return pairs;
-}
-
-static bool has_regions(const struct measures *measures)
-{
-	return measures->kind != MEASURES_OF_COUNTS;
 }
 
 /* A side that could not have had it is no side that lost it. */
@@ -66,13 +64,14 @@ static bool is_comparable(const struct comparison *comparison,
 	if (pair->of[SIDE_A] && pair->of[SIDE_B])
 		return true;
 	if (!*pair->any->region)
-		return !pair->any->is_metric && !has_regions(other) &&
-		       !has_regions(&comparison
-					     ->sides[pair->of[SIDE_A] ? SIDE_A :
-									SIDE_B]
-					     .measures) &&
+		return !pair->any->is_metric && !measures_have_regions(other) &&
+		       !measures_have_regions(
+			       &comparison
+					->sides[pair->of[SIDE_A] ? SIDE_A :
+								   SIDE_B]
+					.measures) &&
 		       (!events || !pair->of[SIDE_A]);
-	return has_regions(other) && !pair->any->is_metric;
+	return measures_have_regions(other) && !pair->any->is_metric;
 }
 
 static bool is_wanted(const struct comparison *comparison,
@@ -142,10 +141,10 @@ static void choose_scope(struct comparison *comparison)
 	bool has_single_run = false;
 
 	for (int side = 0; side < NR_SIDES; side++)
-		has_single_run |=
-			!comparison->sides[side].stats &&
-			(comparison->sides[side].measures.runs < 2 ||
-			 has_regions(&comparison->sides[side].measures));
+		has_single_run |= !comparison->sides[side].stats &&
+				  (comparison->sides[side].measures.runs < 2 ||
+				   measures_have_regions(
+					   &comparison->sides[side].measures));
 	limits->prefers_steady = false;
 	limits->lacks_whole_run = true;
 	for (unsigned int i = 0; i < comparison->nr_pairs; i++) {
@@ -164,9 +163,9 @@ void comparison_judge(struct comparison *comparison)
 	unsigned int i, count;
 
 	free(comparison->pairs);
-	pairs = comparison->pairs = line_up(&comparison->sides[SIDE_A].measures,
-					    &comparison->sides[SIDE_B].measures,
-					    NULL, &count);
+	pairs = comparison->pairs = pairs_line_up(
+		&comparison->sides[SIDE_A].measures,
+		&comparison->sides[SIDE_B].measures, NULL, &count);
 	comparison->nr_pairs = 0;
 	for (i = 0; i < count; i++)
 		if (is_comparable(comparison, &pairs[i]) &&
@@ -182,135 +181,4 @@ void comparison_judge(struct comparison *comparison)
 			pair->limit = NAN;
 		pair->verdict = judge(comparison, pair);
 	}
-}
-
-const char *verdict_name(enum verdict verdict)
-{
-	static const char *const names[] = {
-		[VERDICT_PASS] = "pass",
-		[VERDICT_UNSURE] = "unsure",
-		[VERDICT_UNSURE_OF_KERNEL] = "unsure",
-		[VERDICT_FAIL] = "fail",
-		[VERDICT_INCOMPLETE] = "incomplete",
-		[VERDICT_BLIND] = "incomplete",
-	};
-
-	return names[verdict];
-}
-
-static void explain(FILE *out, const struct comparison *comparison,
-		    const struct pair *pair, const char *name)
-{
-	const struct measures *a = &comparison->sides[SIDE_A].measures;
-	const struct measures *b = &comparison->sides[SIDE_B].measures;
-	const char *of_a = a->coverage.left_out ?: "",
-		   *of_b = b->coverage.left_out ?: "";
-
-	if (pair->verdict == VERDICT_FAIL)
-		fprintf(out, "%s grew by more than %g%%", name, pair->limit);
-	else if (pair->verdict == VERDICT_UNSURE)
-		fprintf(out,
-			"cannot tell in %u runs whether %s grew by more than %g%%; raise -r or the limit, or choose a steadier event",
-			a->runs > b->runs ? a->runs : b->runs, name,
-			pair->limit);
-	else if (pair->verdict != VERDICT_INCOMPLETE)
-		fprintf(out,
-			"cannot judge %s: it counts user mode, and CPU time grew from %s to %s, %s the kernel; end its name in :uk to count that, or in :u to judge user mode alone",
-			name, number_duration(a->coverage.cpu_ns).text,
-			number_duration(b->coverage.cpu_ns).text,
-			pair->verdict == VERDICT_BLIND ? "with more in" :
-							 "perhaps in");
-	else if (!pair->of[SIDE_A] || !pair->of[SIDE_B])
-		fprintf(out,
-			"cannot judge %s: only %c has it; save the baseline again, or choose with -e",
-			name, pair->of[SIDE_A] ? 'A' : 'B');
-	else if (*of_a || *of_b)
-		fprintf(out,
-			"cannot judge %s: %s outlived command %c, or ran during its pause; make the command wait for its children",
-			name, *of_a ? of_a : of_b, *of_a ? 'A' : 'B');
-	else
-		fprintf(out,
-			"cannot judge %s: its count is incomplete; leave it out, or count fewer events",
-			name);
-}
-
-char *pair_explain(const struct comparison *comparison, const struct pair *pair)
-{
-	const char *region = pair->any->region;
-	char *text = NULL, *name;
-	size_t size;
-	FILE *out = allocated(open_memstream(&text, &size));
-
-	if (asprintf(&name, "%s%s%s", pair->any->name, *region ? " in " : "",
-		     region) < 0)
-		fatal("out of memory");
-	explain(out, comparison, pair, name);
-	free(name);
-	return allocated(fclose(out) ? NULL : text);
-}
-
-static long double self_of(const struct pair *pair, int side)
-{
-	return pair->of[side] ? pair->of[side]->self : 0;
-}
-
-static long double growth_of(const struct pair *pair)
-{
-	return fmaxl(self_of(pair, SIDE_B) - self_of(pair, SIDE_A), 0);
-}
-
-static int most_growth_first(const void *a, const void *b)
-{
-	return (growth_of(a) < growth_of(b)) - (growth_of(a) > growth_of(b));
-}
-
-static bool is_within(const char *path, const char *region)
-{
-	size_t length = strlen(region);
-
-	return !length ||
-	       (!strncmp(path, region, length) && path[length] == '/');
-}
-
-char *pair_list_growth(const struct comparison *comparison,
-		       const struct pair *pair,
-		       const struct measures regions[NR_SIDES])
-{
-	const struct measures *a = regions->count ?
-					   &regions[SIDE_A] :
-					   &comparison->sides[SIDE_A].measures;
-	const struct measures *b = regions->count ?
-					   &regions[SIDE_B] :
-					   &comparison->sides[SIDE_B].measures;
-	const char *unit = pair->any->unit;
-	unsigned int count, shown = 0;
-	long double most = 0;
-	struct pair *all = line_up(a, b, pair->any->name, &count);
-	char *text = NULL;
-	size_t size;
-	FILE *out = allocated(open_memstream(&text, &size));
-
-	if (pair->verdict != VERDICT_FAIL || !has_regions(a) || !has_regions(b))
-		count = 0;
-	qsort(all, count, sizeof(*all), most_growth_first);
-	for (struct pair *one = all;
-	     one < all + count && growth_of(one) && shown < MAX_GROWN_REGIONS;
-	     one++) {
-		if (!is_within(one->any->region, pair->any->region))
-			continue;
-		if (!shown++)
-			most = growth_of(one);
-		if (growth_of(one) < most * LEAST_SHARE_OF_GROWTH)
-			break;
-		fputs("it grew in the region ", out);
-		quote_terminal(out, one->any->region);
-		fprintf(out, " by %s%s%s",
-			show_value(growth_of(one), unit, false, 0).text,
-			*unit ? " " : "", show_unit(unit, false));
-		fprintf(out,
-			self_of(one, SIDE_A) ? " (%+.2Lf%%)\n" : " (from 0)\n",
-			100 * growth_of(one) / self_of(one, SIDE_A));
-	}
-	free(all);
-	return allocated(fclose(out) ? NULL : text);
 }

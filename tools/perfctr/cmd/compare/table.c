@@ -254,28 +254,16 @@ static void add_notes(const struct report *report)
 }
 
 /* Markdown is read far from the messages on standard error. */
-static void add_failures(const struct report *report,
-			 const struct measures regions[NR_SIDES])
+static void add_failure(const struct pair *pair, const char *line,
+			bool is_growth, void *top)
 {
-	const struct comparison *comparison = report->comparison;
-
-	for (const struct pair *pair = comparison->pairs;
-	     pair < comparison->pairs + comparison->nr_pairs; pair++) {
-		char *text, *rest, *line;
-
-		if (pair->verdict <= VERDICT_PASS)
-			continue;
-		text = pair_explain(comparison, pair);
-		result_line(report->top, "%s: %s.",
+	if (is_growth)
+		result_line(top, "- %s", line);
+	else
+		result_line(top, "%s: %s.",
 			    pair->verdict == VERDICT_FAIL ? "Failed" :
 							    "Not judged",
-			    text);
-		free(text);
-		rest = text = pair_list_growth(comparison, pair, regions);
-		while (*(line = strsep(&rest, "\n")))
-			result_line(report->top, "- %s", line);
-		free(text);
-	}
+			    line);
 }
 
 int comparison_print(struct listing *listing,
@@ -305,7 +293,8 @@ int comparison_print(struct listing *listing,
 	result_line(report.top, "B: %s", sides[SIDE_B].operand);
 	add_pairs(&report);
 	if (report.format == COMPARE_MARKDOWN) {
-		add_failures(&report, regions);
+		comparison_for_each_failure(comparison, regions, add_failure,
+					    report.top);
 		listing->format = RESULT_TEXT;
 		listing->flags = RESULT_MARKDOWN;
 	}
