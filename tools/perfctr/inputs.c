@@ -2,14 +2,17 @@
 #include "inputs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "cli/output_name.h"
-#include "lib/util/output.h"
+#include "spool.h"
 
 const char *input_kind_name(enum input_kind kind)
 {
@@ -19,22 +22,11 @@ const char *input_kind_name(enum input_kind kind)
 	return names[kind];
 }
 
-/* A recording is read twice, which a pipe does not allow. */
-static int spool_standard_input(char path[PATH_MAX])
+static uint64_t bound_of_pipe(const char *start, size_t size)
 {
-	int fd = output_open_temporary();
-	char buffer[1 << 16];
-	ssize_t size = -1;
-
-	while (fd >= 0 &&
-	       (size = read(STDIN_FILENO, buffer, sizeof(buffer))) > 0)
-		if (write(fd, buffer, size) != size)
-			break;
-	if (size)
-		return fail(
-			"cannot keep standard input: %m; set TMPDIR to a directory with room");
-	sprintf(path, "/dev/fd/%d", fd);
-	return 0;
+	return size >= 8 && !memcmp(start, "PERFILE2", 8) ?
+		       UINT64_MAX :
+		       INPUT_MAX_COUNTS_MB << 20;
 }
 
 /* One that is named so gets the parser's message, unless it is a PERFILE2. */
@@ -91,6 +83,27 @@ static int add_one(struct inputs *inputs, const char *path, int rank)
 	return 0;
 }
 
+/* A recording is read twice, which a pipe does not allow. */
+static int add_pipe(struct inputs *inputs, int from, const char *name)
+{
+	int fd = spool(from, name, bound_of_pipe);
+	char path[32];
+
+	sprintf(path, "/dev/fd/%d", fd);
+	return fd < 0 ? fd : add_one(inputs, path, inputs->count);
+}
+
+static int add_named_pipe(struct inputs *inputs, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), error;
+
+	if (fd < 0)
+		return fail("cannot read %s: %m", path);
+	error = add_pipe(inputs, fd, path);
+	close(fd);
+	return error;
+}
+
 static int is_part(const struct dirent *entry)
 {
 	return output_name_rank(entry->d_name) >= 0;
@@ -98,13 +111,15 @@ static int is_part(const struct dirent *entry)
 
 int inputs_add(struct inputs *inputs, const char *path)
 {
-	char spooled[PATH_MAX], part[PATH_MAX];
+	char part[PATH_MAX];
+	struct stat status;
 	struct dirent **entries = NULL;
 	int count, error = 0;
 
 	if (!strcmp(path, "-"))
-		return spool_standard_input(spooled) ?:
-			       add_one(inputs, spooled, inputs->count);
+		return add_pipe(inputs, STDIN_FILENO, "standard input");
+	if (!stat(path, &status) && S_ISFIFO(status.st_mode))
+		return add_named_pipe(inputs, path);
 	count = scandir(path, &entries, is_part, versionsort);
 	if (count > 0)
 		inputs->job = path;

@@ -5,6 +5,8 @@
 
 #include "lib/util/ranks.h"
 
+#define INPUT_MAX_COUNTS_MB 64
+
 enum input_kind {
 	INPUT_RECORDING,
 	INPUT_TRACE,

@@ -99,11 +99,6 @@ int collection_add(struct benchmark *list)
 		return 0;
 	}
 	take_lock();
-	for (const struct benchmark *one = list; one; one = one->next)
-		if (benchmarks_find(collected, one->name))
-			warn_as("perfctr",
-				"two benchmarks are called '%s', and perfctr compare takes each event from the first; rename one",
-				one->name);
 	benchmarks_append(&collected, list);
 	error = save();
 	drop_lock();

@@ -8,34 +8,24 @@
 
 #include "cli/message.h"
 #include "cli/progress.h"
-#include "lib/util/output.h"
 #include "plugin.h"
 #include "plugins/tracecmd.h"
+#include "spool.h"
 
 #define DAT_MAGIC "\027\010\104tracing"
 /* The kernel's lines are shorter than a page. */
 #define MAX_LINE 65536
 
-static FILE *copy_of(struct source *source, FILE *file)
+/* Text has lines, and no NUL. */
+static uint64_t bound_of_pipe(const char *start, size_t size)
 {
-	int fd = output_open_temporary();
-	FILE *copy = fd < 0 ? NULL : fdopen(fd, "w+");
-	char buffer[65536];
-	size_t size;
+	bool is_binary = size >= strlen(DAT_MAGIC) &&
+			 !memcmp(start, DAT_MAGIC, strlen(DAT_MAGIC));
 
-	while (copy && !ferror(copy) &&
-	       (size = fread(buffer, 1, sizeof(buffer), file)))
-		fwrite(buffer, 1, size, copy);
-	if (ferror(file))
-		fail("cannot read %s: %m", source->name);
-	else if (!copy || ferror(copy) || fflush(copy))
-		fail("cannot keep a copy of %s: %m; point TMPDIR elsewhere",
-		     source->name);
-	else
-		return copy;
-	if (copy)
-		fclose(copy);
-	return NULL;
+	return is_binary || (memchr(start, '\n', size) &&
+			     !memchr(start, '\0', size)) ?
+		       UINT64_MAX :
+		       0;
 }
 
 int source_open(struct source *source, const char *path)
@@ -51,7 +41,9 @@ int source_open(struct source *source, const char *path)
 	source->file = file;
 	/* The files of tracefs have no size, and change while they are read. */
 	if (!S_ISREG(status.st_mode) || !status.st_size) {
-		source->file = copy_of(source, file);
+		int copy = spool(fileno(file), source->name, bound_of_pipe);
+
+		source->file = copy < 0 ? NULL : allocated(fdopen(copy, "r"));
 		fclose(file);
 		if (!source->file)
 			return -ECANCELED;

@@ -6,6 +6,8 @@
 #ifndef TOOL_MEASURES_H
 #define TOOL_MEASURES_H
 
+#include <string.h>
+
 #include "count/account.h"
 #include "inputs.h"
 #include "lib/util/spread.h"
@@ -19,7 +21,9 @@ struct measure {
 	struct stats stats;
 	long double self; /* without the regions inside it */
 	struct coverage coverage;
-	struct spread ranks; /* of saved counts */
+	/* Of saved counts. The parts are numbered from 1. */
+	struct spread ranks;
+	unsigned int last_part, nr_in_part;
 };
 
 struct measures {
@@ -39,6 +43,12 @@ struct measures {
 	void *index; /* for tsearch() */
 	char left_out[PROCESS_NAMES_SIZE];
 };
+
+/* Rates add up over ranks, as counts do. Any other metric is their mean. */
+static inline bool measure_adds_up(const struct measure *measure)
+{
+	return !measure->is_metric || strstr(measure->unit, "/s");
+}
 
 static inline bool measures_have_regions(const struct measures *measures)
 {

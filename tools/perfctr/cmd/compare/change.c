@@ -100,8 +100,9 @@ enum verdict change_verdict(const struct stats *a, const struct stats *b,
 	    ~(PERFCTR_STATUS_MULTIPLEXED | PERFCTR_METRIC_ESTIMATE))
 		return VERDICT_INCOMPLETE;
 	/* Put so, it needs no division, and holds for an A of zero. */
-	excess = 100 * (b->mean - a->mean) - limit * a->mean;
-	uncertainty = 100 * margin(a, b, 1 + limit / 100);
+	excess = 100 * (b->mean - a->mean) - limit * fabsl(a->mean);
+	uncertainty =
+		100 * margin(a, b, 1 + (a->mean < 0 ? -limit : limit) / 100);
 	if (isnan(uncertainty) && is_final)
 		uncertainty = 0;
 	if (excess > uncertainty)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* --fail-above: a list of PERCENT, EVENT=PERCENT and [EVENT]@REGION=PERCENT. */
+#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
@@ -33,6 +34,22 @@ static int parse_item(struct limit *limit, char *item)
 	return 0;
 }
 
+/* As in cycles=0,5. */
+static bool has_decimal_comma(const char *text)
+{
+	for (const char *at = text; (at = strchr(at, '='));) {
+		size_t whole;
+
+		at = text_skip_spaces(at + 1);
+		whole = strspn(at, "+-0123456789");
+		if (whole && at[whole] == ',' &&
+		    isdigit((unsigned char)at[whole + 1]) &&
+		    at[whole + 1 + strcspn(at + whole + 1, ",=")] != '=')
+			return true;
+	}
+	return false;
+}
+
 int limits_parse(struct limits *limits, const char *text)
 {
 	char *rest, *item;
@@ -46,6 +63,10 @@ int limits_parse(struct limits *limits, const char *text)
 		    parse_item(&limits->all[limits->count++], text_trim(item)))
 			return -EINVAL;
 	/* 0,5 is how half of the world writes a half. */
+	if (has_decimal_comma(text))
+		return fail_usage(
+			"--fail-above '%s' can be read in two ways; write a fraction with a point, or put the limit for everything first",
+			text);
 	for (unsigned int i = 1; i < limits->count; i++)
 		if (!limits->all[i].event && !limits->all[i].region &&
 		    limits->all[i].percent != limits_general(limits))

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Runs the commands: counted as a whole, under perfctr trace, or as benchmarks. */
+#include <dirent.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +13,7 @@
 #include "run/input.h"
 
 #define WALK_DESCRIPTORS 4
+#define RESULT_NAME "result"
 
 /* One run, over all its passes. */
 struct sample {
@@ -174,6 +177,22 @@ static int run_benchmark(const struct side *side, const char *path)
 						   launch.status;
 }
 
+/* A process that finds the file written by another adds its pid to the name. */
+static int check_one_writer(const struct side *side, const char *directory)
+{
+	struct dirent **entries;
+	int count = scandir(directory, &entries, NULL, NULL), others = 0;
+
+	for (int i = 0; i < count; free(entries[i++]))
+		others += !fnmatch(RESULT_NAME ".*", entries[i]->d_name, 0);
+	if (count >= 0)
+		free(entries);
+	return others ?
+		       fail("'%s' has benchmarks in several processes, and only one can be judged; compare each by itself",
+			    side->operand) :
+		       0;
+}
+
 int runner_collect(struct runner *runner, const struct side *side,
 		   const char *events, struct measures *measures)
 {
@@ -189,11 +208,14 @@ int runner_collect(struct runner *runner, const struct side *side,
 				 !mkdtemp(runner->scratch)))
 		return fail(
 			"cannot make a temporary directory: %m; point TMPDIR elsewhere");
-	snprintf(path, sizeof(path), "%s/result", runner->scratch);
+	snprintf(path, sizeof(path), "%s/" RESULT_NAME, runner->scratch);
 	result = events ? run_traced(side, events, path) :
 			  run_benchmark(side, path);
 	if (result >= 0)
-		result = check_status(runner, side, result);
+		result = check_status(runner, side, result) ?:
+				 events ?
+				 0 :
+				 check_one_writer(side, runner->scratch);
 	if (!result && !launch_interrupted()) {
 		result = access(path, F_OK) ? -ENODATA :
 					      inputs_add(&inputs, path);

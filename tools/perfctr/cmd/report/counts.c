@@ -76,6 +76,14 @@ static void add_row(struct result_row *row, const struct measure *measure,
 		     measure->stats.status ? status : "");
 }
 
+static bool has_means(const struct measures *measures)
+{
+	for (unsigned int i = 0; i < measures->count; i++)
+		if (!measure_adds_up(measures->all[i]))
+			return true;
+	return false;
+}
+
 static struct result *make_result(const struct measures *measures)
 {
 	struct result *result = result_new();
@@ -99,6 +107,10 @@ static struct result *make_result(const struct measures *measures)
 					measures->ranks.count);
 	}
 	result_line(top, "\n%s", coverage_describe(&measures->coverage).text);
+	if (measures->ranks.count > 1 && has_means(measures))
+		result_line(
+			top,
+			"The total of a metric that is no rate is the mean of the ranks.");
 	if (measures->exit_status)
 		result_line(top, "A command exited with %d.",
 			    measures->exit_status);
