@@ -23,6 +23,12 @@ static inline char *text_skip_spaces(const char *text)
 	return (char *)text;
 }
 
+/* An editor may have put a byte order mark in front of a file. */
+static inline char *text_skip_mark(const char *text)
+{
+	return (char *)text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3);
+}
+
 /* Cuts the spaces off the end, and returns the start without its own. */
 static inline char *text_trim(char *text)
 {

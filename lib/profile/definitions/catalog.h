@@ -65,8 +65,8 @@ int definitions_read(const char *path, struct definition_list *into);
 
 /* As perf writes it: GenuineIntel-6-55-4, or Arm's MIDR in hex. */
 const char *cpu_identifier(void);
-/* Takes a pattern from perf's mapfile.csv. */
-bool cpu_matches(const char *pattern);
+/* Takes a pattern from perf's mapfile.csv, and returns as pattern_match(). */
+int cpu_matches(const char *pattern);
 
 /* Reads the installed and the user's files, once. Call it before the rest. */
 int catalog_load(void);

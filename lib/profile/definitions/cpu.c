@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Which CPU this is, in the terms of perf's mapfile.csv. */
 #include <pthread.h>
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "catalog.h"
 #include "lib/util/origin.h"
+#include "lib/util/pattern.h"
+#include "lib/util/text.h"
 
 #define MIDR_VERSION 0x00f0000fULL
 
@@ -17,9 +18,9 @@ static void identify(void)
 {
 	const char *given = secure_getenv("PERFCTR_CPUID");
 
-	if (given && *given)
-		snprintf(identifier, sizeof(identifier), "%s", given);
-	else
+	snprintf(identifier, sizeof(identifier), "%s",
+		 text_skip_spaces(given ?: ""));
+	if (!*text_trim(identifier))
 		origin_find_cpuid(identifier, sizeof(identifier));
 }
 
@@ -41,20 +42,11 @@ static bool midr_matches(const char *pattern)
 	       (midr & MIDR_VERSION) >= (wanted & MIDR_VERSION);
 }
 
-bool cpu_matches(const char *pattern)
+int cpu_matches(const char *pattern)
 {
-	char whole[strlen(pattern) + 32];
-	bool matches;
-	regex_t regex;
-
-	if (!strncmp(pattern, "0x", 2))
+	if (!strncasecmp(pattern, "0x", 2))
 		return !strncmp(cpu_identifier(), "0x", 2) &&
 		       midr_matches(pattern);
 	/* A pattern may leave out the stepping. */
-	sprintf(whole, "^(%s)(-[0-9A-F]+)?$", pattern);
-	if (regcomp(&regex, whole, REG_EXTENDED | REG_NOSUB))
-		return false;
-	matches = !regexec(&regex, cpu_identifier(), 0, NULL, 0);
-	regfree(&regex);
-	return matches;
+	return pattern_match(pattern, "(-[0-9A-F]+)?", cpu_identifier());
 }

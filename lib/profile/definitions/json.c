@@ -5,13 +5,15 @@
 #include <json-c/json.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "lib/util/error.h"
 #include "lib/util/text.h"
 
 #define MAX_FILE_MB 64
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* json-c's tree of an entry can be 300 times as large. */
+#define MAX_ENTRY_KB 128
 
 struct reader {
 	struct json_entry entry;
@@ -56,7 +58,14 @@ static int read_entry(struct reader *reader, json_visit_fn *visit, void *data)
 	json_tokener_reset(tokener);
 	/* With the final zero, by which it knows that no more will come. */
 	reader->entry.object = json_tokener_parse_ex(
-		tokener, reader->next, reader->end + 1 - reader->next);
+		tokener, reader->next,
+		MIN(reader->end + 1 - reader->next, MAX_ENTRY_KB << 10));
+	if (json_tokener_get_error(tokener) == json_tokener_continue &&
+	    reader->end - reader->next >= MAX_ENTRY_KB << 10)
+		return error_explain(
+			EFBIG,
+			"%s:%u: the entry is longer than %d KiB, the limit; shorten it, or close its quotes and braces",
+			reader->entry.path, reader->entry.line, MAX_ENTRY_KB);
 	if (reader->entry.object)
 		error = visit(&reader->entry, data);
 	json_object_put(reader->entry.object);
@@ -72,10 +81,8 @@ static int read_entry(struct reader *reader, json_visit_fn *visit, void *data)
 
 static int read_array(struct reader *reader, json_visit_fn *visit, void *data)
 {
-	size_t mark = strlen(BYTE_ORDER_MARK);
+	size_t mark = text_skip_mark(reader->next) - reader->next;
 
-	if (strncmp(reader->next, BYTE_ORDER_MARK, mark))
-		mark = 0;
 	if (advance(reader, mark) != '[')
 		return fail_here(reader, "'[' expected");
 	for (advance(reader, 1); *reader->next != ']';) {

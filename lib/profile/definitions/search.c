@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 #include "catalog.h"
+#include "lib/util/pattern.h"
 #include "lib/util/text.h"
 
 #define MAPFILE "mapfile.csv"
+#define MAX_ROW 4096
 /* The deepest of perf's is arm64/VENDOR/MODEL/sys. */
 #define MAX_DEPTH 3
 
@@ -76,13 +78,49 @@ static int read_named(const char *directory, char *names,
 	return error;
 }
 
+/* No cell has a comma, but a spreadsheet may have put it in quotes. */
+static char *next_cell(char **rest)
+{
+	char *cell = text_trim(strsep(rest, ","));
+	size_t length = strlen(cell);
+
+	if (length < 2 || *cell != '"' || cell[length - 1] != '"')
+		return cell;
+	cell[length - 1] = '\0';
+	return text_trim(cell + 1);
+}
+
+/* Returns 1 if the row is for this CPU, and then @names is its third cell. */
+static int match_row(char *row, const char *path, unsigned int number,
+		     char **names)
+{
+	char *pattern = next_cell(&row);
+	int matches;
+
+	if (!*pattern || *pattern == '#')
+		return 0;
+	strsep(&row, ",");
+	*names = row ? next_cell(&row) : NULL;
+	if (!*names)
+		return error_explain(
+			EINVAL,
+			"%s:%u: a column is missing; write CPU,VERSION,DIRECTORY,core",
+			path, number);
+	matches = cpu_matches(pattern);
+	if (matches < 0)
+		return error_explain(
+			EINVAL,
+			"%s:%u: bad pattern for the CPU; write a regular expression with " PATTERN_RULES,
+			path, number);
+	return matches;
+}
+
 /* The first row that matches counts. Returns 1 if there was one. */
 static int read_mapped(const char *directory,
 		       const struct definition_source *source)
 {
-	char path[PATH_MAX], *line = NULL;
+	char path[PATH_MAX], line[MAX_ROW + 2], *names = NULL;
 	unsigned int number = 0;
-	size_t room = 0;
 	int result = 0;
 	FILE *file;
 
@@ -90,26 +128,19 @@ static int read_mapped(const char *directory,
 	file = fopen(path, "re");
 	if (!file)
 		return error_explain(errno, "cannot read %s: %m", path);
-	while (!result && getline(&line, &room, file) > 0) {
-		char *rest = text_trim(line), *pattern = strsep(&rest, ",");
-
+	while (!result && fgets(line, sizeof(line), file)) {
 		number++;
-		if (!*pattern || *pattern == '#')
-			continue;
-		strsep(&rest, ",");
-		if (!rest)
+		if (strchr(line, '\n') || feof(file))
+			result = match_row(text_skip_mark(line), path, number,
+					   &names);
+		else
 			result = error_explain(
 				EINVAL,
-				"%s:%u: a column is missing; write CPU,VERSION,DIRECTORY,core",
-				path, number);
-		else if (cpu_matches(text_trim(pattern)))
-			result =
-				read_named(directory, strsep(&rest, ","), *source) ?:
-					1;
+				"%s:%u: this is no line of text of up to %d bytes; save the file as UTF-8",
+				path, number, MAX_ROW);
 	}
-	free(line);
 	fclose(file);
-	return result;
+	return result > 0 ? read_named(directory, names, *source) ?: 1 : result;
 }
 
 /* From the top of a kernel's source, or from anywhere on the way down. */

@@ -5,13 +5,13 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <linux/perf_event.h>
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/util/number.h"
 #include "lib/util/text.h"
+#include "lib/util/pattern.h"
 
 #define PMU_ROOT "/sys/bus/event_source/devices"
 
@@ -87,17 +87,9 @@ bool pmu_is_of(const char *name, const char *unit)
 bool pmu_is_compatible(const struct pmu *pmu, const char *pattern)
 {
 	char identifier[PMU_TEXT_SIZE];
-	bool matches = false;
-	regmatch_t match;
-	regex_t regex;
 
-	if (read_text(pmu->name, ".", "identifier", "", identifier) &&
-	    !regcomp(&regex, pattern, REG_EXTENDED)) {
-		matches = !regexec(&regex, identifier, 1, &match, 0) &&
-			  !match.rm_so && !identifier[match.rm_eo];
-		regfree(&regex);
-	}
-	return matches;
+	return read_text(pmu->name, ".", "identifier", "", identifier) &&
+	       pattern_match(pattern, "", identifier) > 0;
 }
 
 int pmu_for_each(int (*visit)(const struct pmu *pmu, void *data), void *data)

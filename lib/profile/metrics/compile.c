@@ -389,7 +389,7 @@ static int add_word(struct vocabulary *vocabulary, enum word_kind kind,
 			       program_add_number(vocabulary->program, value);
 	case WORD_STRCMP_CPUID_STR:
 		return program_add_number(vocabulary->program,
-					  cpu_matches(word));
+					  cpu_matches(word) > 0);
 	default:
 		return add_question(formula, kind, word);
 	}

@@ -8,6 +8,7 @@
 
 #include "cli/message.h"
 #include "cli/progress.h"
+#include "lib/util/text.h"
 #include "plugin.h"
 #include "plugins/tracecmd.h"
 #include "spool.h"
@@ -88,7 +89,8 @@ static int read_text(struct source *source, source_visit_fn *visit, void *data)
 	rewind(source->file);
 	for (uint64_t number = 1; !error && read_line(source->file, line);
 	     number++) {
-		enum ftrace_line kind = ftrace_parse_line(line, &event);
+		enum ftrace_line kind =
+			ftrace_parse_line(text_skip_mark(line), &event);
 
 		if (kind == FTRACE_LINE_UNKNOWN ||
 		    event.kind == FTRACE_MALFORMED)

@@ -18,7 +18,6 @@
 #define MAX_VALUES 4000000
 /* Far above any count, and low enough to square and sum. */
 #define LARGEST_NUMBER 1e150L
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define take_text(to, object, key) \
 	snprintf(to, sizeof(to), "%s", text_in(object, key))
 
@@ -273,7 +272,7 @@ static bool has_too_many_values(const char *text, size_t size)
 
 static int add_text(struct part *part, const char *text, size_t size)
 {
-	size_t end, skip = strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3;
+	size_t end, skip = text_skip_mark(text) - text;
 	const char *why;
 	struct json_object *top;
 	int error;
