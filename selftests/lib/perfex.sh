@@ -31,6 +31,14 @@ prints()
 	perfex "$1" | tee "$out" && grep -q "$2" "$out"
 }
 
+# The command outlives it, so there are counts too.
+termination_of_the_group_arrives_once()
+{
+	timeout 60 perfex sh -c 'trap "echo got it" TERM; kill 0; sleep 0.2; :' >"$out" 2>&1
+	cat "$out"
+	[ "$(grep -c 'got it' "$out")" = 1 ] && grep -q ^tsc "$out"
+}
+
 output_goes_to_the_file()
 {
 	[ "$(perfex -o "$out" echo hello 2>&1)" = hello ] && grep ^tsc "$out"
@@ -110,6 +118,8 @@ check refused_event_keeps_the_file keeps_the_file 1 'cannot start' -e 0x8 true
 check input_is_not_replaced input_is_not_replaced
 check child_that_runs_on_is_named child_that_runs_on_is_named
 check interrupt_kills_perfex_too gives 130 'signal 2' sh -c 'kill -INT $PPID $$'
+check lone_termination_reaches_the_command gives 143 'signal 15' sh -c 'kill $PPID; exec sleep 20'
+check termination_of_the_group_arrives_once termination_of_the_group_arrives_once
 check unwritable_file_is_named gives 1 'cannot write /no/file' -o /no/file true
 check no_control_character_is_echoed gives 1 'cannot run a?\[2Jb' "$(printf 'a\033[2Jb')"
 check full_disk_is_an_error gives 1 'No space' -o /dev/full true

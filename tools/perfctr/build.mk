@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 perfctr_sources := $(filter-out tools/perfctr/plugins/%,$(wildcard tools/perfctr/*.c \
 	tools/perfctr/*/*.c tools/perfctr/cmd/*/*.c lib/trace/*.c lib/trace/files/*.c)) \
-	$(util_sources)
+	$(util_sources) $(signal_sources)
 perfctr_libraries := -lperfctr-profile -lperfctr -lnl-genl-3 -lnl-3 -lncursesw -ltinfo -lm
 
 $(call program,bin/perfctr,$(perfctr_sources),$(perfctr_libraries))

@@ -20,24 +20,6 @@ long sysfile_number(const char *path, long if_missing)
 							if_missing;
 }
 
-unsigned long long sysfile_status(int pid, const char *name, int base)
-{
-	size_t length = strlen(name);
-	unsigned long long value = 0;
-	char line[256];
-	FILE *file;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	file = fopen(line, "re");
-	if (!file)
-		return 0;
-	while (fgets(line, sizeof(line), file))
-		if (!strncmp(line, name, length) && line[length] == ':')
-			value = strtoull(line + length + 1, NULL, base);
-	fclose(file);
-	return value;
-}
-
 bool sysfile_has(const char *path, const char *text)
 {
 	FILE *file = fopen(path, "re");

@@ -11,9 +11,6 @@ bool sysfile_line(const char *path, char *text, size_t size);
 
 long sysfile_number(const char *path, long if_missing);
 
-/* A number in /proc/@pid/status, like "PPid", in the given base; or 0. */
-unsigned long long sysfile_status(int pid, const char *name, int base);
-
 /* Does any line hold @text? */
 bool sysfile_has(const char *path, const char *text);
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "child.h"
+#include "lib/util/signals/signal_monitor.h"
 
 struct fd_message {
 	struct msghdr message;
@@ -105,18 +106,40 @@ static void become_command(const struct options *options,
 	send(socket, "", 1, MSG_NOSIGNAL);
 }
 
-static volatile sig_atomic_t interrupt;
-
-static void note_interrupt(int signo)
+static void block_signals(sigset_t *blocked, sigset_t *original)
 {
-	interrupt = signo;
+	static const int endings[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
+
+	sigemptyset(blocked);
+	sigaddset(blocked, SIGCHLD);
+	for (size_t i = 0; i < sizeof(endings) / sizeof(*endings); i++)
+		signal_add_unless_ignored(blocked, endings[i]);
+	sigprocmask(SIG_BLOCK, blocked, original);
 }
 
-/* The terminal sends it to the command too, which decides. */
-static void outlive(int signo)
+/* Each signal reaches the command once, and the command decides. */
+static void wait_for(pid_t child, const sigset_t *blocked,
+		     struct outcome *outcome)
 {
-	if (signal(signo, note_interrupt) == SIG_IGN)
-		signal(signo, SIG_IGN);
+	int interrupt = 0;
+	pid_t ended = 0;
+	siginfo_t info;
+
+	while (!ended) {
+		if (sigwaitinfo(blocked, &info) < 0)
+			continue;
+		if (info.si_signo == SIGCHLD) {
+			ended = waitpid(child, &outcome->status, WNOHANG);
+			continue;
+		}
+		interrupt = info.si_signo;
+		signal_pass_on(child, interrupt, info.si_code);
+	}
+	if (ended < 0)
+		err(1, "cannot wait for the command");
+	if (WIFSIGNALED(outcome->status) &&
+	    WTERMSIG(outcome->status) == interrupt)
+		outcome->interrupt = interrupt;
 }
 
 struct outcome run_counted(const struct options *options,
@@ -125,33 +148,32 @@ struct outcome run_counted(const struct options *options,
 	/* If SIGCHLD were ignored there would be no status to wait for. */
 	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 	struct outcome outcome = { 0 };
+	sigset_t blocked, original;
 	int sockets[2];
 	pid_t child;
 	char byte;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		err(1, "cannot make a socket");
-	/* The exec puts these back to their defaults. */
-	outlive(SIGINT);
-	outlive(SIGQUIT);
+	block_signals(&blocked, &original);
+	signal_monitor_start();
 	child = fork();
 	if (child < 0)
 		err(1, "cannot fork");
 	if (!child) {
 		signal(SIGCHLD, on_child);
+		sigprocmask(SIG_SETMASK, &original, NULL);
 		become_command(options, info, sockets[1]);
 		_exit(1);
 	}
 	close(sockets[1]);
 	outcome.fd = receive_fd(sockets[0]);
-	if (waitpid(child, &outcome.status, 0) < 0)
-		err(1, "cannot wait for %s", options->command[0]);
+	wait_for(child, &blocked, &outcome);
+	signal_monitor_stop();
+	sigprocmask(SIG_SETMASK, &original, NULL);
 	if (outcome.fd < 0)
 		exit(1);
 	outcome.ran = recv(sockets[0], &byte, 1, MSG_DONTWAIT) != 1;
 	close(sockets[0]);
-	if (WIFSIGNALED(outcome.status) &&
-	    WTERMSIG(outcome.status) == interrupt)
-		outcome.interrupt = interrupt;
 	return outcome;
 }

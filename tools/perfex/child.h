@@ -13,7 +13,7 @@ struct outcome {
 	int status;
 	/* The exec succeeded. */
 	bool ran;
-	/* The terminal's signal that killed the command and came here too. */
+	/* The signal that killed the command and came here too. */
 	int interrupt;
 };
 

@@ -16,6 +16,7 @@
 #include <sys/ptrace.h>
 #include <unistd.h>
 
+#include "lib/util/process_status.h"
 #include "sysfile.h"
 
 struct tracer {
@@ -40,7 +41,7 @@ static void *trace(void *data)
 static int explain(pid_t pid, int error)
 {
 	int scope = sysfile_number("/proc/sys/kernel/yama/ptrace_scope", 0);
-	int other = sysfile_status(pid, "TracerPid", 10);
+	int other = process_status_number(pid, "TracerPid", 10);
 
 	if (error != EPERM)
 		return perfctr_error_set(error, "cannot attach to %d: %s", pid,
@@ -50,7 +51,7 @@ static int explain(pid_t pid, int error)
 			error,
 			"cannot attach to %d: process %d is tracing it; detach that, or run as root",
 			pid, other);
-	if (scope && sysfile_status(pid, "Uid", 10) == getuid())
+	if (scope && process_status_number(pid, "Uid", 10) == getuid())
 		return perfctr_error_set(
 			error,
 			"cannot attach to %d: kernel.yama.ptrace_scope is %d; start the program under perfctr, or run as root",

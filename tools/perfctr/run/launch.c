@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "signal_monitor.h"
+#include "lib/util/signals/signal_monitor.h"
 
 #define CHILD_STACK_SIZE (8 << 20)
 /* Helpers, like the far end of a pipe, often end just after the command. */
@@ -40,16 +40,6 @@ uint64_t now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-/* A blocked signal is queued even if ignored, which would undo nohup. */
-static void add_unless_ignored(sigset_t *set, int number)
-{
-	struct sigaction action;
-
-	sigaction(number, NULL, &action);
-	if (action.sa_handler != SIG_IGN)
-		sigaddset(set, number);
-}
-
 static int catch_signals(void)
 {
 	sigset_t caught;
@@ -61,31 +51,15 @@ static int catch_signals(void)
 	sigaddset(&caught, SIGINT);
 	sigaddset(&caught, SIGQUIT);
 	sigaddset(&caught, SIGTERM);
-	add_unless_ignored(&caught, SIGHUP);
-	add_unless_ignored(&caught, SIGUSR1);
-	add_unless_ignored(&caught, SIGUSR2);
+	signal_add_unless_ignored(&caught, SIGHUP);
+	signal_add_unless_ignored(&caught, SIGUSR1);
+	signal_add_unless_ignored(&caught, SIGUSR2);
 	signal_fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signal_fd < 0)
 		return fail("cannot catch signals: %m");
 	original_sigchld = signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &caught, &original_mask);
 	return 0;
-}
-
-static bool has_reached(pid_t command, const struct signalfd_siginfo *info)
-{
-	sigset_t same;
-
-	if (getpgid(command) != getpgrp())
-		return false;
-	/* A terminal's keys go to the whole group. */
-	if (!signal_monitor_saw(info->ssi_signo))
-		return info->ssi_code == SI_KERNEL && info->ssi_signo != SIGHUP;
-	/* The sender may have signalled the tool, and then its group. */
-	sigemptyset(&same);
-	sigaddset(&same, info->ssi_signo);
-	sigtimedwait(&same, NULL, &(struct timespec){});
-	return true;
 }
 
 static void take_signals(pid_t command)
@@ -99,8 +73,8 @@ static void take_signals(pid_t command)
 		if (!command ||
 		    (info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2))
 			interruption = info.ssi_signo;
-		if (command && !has_reached(command, &info))
-			kill(command, info.ssi_signo);
+		if (command)
+			signal_pass_on(command, info.ssi_signo, info.ssi_code);
 	}
 }
 

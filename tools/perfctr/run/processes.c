@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "sysfile.h"
+#include "lib/util/process_status.h"
 
 #define MAX_NAMED 6
 
@@ -217,6 +217,6 @@ uint64_t process_cpu_ns(pid_t pid)
 bool process_descends_from(pid_t pid, pid_t ancestor)
 {
 	while (pid && pid != ancestor)
-		pid = sysfile_status(pid, "PPid", 10);
+		pid = process_status_number(pid, "PPid", 10);
 	return pid;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "doctor.h"
+#include "lib/util/process_status.h"
 #include "sysfile.h"
 
 #define KERNEL_LACKS "/sys/class/misc/perfctr/kernel_lacks"
@@ -69,7 +70,7 @@ enum outcome check_yama(struct findings *findings)
 {
 	long scope = sysfile_number("/proc/sys/kernel/yama/ptrace_scope", 0);
 	unsigned long long capabilities =
-		sysfile_status(getpid(), "CapEff", 16);
+		process_status_number(getpid(), "CapEff", 16);
 
 	(void)findings;
 	if (!scope ||

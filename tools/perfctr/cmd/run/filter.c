@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #include "run/attach.h"
-#include "sysfile.h"
+#include "lib/util/process_status.h"
 
 /* The native architecture, and the 32-bit one that its kernels also run. */
 #ifdef __x86_64__
@@ -141,9 +141,9 @@ static int fetch_leader(struct held_call *held, int fd)
 
 	if (fd == -1)
 		return 0;
-	process = syscall(SYS_pidfd_open,
-			  (pid_t)sysfile_status(held->notice.pid, "Tgid", 10),
-			  0);
+	process = syscall(
+		SYS_pidfd_open,
+		(pid_t)process_status_number(held->notice.pid, "Tgid", 10), 0);
 	if (process < 0)
 		return fail_access(held);
 	held->call.group_fd = syscall(SYS_pidfd_getfd, process, fd, 0);

@@ -4,18 +4,21 @@
  * whole process group or cgroup and so to the command too. The monitor tells
  * them apart: it is an idle child that gets only the second kind.
  */
-#ifndef TOOL_RUN_SIGNAL_MONITOR_H
-#define TOOL_RUN_SIGNAL_MONITOR_H
+#ifndef UTIL_SIGNAL_MONITOR_H
+#define UTIL_SIGNAL_MONITOR_H
 
-#include <stdbool.h>
+#include <signal.h>
 #include <sys/types.h>
 
 /* Call it with the signals blocked. It does nothing if there is a monitor. */
 void signal_monitor_start(void);
 void signal_monitor_stop(void);
 
-/* Has the monitor had @signal too? It says so once. */
-bool signal_monitor_saw(int signal);
+/* Sends the command a signal that came here with that si_code, unless it got it too. */
+void signal_pass_on(pid_t command, int number, int code);
+
+/* A blocked signal is queued even if ignored, which would undo nohup. */
+void signal_add_unless_ignored(sigset_t *set, int number);
 
 /* Its process, or 0. */
 pid_t signal_monitor_pid(void);

@@ -3,11 +3,12 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sysfile.h"
+#include "lib/util/process_status.h"
 
 #define EXEC_AFTER_US 50000
 /* timeout(1) and systemd signal the tool first, and the rest just after. */
@@ -56,10 +57,13 @@ void signal_monitor_stop(void)
 	monitor = 0;
 }
 
-bool signal_monitor_saw(int signal)
+/* Has the monitor had @signal too? It says so once. */
+static bool monitor_saw(int signal)
 {
 	for (int waited = 0; monitor && waited < WAIT_MS; waited++) {
-		if (sysfile_status(monitor, "ShdPnd", 16) >> (signal - 1) & 1) {
+		if (process_status_number(monitor, "ShdPnd", 16) >>
+			    (signal - 1) &
+		    1) {
 			signal_monitor_stop();
 			signal_monitor_start();
 			return true;
@@ -67,6 +71,37 @@ bool signal_monitor_saw(int signal)
 		usleep(1000);
 	}
 	return false;
+}
+
+static bool has_reached(pid_t command, int number, int code)
+{
+	sigset_t same;
+
+	if (getpgid(command) != getpgrp())
+		return false;
+	/* A terminal's keys go to the whole group. */
+	if (!monitor_saw(number))
+		return code == SI_KERNEL && number != SIGHUP;
+	/* The sender may have signalled the tool, and then its group. */
+	sigemptyset(&same);
+	sigaddset(&same, number);
+	sigtimedwait(&same, NULL, &(struct timespec){});
+	return true;
+}
+
+void signal_pass_on(pid_t command, int number, int code)
+{
+	if (!has_reached(command, number, code))
+		kill(command, number);
+}
+
+void signal_add_unless_ignored(sigset_t *set, int number)
+{
+	struct sigaction action;
+
+	sigaction(number, NULL, &action);
+	if (action.sa_handler != SIG_IGN)
+		sigaddset(set, number);
 }
 
 pid_t signal_monitor_pid(void)
