@@ -123,12 +123,25 @@ void VTNameThread(const char *name);
 /*
  * Take no samples, in any thread, until the process resumes, execs or ends. These
  * also act on an enclosing "perfctr record", and are harmless when nothing is
- * being sampled.
+ * being sampled. With PERFCTR_DISABLE defined, they compile to nothing.
  */
+#ifdef PERFCTR_DISABLE
+#define VTAPI_NOTHING(name)                                                 \
+	static __inline__ __attribute__((always_inline, unused)) void name( \
+		void)                                                       \
+	{                                                                   \
+	}
+VTAPI_NOTHING(VTPause)
+VTAPI_NOTHING(VTResume)
+VTAPI_NOTHING(VTPauseSampling)
+VTAPI_NOTHING(VTResumeSampling)
+#undef VTAPI_NOTHING
+#else
 VTAPI_DIRECT void VTPause(void);
 VTAPI_DIRECT void VTResume(void);
 VTAPI_DIRECT void VTPauseSampling(void);
 VTAPI_DIRECT void VTResumeSampling(void);
+#endif
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

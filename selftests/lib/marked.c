@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Uses all that PERFCTR_DISABLE removes, and succeeds only if it has. */
+#include <VtuneApi.h>
 #include <perfctr/regions.h>
 #include <perfctr/sampling.h>
 
@@ -30,5 +31,9 @@ int main(void)
 	perfctr_region_end();
 	perfctr_sampling_pause();
 	perfctr_sampling_resume();
+	VTPause();
+	VTResume();
+	VTPauseSampling();
+	VTResumeSampling();
 	return nr_names_made || perfctr_regions_enabled();
 }
