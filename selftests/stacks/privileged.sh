@@ -27,6 +27,17 @@ another_mount_namespace_keeps_its_names()
 	between 90 "$(part '_start;.*;main;right;nearest ')" 100
 }
 
+code_made_in_a_container_keeps_its_names()
+{
+	for own in -m -pf -mpf; do
+		perfctr record -g -e cpu-clock:u unshare $own sh -c 'case $0 in *m*) mount -t tmpfs none /tmp; esac
+			exec "$1" 100000000 compiling' $own "$here/framed"
+		rm -f /tmp/perf-*.map
+		fold
+		between 100 "$(part ';main;compiling;JS:.made at run time;nearest ' nearest)" 100
+	done
+}
+
 a_real_program_has_the_stacks_that_perf_finds()
 {
 	seq 20000 >numbers
@@ -71,5 +82,6 @@ reason_to_skip()
 }
 
 run_tests kernel_samples_have_their_callers_and_modules another_mount_namespace_keeps_its_names \
+	code_made_in_a_container_keeps_its_names \
 	a_real_program_has_the_stacks_that_perf_finds every_form_of_perfs_files_is_read \
 	link_register_gives_the_caller_of_a_leaf

@@ -130,11 +130,14 @@ static int bind_recording(struct perfctr_recording *recording, int fd,
 	return 0;
 }
 
-int recording_bind_fd(int fd, const char *name, const struct builds *held)
+int recording_bind_fd(int fd, const char *name, const struct spaces *held)
 {
 	struct perfctr_recording *recording =
-		reader_open(fcntl(fd, F_DUPFD_CLOEXEC, 0), name);
-	int ret = recording ? bind_recording(recording, fd, held) : -errno;
+		reader_open(fcntl(fd, F_DUPFD_CLOEXEC, 0), name,
+			    held ? &held->jit_maps : NULL);
+	int ret = recording ? bind_recording(recording, fd,
+					     held ? &held->builds : NULL) :
+			      -errno;
 
 	perfctr_recording_close(recording);
 	return ret;

@@ -2,9 +2,9 @@
 #ifndef PERFCTR_SAMPLING_BIND_H
 #define PERFCTR_SAMPLING_BIND_H
 
-#include "builds.h"
+#include "spaces.h"
 
 /* perfctr_recording_bind() for a file that is open. Returns 0 or -errno. */
-int recording_bind_fd(int fd, const char *name, const struct builds *held);
+int recording_bind_fd(int fd, const char *name, const struct spaces *held);
 
 #endif

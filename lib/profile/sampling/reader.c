@@ -123,7 +123,8 @@ static int load(struct perfctr_recording *recording, const char *path)
 	return load_history(recording);
 }
 
-struct perfctr_recording *reader_open(int fd, const char *path)
+struct perfctr_recording *reader_open(int fd, const char *path,
+				      const struct jit_maps *held_maps)
 {
 	int error = errno;
 	struct perfctr_recording *recording = calloc(1, sizeof(*recording));
@@ -136,6 +137,7 @@ struct perfctr_recording *reader_open(int fd, const char *path)
 	}
 	recording->fd = fd;
 	recording->directory = -1;
+	recording->held_maps = held_maps;
 	errno = error;
 	if (!load(recording, path))
 		return recording;
@@ -147,7 +149,8 @@ struct perfctr_recording *reader_open(int fd, const char *path)
 
 struct perfctr_recording *perfctr_recording_open(const char *path)
 {
-	return reader_open(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
+	return reader_open(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path,
+			   NULL);
 }
 
 void perfctr_recording_close(struct perfctr_recording *recording)

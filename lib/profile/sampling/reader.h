@@ -11,6 +11,7 @@
 
 #include "cursor.h"
 #include "history.h"
+#include "jit_maps.h"
 #include "lib/util/origin.h"
 
 #define READER_BUFFER_SIZE (256 << 10)
@@ -36,6 +37,7 @@ struct perfctr_recording {
 	/* The records were unpacked into a file of their own, which is now @fd. */
 	bool is_unpacked;
 	struct pair_table jit_maps; /* by pid: a struct history_module */
+	const struct jit_maps *held_maps; /* the recorder's, or NULL */
 	const char *kernel_symbol; /* and where it was: */
 	uint64_t kernel_address;
 
@@ -50,7 +52,8 @@ struct perfctr_recording {
 };
 
 /* Takes over @fd. If that is -1, it fails with errno. */
-struct perfctr_recording *reader_open(int fd, const char *path);
+struct perfctr_recording *reader_open(int fd, const char *path,
+				      const struct jit_maps *held_maps);
 
 /* file_read(), with a message. */
 int reader_read(const struct perfctr_recording *recording, void *data,

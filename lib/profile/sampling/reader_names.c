@@ -4,9 +4,6 @@
  * /tmp. So a recording keeps those that it needs, in a feature: a line with its
  * version, and then for each source a line "#NAME" and lines of "START SIZE NAME".
  */
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "../symbols/calls.h"
 #include "reader.h"
 
@@ -38,23 +35,6 @@ static FILE *open_kept(const struct perfctr_recording *recording,
 	return fmemopen(start, (next ? next + 1 : end) - start, "r");
 }
 
-/* Anyone can put a file in /tmp. */
-static FILE *open_jit_map(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-	struct stat status;
-	FILE *file = NULL;
-
-	if (fd < 0)
-		return NULL;
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
-	    (!geteuid() || !status.st_uid || status.st_uid == geteuid()))
-		file = fdopen(fd, "r");
-	if (!file)
-		close(fd);
-	return file;
-}
-
 struct history_module *reader_jit_module(struct perfctr_recording *recording,
 					 uint32_t pid)
 {
@@ -66,8 +46,9 @@ struct history_module *reader_jit_module(struct perfctr_recording *recording,
 
 	if (module)
 		return module->kind == MODULE_JIT ? module : NULL;
-	sprintf(path, "/tmp/perf-%u.map", pid);
-	file = open_kept(recording, path) ?: open_jit_map(path);
+	sprintf(path, JIT_MAP_PATH, pid);
+	file = open_kept(recording, path) ?:
+		       jit_maps_open(recording->held_maps, pid);
 	if (file) {
 		fclose(file);
 		module = history_module(history, path, "", 0);
@@ -84,6 +65,7 @@ int reader_open_listed(const struct perfctr_recording *recording,
 		       struct perfctr_symbols **symbols)
 {
 	const struct symbols_calls *calls = symbols_plugin();
+	uint32_t pid;
 	FILE *file;
 	int error;
 
@@ -93,7 +75,8 @@ int reader_open_listed(const struct perfctr_recording *recording,
 	if (!file && module->kind == MODULE_KERNEL)
 		return reader_check_module(recording, module) ?:
 			       calls->open(KERNEL_NAME, NULL, symbols);
-	file = file ?: open_jit_map(module->public.path);
+	if (!file && sscanf(module->public.path, JIT_MAP_PATH, &pid) == 1)
+		file = jit_maps_open(recording->held_maps, pid);
 	if (!file)
 		return error_explain(ENOENT, "cannot read %s: %m",
 				     module->public.path);

@@ -36,18 +36,6 @@ static uint64_t time_of_record(const struct reader_event *event,
 	return word_before_end(body, size_of_fields(type & AFTER_TIME));
 }
 
-static bool is_anonymous(const char *path)
-{
-	static const char *const starts[] = { "//anon",	   "[anon",
-					      "[heap]",	   "/memfd:",
-					      "/dev/zero", "/anon_hugepage" };
-
-	for (size_t i = 0; i < sizeof(starts) / sizeof(*starts); i++)
-		if (!strncmp(path, starts[i], strlen(starts[i])))
-			return true;
-	return false;
-}
-
 static int note_mapping(struct perfctr_recording *recording,
 			const struct perf_event_header *header,
 			struct cursor *body, struct change change)
@@ -76,7 +64,7 @@ static int note_mapping(struct perfctr_recording *recording,
 	change.start = record.map.start;
 	change.length = record.map.length;
 	change.offset = record.map.offset;
-	if (!*build_id && is_anonymous(path))
+	if (!*build_id && jit_is_anonymous(path))
 		change.module = reader_jit_module(recording, change.id);
 	if (change.module)
 		change.offset = change.start;

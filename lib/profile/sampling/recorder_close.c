@@ -148,7 +148,7 @@ static int finish(struct perfctr_recorder *recorder, unsigned int flags,
 		return error;
 	if (flags & PERFCTR_SAMPLING_BIND && writer->regular)
 		*bind_error = recording_bind_fd(writer->fd, writer->output.name,
-						&writer->spaces.builds);
+						&writer->spaces);
 	error = writer_deliver(writer);
 	if (error || !recorder->totals.stream)
 		return error;

@@ -15,6 +15,7 @@ struct space_mapping {
 struct space {
 	unsigned int nr_users, count;
 	bool was_sampled;
+	uint32_t jit_pid; /* the process that jit_maps_note() was told of */
 	struct space_mapping mappings[]; /* in order, and apart */
 };
 
@@ -73,7 +74,8 @@ static void add_mapping(struct spaces *spaces, uint32_t pid,
 
 	if (!space)
 		return;
-	*space = (struct space){ .nr_users = 1 };
+	*space = (struct space){ .nr_users = 1,
+				 .jit_pid = old ? old->jit_pid : 0 };
 	for (i = 0; i < count && old->mappings[i].start < added.start; i++) {
 		struct space_mapping below = old->mappings[i];
 
@@ -98,6 +100,16 @@ static void add_mapping(struct spaces *spaces, uint32_t pid,
 	set_space(spaces, pid, space);
 }
 
+static void note_anonymous_code(struct spaces *spaces, uint32_t pid)
+{
+	struct space *space = space_of(spaces, pid);
+
+	if (!space || space->jit_pid == pid)
+		return;
+	space->jit_pid = pid;
+	jit_maps_note(&spaces->jit_maps, pid);
+}
+
 void spaces_note(struct spaces *spaces, struct perf_event_header *record)
 {
 	const struct record_mmap *map = (void *)(record + 1);
@@ -110,6 +122,8 @@ void spaces_note(struct spaces *spaces, struct perf_event_header *record)
 				    map->start, map->start + map->length,
 				    map->offset,
 				    builds_identify(&spaces->builds, record) });
+		if (jit_is_anonymous((char *)map + sizeof(struct record_mmap2)))
+			note_anonymous_code(spaces, map->pid);
 	} else if (record->type == PERF_RECORD_COMM &&
 		   record->misc & PERF_RECORD_MISC_COMM_EXEC) {
 		set_space(spaces, map->pid, NULL);
@@ -166,6 +180,7 @@ void spaces_sweep(struct spaces *spaces)
 {
 	struct pair_table old = spaces->processes;
 
+	jit_maps_tend(&spaces->jit_maps);
 	if (spaces->builds.round - spaces->swept_round < SWEEP_ROUNDS &&
 	    old.count < 2 * spaces->swept_count + 256)
 		return;
@@ -195,4 +210,5 @@ void spaces_free(struct spaces *spaces)
 			drop_process(spaces, spaces->processes.slots[i].value);
 	pair_table_free(&spaces->processes, NULL);
 	builds_free(&spaces->builds);
+	jit_maps_free(&spaces->jit_maps);
 }

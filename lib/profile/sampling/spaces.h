@@ -7,11 +7,13 @@
 #define PERFCTR_SAMPLING_SPACES_H
 
 #include "builds.h"
+#include "jit_maps.h"
 
 struct space;
 
 struct spaces {
 	struct builds builds;
+	struct jit_maps jit_maps;
 	struct pair_table processes;
 	size_t swept_count;
 	unsigned int swept_round;
