@@ -11,11 +11,16 @@
 #include "reader.h"
 #include "zstd.h"
 
+/* Copies of empty stacks shrink a few hundred times. Made-up records would fill the disk. */
+#define MAX_RATIO 2000
+#define SLACK (8 << 20)
+
 struct unpacker {
 	struct perfctr_recording *recording;
 	FILE *out;
 	const struct zstd_calls *zstd;
 	void *stream;
+	uint64_t all_packed, all_expanded;
 	/* A record may begin in one compressed record, and end in the next. */
 	size_t nr_expanded;
 	char expanded[2 * (UINT16_MAX + 1)];
@@ -53,6 +58,7 @@ static int expand(struct unpacker *unpacker, struct cursor packed)
 		unpacker->stream = unpacker->zstd->open();
 	if (!unpacker->stream)
 		return reader_no_memory(unpacker->recording);
+	unpacker->all_packed += packed.end - packed.next;
 	do {
 		size = unpacker->zstd->expand(
 			unpacker->stream, &packed.next, packed.end,
@@ -61,6 +67,13 @@ static int expand(struct unpacker *unpacker, struct cursor packed)
 		if (size < 0)
 			return -EBADMSG;
 		unpacker->nr_expanded += size;
+		unpacker->all_expanded += size;
+		if (unpacker->all_expanded >
+		    SLACK + MAX_RATIO * unpacker->all_packed)
+			return error_explain(
+				E2BIG,
+				"%s expands more than %d times; if it is not damaged, read it with perf report",
+				unpacker->recording->path, MAX_RATIO);
 		if (write_expanded(unpacker))
 			return -EBADMSG;
 	} while ((size || packed.next < packed.end) && !ferror(unpacker->out));

@@ -20,6 +20,7 @@
 
 #include "kept.h"
 #include "lib/util/error.h"
+#include "lib/util/text.h"
 #include "object.h"
 
 #define BOUND_VARIABLE "PERFCTR_KEEP_MB"
@@ -66,7 +67,8 @@ static int64_t bound(void)
 	if (!text || !*text)
 		return (int64_t)DEFAULT_BOUND_MB << 20;
 	megabytes = strtoll(text, &end, 10);
-	if (*end || megabytes < 0 || megabytes > MAX_BOUND_MB)
+	if (end == text || *text_skip_spaces(end) || megabytes < 0 ||
+	    megabytes > MAX_BOUND_MB)
 		return error_explain(
 			EINVAL,
 			"bad " BOUND_VARIABLE

@@ -7,6 +7,8 @@
 #include "lib/util/text.h"
 #include "symbols.h"
 
+#define MAX_LINE 8192
+
 static int add_copy(struct ranges *functions, struct range range,
 		    const char *name)
 {
@@ -45,14 +47,26 @@ int listing_load_kernel(struct ranges *functions)
 	return error;
 }
 
+/* Cuts a long line short. A NUL is the end, as a sparse file has no other. */
+static bool read_line(FILE *file, char line[MAX_LINE])
+{
+	size_t length = 0;
+	int byte;
+
+	while ((byte = getc_unlocked(file)) > 0 && byte != '\n')
+		if (length < MAX_LINE - 1)
+			line[length++] = byte;
+	line[length] = '\0';
+	return byte == '\n' || (byte && length);
+}
+
 /* Where code was replaced, the later line wins. */
 int listing_load(struct ranges *functions, FILE *file)
 {
-	char *line = NULL, *size, *name;
-	size_t room = 0;
+	char line[MAX_LINE], *size, *name;
 	int error = 0;
 
-	while (!error && getline(&line, &room, file) > 0) {
+	while (!error && read_line(file, line)) {
 		struct range range = { .start = strtoull(line, &size, 16),
 				       .rank = functions->count };
 
@@ -61,6 +75,5 @@ int listing_load(struct ranges *functions, FILE *file)
 		if (range.start < range.end && *name)
 			error = add_copy(functions, range, name);
 	}
-	free(line);
-	return error;
+	return error ?: ranges_flatten(functions);
 }

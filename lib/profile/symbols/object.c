@@ -40,11 +40,15 @@ static int open_vdso(void)
 	return -ENOSPC;
 }
 
-/* The name comes from a recording, and may be a FIFO by now. */
+/* The name comes from a recording, and may be a FIFO or a device by now. */
 static int open_file(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	struct stat status;
+	int fd;
 
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return -ENOEXEC;
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	return fd < 0 ? -errno : fd;
 }
 
@@ -75,6 +79,8 @@ static int open_elf(const char *path, char build_id[PERFCTR_BUILD_ID_SIZE])
 	int fd = strcmp(path, VDSO_NAME) ? open_file(path) : open_vdso();
 
 	build_id[0] = '\0';
+	if (fd == -ENOEXEC)
+		return error_explain(ENOEXEC, "%s is not an ELF file", path);
 	if (fd < 0)
 		return error_explain(-fd, "cannot read %s: %s", path,
 				     strerror(-fd));

@@ -24,6 +24,8 @@ struct ranges {
 /* On failure it frees a name that the range owns. */
 int ranges_add(struct ranges *ranges, struct range range);
 void ranges_sort(struct ranges *ranges);
+/* Gives each address to the highest rank that has it. Call it before any name is made readable. */
+int ranges_flatten(struct ranges *ranges);
 struct range *ranges_find(const struct ranges *ranges, uint64_t address);
 void ranges_free(struct ranges *ranges);
 

@@ -9,6 +9,9 @@
 #include "cli/message.h"
 #include "lib/util/text.h"
 
+/* A file can have a symbol that is longer than the stack. */
+#define MAX_SEARCHED_NAME 65536
+
 /* Returns what follows, and leaves @value as it is if there is no number. */
 static char *scan_time(char *text, double *value, bool *is_share)
 {
@@ -140,11 +143,13 @@ bool filter_has_name(const char *list, const char *name)
 
 bool filter_has_function(const char *list, const char *name, const char *brief)
 {
-	char *bare = strdupa(brief), *to = bare;
+	char *bare, *to;
 	int depth = 0;
 
 	if (filter_has_name(list, name) || filter_has_name(list, brief))
 		return true;
+	to = bare = strndupa(brief, MAX_SEARCHED_NAME);
+	brief = bare;
 	/* Without template arguments, and what the compiler adds to a clone. */
 	for (const char *at = brief; *at && (*at != '.' || depth); at++) {
 		depth += *at == '<';

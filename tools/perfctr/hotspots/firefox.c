@@ -7,7 +7,7 @@
 #include "lib/util/quote.h"
 
 struct moment {
-	uint64_t time;
+	uint64_t time, period;
 	struct call_node *end;
 };
 
@@ -19,6 +19,7 @@ struct moments {
 struct timeline {
 	struct pair_table threads; /* a struct moments for each thread's node */
 	uint64_t first_time;
+	double mean_period;
 	/* For the thread in hand: the position of a node or a label, plus 1. */
 	struct pair_table positions;
 };
@@ -41,7 +42,8 @@ static void note_sample(const struct perfctr_sample *sample,
 		moments->all = allocated(reallocarray(moments->all,
 						      2 * moments->count + 1,
 						      sizeof(struct moment)));
-	moments->all[moments->count++] = (struct moment){ sample->time, end };
+	moments->all[moments->count++] =
+		(struct moment){ sample->time, sample->period, end };
 	if (sample->time < timeline->first_time)
 		timeline->first_time = sample->time;
 }
@@ -143,6 +145,25 @@ static int earlier_first(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
+/* The format has no weights, so each sample comes as often as its period has the mean. */
+static void print_samples(FILE *out, const struct timeline *timeline,
+			  const struct moments *moments)
+{
+	const char *separator = "";
+	double owed = 0.5;
+
+	for (const struct moment *moment = moments->all;
+	     moment < moments->all + moments->count; moment++) {
+		owed += timeline->mean_period ?
+				moment->period / timeline->mean_period :
+				1;
+		for (; owed >= 1; owed--, separator = ",")
+			fprintf(out, "%s[%ld,%.6f,0]", separator,
+				position_of(timeline, moment->end),
+				(moment->time - timeline->first_time) / 1e6);
+	}
+}
+
 static void print_thread(FILE *out, struct timeline *timeline,
 			 const struct call_node *thread)
 {
@@ -163,13 +184,25 @@ static void print_thread(FILE *out, struct timeline *timeline,
 	      out);
 	qsort(moments->all, moments->count, sizeof(struct moment),
 	      earlier_first);
-	for (size_t i = 0; i < moments->count; i++)
-		fprintf(out, "%s[%ld,%.6f,0]", i ? "," : "",
-			position_of(timeline, moments->all[i].end),
-			(moments->all[i].time - timeline->first_time) / 1e6);
+	print_samples(out, timeline, moments);
 	fputs("]}}", out);
 	pair_table_free(&timeline->positions, NULL);
 	timeline->positions = (struct pair_table){};
+}
+
+static double mean_period(const struct timeline *timeline,
+			  const struct event_tree *tree)
+{
+	double sum = 0;
+
+	call_node_for_each_child(thread, tree->root) {
+		const struct moments *moments = pair_table_get(
+			&timeline->threads, (uintptr_t)thread, 0);
+
+		for (size_t i = 0; i < moments->count; i++)
+			sum += moments->all[i].period;
+	}
+	return sum ? sum / samples_of(tree) : 0;
 }
 
 void print_firefox(const struct view *view, struct timeline *timeline,
@@ -178,6 +211,7 @@ void print_firefox(const struct view *view, struct timeline *timeline,
 	const struct event_tree *tree = *view->first;
 	bool has_interval = counts_time(tree) && samples_of(tree);
 
+	timeline->mean_period = mean_period(timeline, tree);
 	hotspots_sort(tree->root);
 	fputs("{\"meta\":{\"version\":24,\"product\":", out);
 	quote_json(out, tree->event.name);
@@ -186,8 +220,7 @@ void print_firefox(const struct view *view, struct timeline *timeline,
 		"\"stackwalk\":1,\"debug\":0,\"gcpoison\":0,\"asyncstack\":0,\"presymbolicated\":true,"
 		"\"categories\":[{\"name\":\"Other\",\"color\":\"grey\",\"subcategories\":[\"Other\"]}],"
 		"\"markerSchema\":[]},\n\"libs\":[],\"processes\":[],\"pausedRanges\":[],\"threads\":[\n",
-		has_interval ? events_in(tree->root) / 1e6 / samples_of(tree) :
-			       1);
+		has_interval ? timeline->mean_period / 1e6 : 1);
 	call_node_for_each_child(thread, tree->root) {
 		print_thread(out, timeline, thread);
 		fputs(thread->sibling ? ",\n" : "\n", out);
