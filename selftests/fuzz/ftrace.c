@@ -120,7 +120,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	};
 	struct trace *trace =
 		trace_open_empty(&(struct trace_options){ .visit = never });
-	struct import *import = import_open(fuzz_file(data, size), trace);
+	struct import *import =
+		import_open(fuzz_file(data, size), trace, &(struct inputs){});
 
 	assert(!import || !import_read(import, &sink));
 	import_close(import);

@@ -180,8 +180,9 @@ static int run_export(const struct options *options)
 		return fail_usage("no file to write; name one with -o");
 	result = open_trace(&conversion, options);
 	if (!result && options->import) {
-		conversion.import =
-			import_open(options->import, conversion.export.trace);
+		conversion.import = import_open(options->import,
+						conversion.export.trace,
+						&conversion.inputs);
 		result = conversion.import ? 0 : -ECANCELED;
 	}
 	if (!result)

@@ -4,15 +4,17 @@
  * its clock, and ftrace's default looks like the right one. So a guess is put to
  * the test: a thread cannot begin or end a task while it is off the CPU.
  */
+#include <limits.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "cli/progress.h"
+#include "lib/trace/timeline.h"
 #include "lib/util/number.h"
 #include "state.h"
 
 #define TOLERANCE_NS 10000
-/* A trace's rate of ticks is measured once, and NTP then steers the clock. */
+/* For a trace that has no record of its drift. */
 #define DRIFT_DIVISOR 10000
 /* Between reading the clock and writing it to trace_marker. */
 #define MAX_SYNC_DELAY_NS 1000000
@@ -22,6 +24,31 @@
 	"record with 'trace-cmd record -C mono', or after 'echo mono > " \
 	"/sys/kernel/tracing/trace_clock'"
 #define ALONE "'-i none' converts it without the trace"
+
+/* Of several inputs, the one whose clock the trace goes by has the drift. */
+void import_clock_load(struct import *import, const struct inputs *inputs)
+{
+	struct import_clock *clock = &import->clock;
+	char path[PATH_MAX];
+
+	if (!trace_find_clock(import->trace, &clock->ticks))
+		return;
+	for (unsigned int i = 0; i < inputs->count; i++) {
+		int error;
+
+		snprintf(path, sizeof(path), "%s/" DRIFT_FILE,
+			 inputs->paths[i]);
+		error = drift_read(&clock->drift, path);
+		if (error == -EBADMSG)
+			warn_user(
+				"%s is damaged, so the import may be some microseconds off for each minute; record again",
+				path);
+		if (!error && !memcmp(&clock->drift.clock, &clock->ticks,
+				      sizeof(clock->ticks)))
+			return;
+	}
+	clock->drift.count = 0;
+}
 
 void import_clock_survey(struct import *import,
 			 const struct ftrace_event *event)
@@ -45,6 +72,8 @@ uint64_t import_clock_ns(const struct import_clock *clock, uint64_t time)
 	int64_t ns = clock->in_ticks ? trace_clock_ns(&clock->ticks, time) :
 				       time + clock->offset;
 
+	if (!clock->in_ticks && ns > 0)
+		ns = drift_apply(&clock->drift, ns);
 	return MAX(ns, 0);
 }
 
@@ -133,7 +162,7 @@ void import_clock_check(struct import *import, const struct thread *thread,
 	const struct edge *before, *edge;
 	size_t place;
 
-	if (to > clock->ticks.ns)
+	if (to > clock->ticks.ns && !clock->drift.count)
 		margin += (to - clock->ticks.ns) / DRIFT_DIVISOR;
 	if (!clock->needs_proof || !thread->is_traced ||
 	    from < clock->whole_from || to <= from + 2 * margin)

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/trace/timeline.h"
 #include "state.h"
 
 /* After any begin or end of the trace's own. */
@@ -60,14 +59,15 @@ static int check_content(const struct import *import)
 		name);
 }
 
-struct import *import_open(const char *path, struct trace *trace)
+struct import *import_open(const char *path, struct trace *trace,
+			   const struct inputs *inputs)
 {
 	struct import *import = allocated(calloc(1, sizeof(*import)));
 
 	import->trace = trace;
 	import->first_ns = UINT64_MAX;
 	import->order = FIRST_ORDER;
-	trace_find_clock(trace, &import->clock.ticks);
+	import_clock_load(import, inputs);
 	if (!source_open(&import->source, path) &&
 	    !source_read(&import->source, survey, import) &&
 	    !check_content(import) && !import_clock_choose(import))

@@ -7,6 +7,7 @@
 #define TOOL_IMPORT_H
 
 #include "ftrace.h"
+#include "inputs.h"
 #include "lib/trace/trace.h"
 
 /**
@@ -23,8 +24,9 @@ struct import_sink {
 	void *data;
 };
 
-/* @trace is open and not yet read, and may be empty. Says why if it gives NULL. */
-struct import *import_open(const char *path, struct trace *trace);
+/* @trace is open on @inputs and not yet read, and may be empty. Says why if it gives NULL. */
+struct import *import_open(const char *path, struct trace *trace,
+			   const struct inputs *inputs);
 
 /* Is shown each of the trace's own items. */
 void import_note(struct import *import, const struct trace_item *item);

@@ -4,6 +4,7 @@
 #define TOOL_IMPORT_STATE_H
 
 #include "cli/message.h"
+#include "drift.h"
 #include "import.h"
 #include "lib/util/pair_table.h"
 #include "source.h"
@@ -75,6 +76,7 @@ struct edges {
 
 struct import_clock {
 	struct trace_clock ticks; /* the trace's; all zero if it has none */
+	struct drift drift;
 	bool in_ticks, has_sync;
 	int64_t offset;
 	/* The events of some CPU may be missing before this. */
@@ -153,6 +155,7 @@ bool edges_allow(const struct edges *edges, uint32_t tid, uint64_t begin,
 /* clock.c */
 void import_clock_survey(struct import *import,
 			 const struct ftrace_event *event);
+void import_clock_load(struct import *import, const struct inputs *inputs);
 /* After the survey. */
 int import_clock_choose(struct import *import);
 /* After the trace has been read. */

@@ -31,6 +31,7 @@
  * @totals: the same events in the whole command, for what no region sees; or NULL
  * @switches: or NULL
  * @run: what is known of the whole command
+ * @drift: of its clock
  * @output: the directory
  */
 struct tracer {
@@ -40,6 +41,7 @@ struct tracer {
 	struct perfctr_set *totals;
 	struct switch_recorder *switches;
 	struct trace_run run;
+	struct drift drift;
 	struct output output;
 };
 
@@ -204,6 +206,9 @@ static int conclude(struct tracer *tracer, const struct launch *launch)
 	describe_run(tracer, launch);
 	if (survey.bytes)
 		error = trace_directory_write_run(output->path, &tracer->run);
+	if (survey.bytes && !error)
+		error = trace_directory_write_drift(output->path,
+						    &tracer->drift);
 	if (survey.bytes && !error && tracer->selection.metrics)
 		error = trace_directory_write_metrics(output->path,
 						      &tracer->selection);
@@ -230,6 +235,7 @@ static void drain_switches(void *data)
 	struct launch *launch = data;
 	struct tracer *tracer = launch->data;
 
+	drift_note(&tracer->drift, false);
 	switch_recorder_drain(tracer->switches);
 	launch->requests_fd = switch_recorder_fd(tracer->switches);
 }
@@ -238,7 +244,8 @@ static void drain_switches(void *data)
 static int wait_for_command(struct tracer *tracer, struct launch *launch)
 {
 	bool has_ring = getenv("PERFCTR_RING");
-	int timeout_ms = has_ring || tracer->switches ? TENDING_MS : -1;
+	int timeout_ms = has_ring || tracer->switches ? TENDING_MS :
+							DRIFT_FIRST_INTERVAL_MS;
 	enum launch_event event;
 	int error = 0;
 
@@ -251,6 +258,7 @@ static int wait_for_command(struct tracer *tracer, struct launch *launch)
 	}
 	while ((event = launch_wait(launch, input_watched(), timeout_ms)) !=
 	       LAUNCH_DONE) {
+		drift_note(&tracer->drift, false);
 		if (event == LAUNCH_READY) {
 			error = input_check() ?: error;
 			continue;
@@ -262,6 +270,7 @@ static int wait_for_command(struct tracer *tracer, struct launch *launch)
 				trace_directory_tidy(tracer->output.path, false)
 					.nr_expired;
 	}
+	drift_note(&tracer->drift, true);
 	return error;
 }
 
@@ -288,6 +297,7 @@ static int run(struct tracer *tracer, char **command, const char *name)
 			errors.st_ino);
 	/* One measurement for all, so that their times line up exactly. */
 	trace_measure_clock(&clock);
+	tracer->drift.clock = clock;
 	environment_set("PERFCTR_CLOCK",
 			"%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIx64,
 			clock.hz, clock.ticks, clock.ns, trace_boot_id());

@@ -59,6 +59,8 @@ static int is_foreign(const char *path, const struct stat *status, int type,
 			return strcmp(name, TRACE_METRICS_FILE) &&
 			       (strcmp(name, TRACE_SWITCHES_FILE) ||
 				!has_magic(path, TRACE_SWITCHES_MAGIC)) &&
+			       (strcmp(name, DRIFT_FILE) ||
+				!has_magic(path, DRIFT_MAGIC)) &&
 			       (strcmp(name, "run") || !is_run(path));
 		return type != FTW_D || !is_process_directory(name);
 	default:
@@ -194,18 +196,31 @@ static const struct output_kind run_output = {
 	.private = true,
 };
 
-int trace_directory_write_run(const char *path, struct trace_run *run)
+static int write_file(const char *path, const char *file, const void *data,
+		      size_t size)
 {
 	static struct output output;
 	char name[PATH_MAX + 8];
 
-	snprintf(name, sizeof(name), "%s/run", path);
+	snprintf(name, sizeof(name), "%s/%s", path, file);
 	if (output_open(&output, name, &run_output, NULL))
 		return fail("%s", output.message);
+	fwrite(data, size, 1, output.stream);
+	return output_close(&output) ? fail("%s", output.message) : 0;
+}
+
+int trace_directory_write_run(const char *path, struct trace_run *run)
+{
 	run->checksum =
 		trace_checksum(0, run, offsetof(struct trace_run, checksum));
-	fwrite(run, sizeof(*run), 1, output.stream);
-	return output_close(&output) ? fail("%s", output.message) : 0;
+	return write_file(path, "run", run, sizeof(*run));
+}
+
+int trace_directory_write_drift(const char *path, struct drift *drift)
+{
+	return drift->count ?
+		       write_file(path, DRIFT_FILE, drift, drift_seal(drift)) :
+		       0;
 }
 
 static void write_text(FILE *out, const char *key, const char *text)

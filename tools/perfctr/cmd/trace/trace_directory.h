@@ -4,6 +4,7 @@
 #define TOOL_TRACE_DIRECTORY_H
 
 #include "count/selection.h"
+#include "drift.h"
 #include "lib/trace/format.h"
 #include "lib/util/handover.h"
 #include "lib/util/output.h"
@@ -28,6 +29,7 @@ struct trace_survey trace_directory_tidy(const char *path, bool seals);
 int trace_directory_give_file(const struct ucred *peer, void *directory);
 
 int trace_directory_write_run(const char *path, struct trace_run *run);
+int trace_directory_write_drift(const char *path, struct drift *drift);
 
 /* The formulas, so that a report on any machine shows what was asked for. */
 int trace_directory_write_metrics(const char *path,
