@@ -3,64 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/message.h"
-#include "cli/progress.h"
 #include "fuzz.h"
 #include "import/import.h"
 #include "lib/trace/timeline.h"
-#include "plugin.h"
-#include "plugins/tracecmd.h"
-
-/* The tool around the importer, which here says nothing. */
-int fail(const char *format, ...)
-{
-	assert(*format);
-	return -ECANCELED;
-}
-
-void warn_user(const char *format, ...)
-{
-	assert(*format);
-}
-
-void tell_user(const char *format, ...) __attribute__((alias("warn_user")));
-
-void *allocated(void *pointer)
-{
-	assert(pointer);
-	return pointer;
-}
-
-void progress_start(const char *label, uint64_t total)
-{
-	(void)label, (void)total;
-}
-
-void progress_update(uint64_t done)
-{
-	(void)done;
-}
-
-void progress_clear(void)
-{
-}
-
-/* A trace.dat is libtracecmd's to parse. */
-static int refuse(const char *path,
-		  int (*visit)(const struct tracecmd_record *, void *),
-		  void *data)
-{
-	(void)path, (void)visit, (void)data;
-	return -1;
-}
-
-const void *plugin_calls(const char *name, const char *purpose)
-{
-	static const struct tracecmd_calls calls = { refuse };
-
-	(void)name, (void)purpose;
-	return &calls;
-}
 
 void fuzz_seeds(void)
 {

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The reader of perf.data. It opens none of the files that an input names. */
+/* The reader of perf.data. Ours, and perf's streams with their compression and copies of stacks. */
 #include <errno.h>
 #include <perfctr/recording.h>
 #include <perfctr/set.h>
+#include <perfctr/symbols.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <unistd.h>
+#include <zstd.h>
 
 #include "fuzz.h"
 #include "lib/profile/sampling/accounts.h"
+#include "lib/profile/sampling/reader.h"
 #include "lib/profile/sampling/writer.h"
 
 #define BASE 0x400000
@@ -106,10 +108,124 @@ static void seed(unsigned int nr_events)
 	free(writer);
 }
 
+static void put_record(FILE *out, uint32_t type, const void *fixed,
+		       size_t fixed_size, const void *rest, size_t size)
+{
+	const struct perf_event_header header = {
+		type, PERF_RECORD_MISC_USER, sizeof(header) + fixed_size + size
+	};
+
+	fwrite(&header, sizeof(header), 1, out);
+	fwrite(fixed, fixed_size, 1, out);
+	fwrite(rest, size, 1, out);
+}
+
+static void put_feature(FILE *out, uint64_t id, const void *data, size_t size)
+{
+	put_record(out, RECORD_FEATURE, &id, sizeof(id), data, size);
+}
+
+/* The vDSO has real unwinding tables, and the other mapping has kept names. */
+static void put_samples(FILE *out)
+{
+	const struct record_mmap2 jit = { .map = { 10, 10, BASE, 4096, 0 } };
+	const struct record_mmap2 vdso = { .map = { 10, 10, 2 * BASE, 8192,
+						    0 } };
+	const struct {
+		uint64_t ip, ids, chain[3];
+		struct perfctr_ring_entry entry;
+		uint64_t nr_branches, branch[3], abi, regs[9], size, stack[4],
+			used;
+	} sample = { BASE + 8,
+		     10ULL << 32 | 10,
+		     { 2, PERF_CONTEXT_USER, 2 * BASE + 0x900 },
+		     { .size = sizeof(sample.entry) - sizeof(uint32_t),
+		       .magic = PERFCTR_RING_ENTRY_MAGIC,
+		       .ip = 2 * BASE + 0x900 },
+		     1,
+		     {},
+		     PERF_SAMPLE_REGS_ABI_64,
+		     { [6] = 64, 64, BASE + 8 },
+		     32,
+		     { 80, 2 * BASE + 0x900, 0, BASE },
+		     32 };
+
+	put_record(out, PERF_RECORD_MMAP2, &jit, sizeof(jit), "//anon\0", 8);
+	put_record(out, PERF_RECORD_MMAP2, &vdso, sizeof(vdso), "[vdso]\0", 8);
+	put_record(out, PERF_RECORD_SAMPLE, &sample, sizeof(sample), "", 0);
+}
+
+static void put_compressed(FILE *out, uint32_t type)
+{
+	char *plain, packed[1024];
+	uint64_t packed_size;
+	size_t size;
+	FILE *records = open_memstream(&plain, &size);
+
+	put_samples(records);
+	fclose(records);
+	packed_size = ZSTD_compress(packed, sizeof(packed), plain, size, -100);
+	assert(!ZSTD_isError(packed_size));
+	put_record(out, type, &packed_size,
+		   type == RECORD_COMPRESSED2 ? sizeof(packed_size) : 0, packed,
+		   packed_size);
+	free(plain);
+}
+
+static void seed_stream(uint64_t more_fields, uint32_t compression)
+{
+	static const char listings[] =
+		"perfctr listings 1\n#/tmp/perf-10.map\n400000 10 made\n#[kernel.kallsyms]\nffff0 8 k\n";
+	const struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.sample_regs_user = 0x1ff,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			       PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW |
+			       PERF_SAMPLE_BRANCH_STACK | more_fields
+	};
+	const uint64_t start[] = { PERF_FILE_MAGIC, PERF_PIPE_HEADER_SIZE },
+		       id = 1;
+	char *stream;
+	size_t size;
+	FILE *out = open_memstream(&stream, &size);
+
+	fwrite(start, sizeof(start), 1, out);
+	put_record(out, RECORD_ATTR, &attr, sizeof(attr), &id, sizeof(id));
+	put_feature(out, FEATURE_LISTINGS, listings, sizeof(listings) - 1);
+	put_feature(out, FEATURE_ARCH,
+		    compression ? "\10\0\0\0aarch64" : "\10\0\0\0x86_64\0", 12);
+	put_samples(out);
+	if (compression)
+		put_compressed(out, compression);
+	fclose(out);
+	fuzz_seed(stream, size);
+	free(stream);
+}
+
 void fuzz_seeds(void)
 {
+	assert(!unsetenv("DEBUGINFOD_URLS") && !unsetenv("HOME"));
+	seed_stream(0, 0);
+	seed_stream(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER, 0);
+	seed_stream(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+		    RECORD_COMPRESSED);
+	seed_stream(PERF_SAMPLE_REGS_USER, RECORD_COMPRESSED2);
 	seed(1);
 	seed(2);
+}
+
+static void check_kept_name(const struct perfctr_recording *recording,
+			    const struct perfctr_place *place)
+{
+	struct perfctr_symbols *symbols;
+
+	if (((const struct history_module *)place->module)->kind != MODULE_JIT)
+		return;
+	symbols = perfctr_recording_symbols(recording, place->module);
+	assert(symbols);
+	assert(strlen(perfctr_symbols_function(symbols, place->offset) ?: "") <
+	       UINT32_MAX);
+	perfctr_symbols_close(symbols);
 }
 
 static void check_sample(const struct perfctr_recording *recording,
@@ -119,6 +235,7 @@ static void check_sample(const struct perfctr_recording *recording,
 	assert(!sample->thread_name ||
 	       strlen(sample->thread_name) < UINT16_MAX);
 	assert(sample->nr_frames);
+	check_kept_name(recording, *sample->frames);
 	for (unsigned int i = 0; i < sample->nr_frames; i++) {
 		const struct perfctr_module *module = sample->frames[i]->module;
 
@@ -143,6 +260,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (; (ret = perfctr_recording_next(recording, &sample)) > 0;
 	     samples++)
 		check_sample(recording, sample);
+	assert(strlen(perfctr_recording_origin(recording)->host) <
+	       sizeof((struct origin){}.host));
 	/* What opening promised is what reading gives. */
 	assert(!ret && samples == perfctr_recording_info(recording)->samples);
 	perfctr_recording_close(recording);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
  * A trace of one process. The input is its files, with SEPARATOR between them;
- * a thread with two segments, one with one, and the switches. Checksums are put
+ * a thread with two segments, one with one, the run and the switches. Checksums are put
  * right, or they would hide nearly every change from the decoder.
  */
 #include <glob.h>
@@ -18,11 +18,12 @@
 #define SEPARATOR "--next--"
 #define FIXTURE SOURCE_TOP "/selftests/regions/data/{version-?,switches}"
 
-static const char *const files[] = { "process", "thread-0.0", "thread-1.0",
-				     "thread-1.1", "../" TRACE_SWITCHES_FILE };
+static const char *const files[] = {
+	"process",    "thread-0.0", "thread-1.0",
+	"thread-1.1", "../run",	    ("../" TRACE_SWITCHES_FILE)
+};
+#define RUN (NR_FILES - 2)
 #define NR_FILES (sizeof(files) / sizeof(*files))
-
-static char directory[] = "/dev/shm/perfctr-fuzz-XXXXXX";
 
 static const char *path_of(const char *parent, const char *name)
 {
@@ -34,18 +35,18 @@ static const char *path_of(const char *parent, const char *name)
 
 static void seed_with(const char *process)
 {
-	static char seed[NR_FILES * 4096];
+	static char seed[NR_FILES * 8192];
 	char *end = seed;
 
 	for (size_t i = 0; i < NR_FILES; i++) {
 		FILE *file = fopen(path_of(process, files[i]), "r");
 
 		/* Version 2 has only the first. */
-		if (!file && i < NR_FILES - 1)
+		if (!file && i < RUN)
 			file = fopen(path_of(process, files[1]), "r");
 		file = file ?: fopen("/dev/null", "r");
 		assert(file);
-		end = stpcpy(end + fread(end, 1, 4000, file), SEPARATOR);
+		end = stpcpy(end + fread(end, 1, 8000, file), SEPARATOR);
 		fclose(file);
 	}
 	fuzz_seed(seed, end - seed);
@@ -59,16 +60,6 @@ void fuzz_seeds(void)
 	for (size_t i = 0; i < processes.gl_pathc; i++)
 		seed_with(processes.gl_pathv[i]);
 	globfree(&processes);
-}
-
-static char process[sizeof(directory) + 4];
-
-static void remove_directory(void)
-{
-	for (size_t i = 0; i < NR_FILES; i++)
-		unlink(path_of(process, files[i]));
-	rmdir(process);
-	rmdir(directory);
 }
 
 static void unseal_chunks(char *file, size_t size)
@@ -109,26 +100,23 @@ static void write_files(const uint8_t *data, size_t size)
 {
 	const uint8_t *end = data + size;
 
-	if (!*process) {
-		assert(mkdtemp(directory));
-		sprintf(process, "%s/1.0", directory);
-		assert(!mkdir(process, 0700) && !atexit(remove_directory));
-	}
+	mkdir(path_of(fuzz_directory(), "1.0"), 0700);
 	for (size_t i = 0; i < NR_FILES; i++) {
 		const uint8_t *stop = memmem(data, end - data, SEPARATOR, 8);
-		FILE *file = fopen(path_of(process, files[i]), "w");
 		size_t length = (stop ?: end) - data;
 		char *copy = malloc(length + 1);
 
-		assert(file && copy);
+		assert(copy);
 		memcpy(copy, data, length);
 		if (!i)
 			unseal_chunks(copy, length);
 		if (i == NR_FILES - 1)
 			seal_switches(copy, length);
-		fwrite(copy, 1, length, file);
+		if (i == RUN && length >= sizeof(struct trace_run))
+			((struct trace_run *)copy)->checksum = trace_checksum(
+				0, copy, offsetof(struct trace_run, checksum));
+		fuzz_named_file(path_of("1.0", files[i]), copy, length);
 		free(copy);
-		assert(!fclose(file));
 		data = stop ? stop + 8 : end;
 	}
 }
@@ -175,7 +163,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	FILE *out;
 
 	write_files(data, size);
-	trace = trace_open(directory,
+	trace = trace_open(fuzz_directory(),
 			   &(struct trace_options){ .visit = check_item,
 						    .data = &tasks,
 						    .per_thread = true });
@@ -185,7 +173,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	trace_close(trace);
 
 	/* The report and the exporters see the same tasks. */
-	trace = trace_open(directory, &(struct trace_options){ 0 });
+	trace = trace_open(fuzz_directory(), &(struct trace_options){ 0 });
 	assert(trace && !trace_read(trace));
 	assert(calls_under(trace->root) == tasks);
 	out = fopen("/dev/null", "w");

@@ -28,5 +28,6 @@ __attribute__((visibility("default"))) int LLVMFuzzerInitialize(int *argc,
 	(void)argc;
 	(void)argv;
 	fuzz_seeds();
+	fuzz_seed_found();
 	return 0;
 }

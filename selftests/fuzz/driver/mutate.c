@@ -18,7 +18,7 @@
 
 #define DEFAULT_INPUTS 100000
 /* Without arguments, a slow target sees only the start of the sequence. */
-#define DEFAULT_CPU_SECONDS 2
+#define DEFAULT_CPU_SECONDS 1
 #define SECONDS_PER_INPUT 60
 #define MAX_EDITS 4
 #define MAX_SPLICE 64
@@ -118,6 +118,7 @@ int main(int argc, char **argv)
 	unsigned long inputs = argc > 1 ? atol(argv[1]) : DEFAULT_INPUTS;
 
 	fuzz_seeds();
+	fuzz_seed_found();
 	if (!nr_seeds)
 		errx(1, "fuzz_seeds() gave no input");
 	srandom(argc > 2 ? atoi(argv[2]) : 1);
@@ -134,7 +135,8 @@ int main(int argc, char **argv)
 		alarm(SECONDS_PER_INPUT);
 		LLVMFuzzerTestOneInput(input.data, input.size);
 		free(input.data);
-		if (argc == 1 && clock() > DEFAULT_CPU_SECONDS * CLOCKS_PER_SEC)
+		if (argc == 1 && current >= nr_seeds &&
+		    clock() > DEFAULT_CPU_SECONDS * CLOCKS_PER_SEC)
 			break;
 	}
 	return 0;
