@@ -74,16 +74,22 @@ static bool is_our_directory(int fd)
 	       theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
 }
 
+static int open_directory(uint32_t pid)
+{
+	char path[48];
+
+	sprintf(path, "/proc/%u/root" JIT_MAP_DIRECTORY, pid);
+	return open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
 void jit_maps_note(struct jit_maps *maps, uint32_t pid)
 {
 	struct held_jit_map map = { .pid = pid };
-	char path[48];
 
 	if (maps->count == MAX_HELD_JIT_MAPS || find(maps, pid))
 		return;
 	map.own_pid = own_pid_of(pid);
-	sprintf(path, "/proc/%u/root" JIT_MAP_DIRECTORY, pid);
-	map.fd = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	map.fd = open_directory(pid);
 	if (map.fd < 0)
 		return;
 	if (map.own_pid == pid && is_our_directory(map.fd))
@@ -100,6 +106,8 @@ static bool look_for_file(struct held_jit_map *map)
 	char name[32];
 	int fd;
 
+	if (map->fd < 0 && (map->fd = open_directory(map->pid)) < 0)
+		return false;
 	sprintf(name, JIT_MAP_NAME, map->own_pid);
 	fd = open_list(map->fd, name);
 	if (fd < 0 && !is_gone)
@@ -139,8 +147,13 @@ FILE *jit_maps_open(const struct jit_maps *maps, uint32_t pid)
 	return file;
 }
 
-void jit_maps_free(struct jit_maps *maps)
+void jit_maps_close(struct jit_maps *maps)
 {
-	while (maps->count)
-		close(maps->held[--maps->count].fd);
+	for (struct held_jit_map *map = maps->held;
+	     map < maps->held + maps->count; map++) {
+		if (map->fd >= 0)
+			close(map->fd);
+		map->fd = -1;
+		map->is_file = false;
+	}
 }

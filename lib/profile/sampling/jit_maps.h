@@ -38,6 +38,7 @@ void jit_maps_tend(struct jit_maps *maps);
 /* The process's list, or NULL. @maps may be NULL. */
 FILE *jit_maps_open(const struct jit_maps *maps, uint32_t pid);
 
-void jit_maps_free(struct jit_maps *maps);
+/* Gives the descriptors up, until the next jit_maps_tend(). */
+void jit_maps_close(struct jit_maps *maps);
 
 #endif

@@ -257,6 +257,8 @@ static int start_locked(const struct perfctr_sampling_options *options)
 		goto free;
 	if (recorder->writer.output.diverted)
 		warn_as("perfctr", "%s", recorder->writer.output.message);
+	/* Our threads open these again, in a table of descriptors that is their own. */
+	jit_maps_close(&recorder->writer.spaces.jit_maps);
 	recorder->has_own_threads = true;
 	error = pause_connect(perfctr_recorder_fd(recorder));
 	if (!error)

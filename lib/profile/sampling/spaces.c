@@ -210,5 +210,5 @@ void spaces_free(struct spaces *spaces)
 			drop_process(spaces, spaces->processes.slots[i].value);
 	pair_table_free(&spaces->processes, NULL);
 	builds_free(&spaces->builds);
-	jit_maps_free(&spaces->jit_maps);
+	jit_maps_close(&spaces->jit_maps);
 }
