@@ -4,7 +4,9 @@
 
 import collections
 import math
+import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -296,6 +298,14 @@ def test_a_bad_file_is_refused_with_its_line():
 def test_a_file_may_be_as_people_type_it():
     text = f"\ufeff[\r\n{metric('A', 'max(B-1, 0) % 4')},\r\n{metric('b', '7')},\r\n]\r\n"
     assert on_cpu("none", refusal, text) == 2
+
+
+def test_a_map_may_be_as_a_spreadsheet_saves_it():
+    Path("model.json").write_text(f"[{metric('a', 1)}]")
+    Path("mapfile.csv").write_bytes('\ufeff"genuineintel-6-(4e|5e)", "v1", "model.json"\r\n'.encode())
+    trace = OURS.parent / "selftests/regions/data/version-2"
+    subprocess.run(["perfctr", "report", trace, "--definitions", ".", "-M", "a"], check=True,
+                   stdout=subprocess.DEVNULL, env=os.environ | {"PERFCTR_CPUID": " GenuineIntel-6-5E-3 "})
 
 
 def test_references_that_double_cost_no_more():

@@ -4,9 +4,12 @@
 
 import json
 import re
+from collections import Counter
 from xml.etree import ElementTree
 
-from made_up import BUILD, HERE, Program, at, output, perfctr, rows, run_tests, split
+from made_up import (
+    BASE, BUILD, HEAVY, HERE, LIGHT, WORK, Program, at, mapping, output, perfctr, rows, run_tests, sample, split, write,
+)  # fmt: skip
 
 SCENE = Program(BUILD + "/tests/stacks/scene")
 
@@ -121,6 +124,13 @@ def test_firefox_gets_each_sample_on_its_thread():
     assert [(t["name"], t["tid"], len(t["samples"]["data"])) for t in threads] == [("work", 10, 400), ("helper", 11, 100)]
     index, time, _ = threads[0]["samples"]["data"][299]
     assert (stack(threads[0], index), time) == ([f"{n} (in workload)" for n in ("main", "split", "heavy")], 299)
+
+
+def test_firefox_gets_samples_in_proportion_to_their_periods():
+    start = [mapping(1, 10, BASE, WORK.path, WORK.build_id)]
+    write("perf.data", start + [sample(5 + i, 10, 10, [(HEAVY, LIGHT)[i // 50]], (3, 1)[i // 50]) for i in range(100)])
+    thread = json.loads(perfctr("report", "-f", "firefox"))["threads"][0]
+    assert sorted(Counter(stack for stack, _, _ in thread["samples"]["data"]).values()) == [25, 75]
 
 
 run_tests(globals())

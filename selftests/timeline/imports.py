@@ -3,6 +3,7 @@
 """export --import, on text that is made up here."""
 import json
 import re
+import struct
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -176,6 +177,27 @@ def test_other_clocks_need_a_sync_marker():
     sync = f"trace_event_clock_sync: parent_ts={begin // 10**9}.{begin % 10**9:09}"
     write(clock("local"), mark(begin + 7 * 10**9, task, sync), *asleep(found, 7 * 10**9))
     assert spans("sched", warning="sync marker")[0][0] == begin + 2000
+
+
+def test_an_import_follows_the_drift_of_a_long_run():
+    trace("sh", "-c", f"sleep 1.1; exec {PHASES}")
+    path = Path("perfctr.trace/drift")
+    data = path.read_bytes()
+    words = list(struct.unpack_from(f"={len(data) // 8 - 3}Q", data, 24))
+    start, points = words[2], list(zip(words[5::2], words[6::2]))
+    assert len(points) >= 2 and all(abs(mono - own) < (mono - start) / 1000 for mono, own in points)
+    nap = next(row for row in items() if row["name"] == "nap")
+    # As if NTP had made the clock run 1% slow from the start.
+    words[5::2], checksum = [start + (own - start) * 99 // 100 for _, own in points], 0
+    for word in words:
+        checksum = ((checksum << 29 | checksum >> 35) + word + 1) * 0x9e3779b97f4a7c15 % 2**64
+    path.write_bytes(data[:16] + struct.pack(f"={len(words) + 1}Q", checksum, *words))
+    begin = int(nap["begin_ns"])
+    write(clock("mono"), mark(start + (begin - start) * 99 // 100, ("pool", int(nap["tid"])), "now"))
+    assert abs(spans("trace_marker")[0][0] - begin) < 5
+    path.write_bytes(data[:-1])
+    assert spans("trace_marker", warning="drift is damaged")
+    trace(PHASES)
 
 
 run_tests(globals())

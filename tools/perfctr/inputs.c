@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -93,7 +95,7 @@ static int add_pipe(struct inputs *inputs, int from, const char *name)
 	return fd < 0 ? fd : add_one(inputs, path, inputs->count);
 }
 
-static int add_named_pipe(struct inputs *inputs, const char *path)
+static int add_pipe_at(struct inputs *inputs, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), error;
 
@@ -112,14 +114,15 @@ static int is_part(const struct dirent *entry)
 int inputs_add(struct inputs *inputs, const char *path)
 {
 	char part[PATH_MAX];
-	struct stat status;
+	struct statfs system;
 	struct dirent **entries = NULL;
 	int count, error = 0;
 
 	if (!strcmp(path, "-"))
 		return add_pipe(inputs, STDIN_FILENO, "standard input");
-	if (!stat(path, &status) && S_ISFIFO(status.st_mode))
-		return add_named_pipe(inputs, path);
+	/* As from a shell's <(...). A FIFO may never get a writer. */
+	if (!statfs(path, &system) && system.f_type == PIPEFS_MAGIC)
+		return add_pipe_at(inputs, path);
 	count = scandir(path, &entries, is_part, versionsort);
 	if (count > 0)
 		inputs->job = path;

@@ -11,8 +11,8 @@
 #include "reader.h"
 #include "zstd.h"
 
-/* Copies of empty stacks shrink a few hundred times. Made-up records would fill the disk. */
-#define MAX_RATIO 2000
+/* Even a copy of 64 KB of stack takes 7 bytes. Made-up records would fill the disk. */
+#define MAX_RATIO 10000
 #define SLACK (8 << 20)
 
 struct unpacker {
@@ -69,7 +69,8 @@ static int expand(struct unpacker *unpacker, struct cursor packed)
 		unpacker->nr_expanded += size;
 		unpacker->all_expanded += size;
 		if (unpacker->all_expanded >
-		    SLACK + MAX_RATIO * unpacker->all_packed)
+		    SLACK + MAX_RATIO * (unpacker->all_packed -
+					 (packed.end - packed.next)))
 			return error_explain(
 				E2BIG,
 				"%s expands more than %d times; if it is not damaged, read it with perf report",

@@ -25,6 +25,7 @@ int output_name_rank(const char *file)
 	unsigned int rank;
 
 	return sscanf(file, "rank-%8u.%7[a-z]%c", &rank, ending, &more) == 2 &&
+			       isdigit((unsigned char)file[strlen("rank-")]) &&
 			       has_word("json data trace", ending) ?
 		       (int)rank :
 		       -1;

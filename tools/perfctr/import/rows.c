@@ -106,7 +106,7 @@ struct slice import_slice(struct import *import, const char *domain,
 		.text = is_extra ? allocated(strdup(text)) : NULL,
 	};
 
-	import->has_too_many_names |= slice.name->index >
+	import->has_too_many_names |= slice.name->index + 1 >=
 				      import->nr_names + MAX_NAMES;
 	return slice;
 }

@@ -61,19 +61,19 @@ static void note_unknown(struct source *source, uint64_t place)
 		source->first_unknown = place;
 }
 
-/* Returns false at the end. A line that is too long comes as one that is unknown. */
+/* Returns false at the end. A line that is too long, or no text, comes as one that is unknown. */
 static bool read_line(FILE *file, char line[MAX_LINE])
 {
 	bool is_cut = false;
 
 	for (;; is_cut = true) {
 		line[MAX_LINE - 2] = '\n';
-		if (!fgets_unlocked(line, MAX_LINE, file))
+		if (!fgets_unlocked(line, MAX_LINE, file) && !is_cut)
 			return false;
 		if (line[MAX_LINE - 2] == '\n' || !line[MAX_LINE - 2])
 			break;
 	}
-	if (is_cut)
+	if (is_cut || !*line)
 		strcpy(line, "?");
 	return true;
 }

@@ -99,6 +99,27 @@ static unsigned int status_in(struct part *part, struct json_object *object)
 	return PERFCTR_STATUS_PARTIAL;
 }
 
+/* Another program may have written it again, in its own zone. */
+static time_t date_in(struct part *part, struct json_object *top)
+{
+	const char *text = text_in(top, "date"), *rest;
+	struct tm date = {};
+	long offset;
+
+	rest = strptime(text, "%F", &date);
+	rest = rest && *rest ? strptime(rest + 1, "%T", &date) : NULL;
+	rest = rest ? strptime(rest + strspn(rest, ".0123456789"), "%z",
+			       &date) :
+		      NULL;
+	offset = date.tm_gmtoff;
+	if (rest && !*text_skip_spaces(rest))
+		return timegm(&date) - offset;
+	if (*text)
+		refuse_field(part, top, "date",
+			     "a time like 2030-01-31T12:00:00Z");
+	return 0;
+}
+
 static struct origin origin_in(struct part *part, struct json_object *top)
 {
 	struct origin origin = {
@@ -106,7 +127,6 @@ static struct origin origin_in(struct part *part, struct json_object *top)
 		.nr_ranks = whole_number_in(part, top, "nr_ranks", 0)
 	};
 	char *words[64] = {};
-	struct tm date = {};
 
 	take_text(origin.host, top, "host");
 	take_text(origin.kernel, top, "kernel");
@@ -114,8 +134,7 @@ static struct origin origin_in(struct part *part, struct json_object *top)
 	take_text(origin.cpuid, top, "cpuid");
 	take_text(origin.job, top, "job");
 	take_text(origin.step, top, "step");
-	if (strptime(text_in(top, "date"), "%FT%TZ", &date))
-		origin.date = timegm(&date);
+	origin.date = date_in(part, top);
 	for (size_t i = 0; i + 1 < sizeof(words) / sizeof(*words); i++)
 		words[i] = (char *)json->text(
 			json->element(json->member(top, "command"), i));
@@ -219,6 +238,15 @@ static int add_items(struct part *part, const char *region,
 	return error;
 }
 
+static int add_benchmark(struct part *part, struct json_object *benchmark)
+{
+	const char *name = text_in(benchmark, "name");
+
+	return *name ? add_items(part, name, benchmark) :
+		       fail("%s has a benchmark without a name; save it again",
+			    part->path);
+}
+
 static int add_document(struct part *part, struct json_object *top)
 {
 	struct json_object *blocks = json->member(top, "benchmarks");
@@ -249,9 +277,7 @@ static int add_document(struct part *part, struct json_object *top)
 	add_coverage(part, top);
 	error = add_items(part, "", top);
 	for (size_t i = 0; !error && i < json->length(blocks); i++)
-		error = add_items(part,
-				  text_in(json->element(blocks, i), "name"),
-				  json->element(blocks, i));
+		error = add_benchmark(part, json->element(blocks, i));
 	if (ranks_add(&measures->ranks, &origin, part->rank,
 		      fmax(number_in(part, top, "elapsed") * 1e9, 0)))
 		fatal("out of memory");
