@@ -40,7 +40,8 @@ static double percent_of(const struct coverage *coverage, double ns)
 	return 100 * MIN(MAX(ns / coverage->cpu_ns, 0), 1);
 }
 
-double coverage_percent(const struct coverage *coverage)
+/* NaN if it is not known. */
+static double coverage_percent(const struct coverage *coverage)
 {
 	double ns = coverage->cpu_ns;
 

@@ -46,9 +46,6 @@ const char *coverage_modes_name(unsigned int modes);
 /* Like "missed_kernel_percent". */
 const char *coverage_gap_field(enum coverage_gap gap);
 
-/* NaN if it is not known. */
-double coverage_percent(const struct coverage *coverage);
-
 /* Gives the row the fields, for CSV and JSON. */
 void result_coverage(struct result_row *row, const struct coverage *coverage);
 
