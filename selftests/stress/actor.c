@@ -7,8 +7,11 @@
 #include <sys/mman.h>
 
 #include "actor.h"
+#include "cgroup.h"
 #include "chance.h"
+#include "deeds.h"
 #include "family.h"
+#include "scenes.h"
 
 #define NR_HOLDINGS 4
 #define LIFE_STEPS 400
@@ -29,6 +32,9 @@ struct holding {
 	/* Of a descriptor: another in its group, or 0. */
 	int sibling;
 	bool has_ring;
+	/* Of a set. */
+	struct perfctr_set_config config;
+	uint32_t *pause_flag;
 	struct perfctr_set *set;
 	struct gperfctr *global;
 	void *mapping;
@@ -79,6 +85,8 @@ static void release(struct holding *holding)
 		close(holding->fd);
 	if (holding->sibling)
 		close(holding->sibling);
+	if (holding->pause_flag)
+		MUST(!munmap(holding->pause_flag, getpagesize()));
 	unmap(holding);
 	*holding = (struct holding){};
 }
@@ -87,7 +95,7 @@ static void control(struct holding *holding)
 {
 	struct vperfctr_control control = any_control();
 
-	stage->deeds[DEED_CONTROL] += !_vperfctr_control(holding->fd, &control);
+	deed_note(DEED_CONTROL, !_vperfctr_control(holding->fd, &control));
 }
 
 static bool open_global(struct holding *holding)
@@ -117,7 +125,7 @@ static void add_sibling(struct holding *holding, int device)
 	if (holding->sibling)
 		close(holding->sibling);
 	holding->sibling = fd;
-	stage->deeds[DEED_JOIN]++;
+	deed_note(DEED_JOIN, true);
 }
 
 static void open_descriptor(struct holding *holding, int device)
@@ -153,22 +161,36 @@ static void use_descriptor(struct holding *holding)
 		     PERF_EVENT_IOC_DISABLE, PERF_EVENT_IOC_RESET,
 		     PERF_EVENT_IOC_REFRESH),
 	      below(2));
+	if (one_in(8))
+		ioctl(fd, PERF_EVENT_IOC_PERIOD,
+		      &(uint64_t){ TIMER_NS + below(TIMER_NS) });
 	words[0] = 0;
 	MUST(read(fd, words, sizeof(words)) >= 0);
 	/* A reset forbids a test for growth, but not one for a negative count. */
 	MUST((int64_t)words[0] >= 0);
 }
 
+static void open_set(struct holding *holding, int device)
+{
+	struct known_set set = { .config = any_set(someone()) };
+
+	if (one_in(3))
+		scene_play(stage->next_scene++, device, &set);
+	else
+		set.fd = set_open_on(device, &set.config);
+	holding->fd = set.fd;
+	holding->config = set.config;
+	holding->has_ring = set.config.ring_kb;
+}
+
 static bool open_kind(struct holding *holding, int device)
 {
 	static const char *const names[] = { "tsc", "instructions",
 					     "instructions,cycles,tsc" };
-	struct perfctr_set_config config = any_set(someone());
 
 	switch (holding->kind) {
 	case SET:
-		holding->fd = set_open_on(device, &config);
-		holding->has_ring = config.ring_kb;
+		open_set(holding, device);
 		break;
 	case CLASSIC:
 		holding->fd = ioctl(device,
@@ -202,10 +224,23 @@ static void acquire(struct holding *holding)
 			       LIBRARY, GLOBAL, DESCRIPTOR, DESCRIPTOR,
 			       DESCRIPTOR, DESCRIPTOR, SUBSCRIPTION);
 	if (open_kind(holding, device))
-		stage->deeds[DEED_OPEN]++;
+		deed_note(DEED_OPEN, true);
 	else
-		holding->kind = NOTHING;
+		*holding = (struct holding){};
 	close(device);
+}
+
+/* The mapping outlives this call, so that forks, execs and kills meet it. */
+static void pause_or_resume(struct holding *holding)
+{
+	size_t page = getpagesize();
+
+	if (!holding->pause_flag)
+		holding->pause_flag = mmap(NULL, page, PROT_READ | PROT_WRITE,
+					   MAP_SHARED, holding->fd,
+					   PERFCTR_PGOFF_PAUSE * page);
+	MUST(holding->pause_flag != MAP_FAILED);
+	*holding->pause_flag = ONE_OF(0, 1, PERFCTR_PAUSE_UNSET);
 }
 
 static void map(struct holding *holding)
@@ -224,8 +259,9 @@ static void map(struct holding *holding)
 	if (mapping == MAP_FAILED)
 		return;
 	holding->mapping = mapping;
-	stage->deeds[DEED_MAP]++;
-	stage->deeds[DEED_SAMPLE] += ring && mapping[getpagesize()];
+	deed_note(DEED_MAP, true);
+	if (ring && holding->kind == SET)
+		pause_or_resume(holding);
 }
 
 static void read_set(struct holding *holding)
@@ -237,14 +273,14 @@ static void read_set(struct holding *holding)
 	if (one_in(2)) {
 		MUST(ioctl(holding->fd, PERFCTR_SET_VALUES, values) >= 0);
 	} else {
-		state = set_state(holding->fd, 0);
+		state = inspect(
+			&(struct known_set){ holding->fd, holding->config });
 		for (i = 0; i < state.nr_events; i++)
 			values[i] = state.counts[i].value;
 	}
 	for (i = 0; i < 3; i++)
 		note(holding, i, values[i]);
-	ioctl(holding->fd, PERFCTR_SET_REARM);
-	stage->deeds[DEED_READ]++;
+	ioctl(holding->fd, one_in(32) ? PERFCTR_SET_END : PERFCTR_SET_REARM);
 }
 
 static void read_library(struct holding *holding)
@@ -252,7 +288,7 @@ static void read_library(struct holding *holding)
 	unsigned int turn, i;
 	uint64_t values[3];
 
-	stage->deeds[DEED_FAST_READ] += perfctr_set_is_fast(holding->set) == 1;
+	deed_note(DEED_FAST_READ, perfctr_set_is_fast(holding->set) == 1);
 	for (turn = 0; turn < 10; turn++) {
 		if (one_in(4))
 			MUST(ioctl(perfctr_set_fd(holding->set),
@@ -323,7 +359,7 @@ static void cause_events(void)
 	};
 
 	work_faults(1 + below(20));
-	loop_instructions(2 + 2 * below(100000));
+	loop_nops(500 + 500 * below(400));
 	if (!sim_is_present())
 		return;
 	if (burst.flags & PMUSIM_NMI)
@@ -363,7 +399,7 @@ static void start_child(struct actor *actor)
 		play(&child);
 		_exit(0);
 	}
-	stage->deeds[DEED_FORK]++;
+	deed_note(DEED_FORK, true);
 }
 
 static void migrate(void)
@@ -379,7 +415,7 @@ static void kill_someone(void)
 {
 	pid_t victim = someone();
 
-	stage->deeds[DEED_KILL] += victim && !kill(victim, SIGKILL);
+	deed_note(DEED_KILL, victim && !kill(victim, SIGKILL));
 }
 
 static void play(struct actor *actor)
@@ -394,6 +430,10 @@ static void play(struct actor *actor)
 			start_child(actor);
 		else if (one_in(300))
 			kill_someone();
+		else if (one_in(150))
+			cgroup_move(ONE_OF(0, someone()));
+		else if (one_in(150))
+			cgroup_remove_any();
 		else if (one_in(20))
 			migrate();
 		else if (one_in(4))
@@ -402,7 +442,7 @@ static void play(struct actor *actor)
 			use(&actor->holdings[below(NR_HOLDINGS)]);
 	}
 	if (one_in(3)) {
-		stage->deeds[DEED_EXEC]++;
+		deed_note(DEED_EXEC, true);
 		exec_work(WORK_PROGRAM, 0);
 	}
 }
@@ -410,7 +450,7 @@ static void play(struct actor *actor)
 static void on_overflow(int signo)
 {
 	(void)signo;
-	stage->deeds[DEED_SIGNAL]++;
+	deed_note(DEED_SIGNAL, true);
 }
 
 void actor_run(struct stage *shared, uint64_t seed)

@@ -4,9 +4,9 @@
 #include <linux/perfctr_ring.h>
 #include <sys/mman.h>
 
+#include "chance.h"
 #include "family.h"
 #include "kselftest_harness.h"
-#include "selftests/driver/support.h"
 
 #define INJECTION "/sys/kernel/debug/"
 
@@ -105,7 +105,7 @@ static void check_and_close(struct __test_metadata *_metadata, int fd)
 
 TEST_F_TIMEOUT(faults, open_sets_of_each_kind, SLOW)
 {
-	struct perfctr_set_config configs[5];
+	struct perfctr_set_config configs[9];
 	struct worker sibling;
 	unsigned int i;
 
@@ -122,6 +122,16 @@ TEST_F_TIMEOUT(faults, open_sets_of_each_kind, SLOW)
 	configs[3].ring_kb = PERFCTR_RING_MIN_KB;
 	configs[4].events[0].period = 1000000;
 	configs[4].signo = SIGURG;
+	configs[5].ring_kb = PERFCTR_RING_MIN_KB;
+	configs[5].sample_flags = PERFCTR_SAMPLE_SWITCHES;
+	configs[6] = config_by_cgroup(work_event());
+	configs[7].events[1] = work_event();
+	configs[7].events[1].flags = PERFCTR_EVENT_GROUPED;
+	configs[7].flags = PERFCTR_SET_MULTIPLEX;
+	configs[8] = configs[3];
+	configs[8].sample_flags = PERFCTR_SAMPLE_STACK(4) |
+				  PERFCTR_SAMPLE_CALLCHAIN;
+	configs[8].flags = PERFCTR_SET_INHERIT | PERFCTR_SET_END_ON_EXEC;
 	/* The first ring of a load attaches the hooks. */
 	close(self->device);
 	module_reload("");
@@ -159,12 +169,92 @@ TEST_F_TIMEOUT(faults, open_and_map_a_group_of_descriptors, SLOW)
 	}
 }
 
+TEST_F_TIMEOUT(faults, use_a_descriptor, SLOW)
+{
+	struct perfctr_perf_open request = { .event = work_event(),
+					     .read_format = PERF_FORMAT_GROUP,
+					     .cpu = -1,
+					     .group_fd = -1 };
+	int fd = ioctl(self->device, PERFCTR_PERF_OPEN, &request);
+	struct perfctr_perf_switch on = { .enable = 1 };
+	uint64_t words[2];
+
+	ASSERT_LE(0, fd);
+	FAIL_EACH(ioctl(self->device, PERFCTR_PERF_SWITCH, &on), );
+	FAIL_EACH(fcntl(fd, F_SETFL, O_ASYNC), fcntl(fd, F_SETFL, 0));
+	work(1);
+	ASSERT_EQ(sizeof(words), read(fd, words, sizeof(words)));
+	EXPECT_LE(work_unit(), words[1]);
+}
+
+TEST_F_TIMEOUT(faults, add_and_read_cgroups, SLOW)
+{
+	struct perfctr_set_config config = config_by_cgroup(work_event());
+	int fd = set_start(&config), top = open("/sys/fs/cgroup", O_RDONLY);
+	struct perfctr_set_rows rows = { .room = 1 };
+
+	/* A row that a failure left behind would give EEXIST. */
+	FAIL_EACH(ioctl(fd, PERFCTR_SET_ADD_CGROUP, top),
+		  ioctl(fd, PERFCTR_SET_DROP_CGROUP, result));
+	ASSERT_EQ(1, ioctl(fd, PERFCTR_SET_ADD_CGROUP, top));
+	work(1);
+	FAIL_EACH(ioctl(fd, PERFCTR_SET_CGROUP_ROWS, &rows), );
+	EXPECT_LE(work_unit(), rows.cells[0].value);
+}
+
+static int start_sampling(void)
+{
+	struct perfctr_set_config config = config_of(work_event(), 1);
+
+	config.events[0].period = work_unit();
+	config.ring_kb = PERFCTR_RING_MIN_KB;
+	return set_start(&config);
+}
+
+/* Returns 0, or -1 with errno. A fault that is asked for can report its failure. */
+static int map_and_unmap(int fd, int protection, unsigned long page_number)
+{
+	size_t size = getpagesize();
+	void *page = mmap(NULL, size, protection, MAP_SHARED, fd,
+			  page_number * size);
+	int result;
+
+	if (page == MAP_FAILED)
+		return -1;
+	result = madvise(page, size, MADV_POPULATE_READ);
+	/* It may fail too, and a second mapping of a pause flag would give SIGBUS. */
+	while (munmap(page, size))
+		;
+	return result;
+}
+
+TEST_F_TIMEOUT(faults, map_a_ring_and_a_pause_flag, SLOW)
+{
+	int fd = start_sampling();
+
+	FAIL_EACH(map_and_unmap(fd, PROT_READ | PROT_WRITE,
+				PERFCTR_PGOFF_RING), );
+	FAIL_EACH(map_and_unmap(fd, PROT_READ | PROT_WRITE,
+				PERFCTR_PGOFF_PAUSE), );
+	check_and_close(_metadata, fd);
+}
+
+TEST_F_TIMEOUT(faults, record_of_a_mapping_is_counted_as_lost, SLOW)
+{
+	int program = open(WORK_PROGRAM, O_RDONLY), fd = start_sampling();
+
+	FAIL_EACH(map_and_unmap(program, PROT_READ | PROT_EXEC, 0), );
+	EXPECT_LT(0, set_state(fd, 0).records_lost);
+}
+
 TEST_F_TIMEOUT(faults, read_a_set, SLOW)
 {
 	uint32_t stream[1000] = { 0, ARRAY_SIZE(stream) - 2 };
+	struct perfctr_set_rows rows = { .room = 1 };
 	int fd = set_start_work(0, 0);
 
 	FAIL_EACH(ioctl(fd, PERFCTR_SET_READ, stream), stream[0] = 0);
+	FAIL_EACH(ioctl(fd, PERFCTR_SET_ROWS, &rows), );
 	check_and_close(_metadata, fd);
 }
 
@@ -214,6 +304,33 @@ TEST_F_TIMEOUT(faults, fork_with_an_inherited_set, SLOW)
 	fd = set_start(&config);
 	FAIL_EACH(fork() ?: (_exit(0), 0), wait(NULL));
 	check_and_close(_metadata, fd);
+}
+
+static uint64_t sum_of_rows(int fd)
+{
+	uint64_t sum = 0;
+
+	for (unsigned int row = set_state(fd, 0).nr_targets; row; row--)
+		sum += set_state(fd, row).counts[0].value;
+	return sum;
+}
+
+/* A child that gets no row shares the last, so each turn needs a new set. */
+TEST_F_TIMEOUT(faults, fork_into_a_set_with_rows, SLOW)
+{
+	struct perfctr_set_config config = config_of(work_event(), 1);
+	int fd;
+
+	config.target = PERFCTR_TARGET_PROCESS;
+	fd = set_start(&config);
+	FAIL_EACH(fork() ?: (work(1), _exit(0), 0), {
+		wait(NULL);
+		ASSERT_EQ(0, ioctl(fd, PERFCTR_SET_END));
+		EXPECT_LE(result > 0 ? work_unit() : 0, set_value(fd));
+		EXPECT_EQ(set_value(fd), sum_of_rows(fd));
+		close(fd);
+		fd = set_start(&config);
+	});
 }
 
 TEST_F_TIMEOUT(faults, list_and_subscribe, SLOW)

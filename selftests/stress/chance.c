@@ -5,10 +5,6 @@
 
 #include "chance.h"
 
-/* Emulated interrupts are slow: at a higher rate nothing else would run. */
-#define SHORTEST_PERIOD 500000
-#define TIMER_NS 20000000
-
 static __thread unsigned short state[3];
 
 void chance_seed(uint64_t seed)
@@ -55,6 +51,14 @@ static struct perfctr_set_event any_event(bool with_period)
 	return event;
 }
 
+static unsigned int any_sample_flags(void)
+{
+	return ONE_OF(0, PERFCTR_SAMPLE_CALLCHAIN) |
+	       ONE_OF(0, 0, PERFCTR_SAMPLE_STACK(1 + below(16))) |
+	       ONE_OF(0, 0, 0, PERFCTR_SAMPLE_ENTRY, PERFCTR_SAMPLE_ENTRY,
+		      PERFCTR_SAMPLE_BRANCHES, PERFCTR_SAMPLE_PAUSED);
+}
+
 struct perfctr_set_config any_set(pid_t thread)
 {
 	struct perfctr_set_config config = { .nr_events = 1 + below(3) };
@@ -73,9 +77,7 @@ struct perfctr_set_config any_set(pid_t thread)
 	}
 	if (samples) {
 		config.ring_kb = PERFCTR_RING_MIN_KB;
-		config.sample_flags = ONE_OF(
-			0, 0, PERFCTR_SAMPLE_CALLCHAIN, PERFCTR_SAMPLE_BRANCHES,
-			PERFCTR_SAMPLE_STACK(16) | PERFCTR_SAMPLE_CALLCHAIN);
+		config.sample_flags = any_sample_flags();
 		config.max_samples = ONE_OF(0, 0, 5);
 	}
 	config.target = ONE_OF(PERFCTR_TARGET_THREAD, PERFCTR_TARGET_THREAD,
@@ -83,11 +85,18 @@ struct perfctr_set_config any_set(pid_t thread)
 	config.flags = ONE_OF(0, PERFCTR_SET_MULTIPLEX);
 	if (config.target == PERFCTR_TARGET_CPUS) {
 		config.cpus[0] = below(4);
+		if (!samples && one_in(2))
+			config.flags |= PERFCTR_SET_BY_CGROUP;
 		return config;
+	}
+	if (!samples && one_in(6)) {
+		config.ring_kb = PERFCTR_RING_MIN_KB;
+		config.sample_flags = PERFCTR_SAMPLE_SWITCHES;
 	}
 	config.pid = ONE_OF(0, thread);
 	config.flags |= ONE_OF(0, PERFCTR_SET_USER_READ, PERFCTR_SET_INHERIT,
-			       PERFCTR_SET_INHERIT_THREADS);
+			       PERFCTR_SET_INHERIT_THREADS,
+			       PERFCTR_SET_NO_INHERIT);
 	config.flags |= ONE_OF(0, 0, PERFCTR_SET_START_ON_EXEC,
 			       PERFCTR_SET_END_ON_EXEC);
 	return config;
@@ -119,8 +128,11 @@ struct perfctr_perf_open any_descriptor(pid_t thread, int leader)
 		.flags = ONE_OF(0, PERFCTR_PERF_DISABLED) |
 			 ONE_OF(PERFCTR_PERF_USER_READ,
 				PERFCTR_PERF_FD_CLOEXEC) |
-			 (signals ? PERFCTR_PERF_SAMPLE_IP :
-				    ONE_OF(0, 0, PERFCTR_PERF_INHERIT)) |
+			 (signals ?
+				  PERFCTR_PERF_SAMPLE_IP :
+				  ONE_OF(0, 0, 0, PERFCTR_PERF_INHERIT,
+					 PERFCTR_PERF_INHERIT |
+						 PERFCTR_PERF_INHERIT_THREAD)) |
 			 ONE_OF(0, 0, 0, 0, PERFCTR_PERF_PINNED,
 				PERFCTR_PERF_ENABLE_ON_EXEC,
 				PERFCTR_PERF_REMOVE_ON_EXEC),
@@ -130,4 +142,22 @@ struct perfctr_perf_open any_descriptor(pid_t thread, int leader)
 		.group_fd = leader,
 		.caller = one_in(16) ? thread : 0,
 	};
+}
+
+struct perfctr_set_config config_of_switches(void)
+{
+	struct perfctr_set_config config = config_of(SOFTWARE(DUMMY), 1);
+
+	config.ring_kb = PERFCTR_RING_MIN_KB;
+	config.sample_flags = PERFCTR_SAMPLE_SWITCHES;
+	return config;
+}
+
+struct perfctr_set_config config_by_cgroup(struct perfctr_set_event event)
+{
+	struct perfctr_set_config config = config_of(event, 1);
+
+	config.target = PERFCTR_TARGET_CPUS;
+	config.flags = PERFCTR_SET_BY_CGROUP | PERFCTR_SET_MULTIPLEX;
+	return config;
 }

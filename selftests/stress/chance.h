@@ -7,6 +7,10 @@
 
 #include "selftests/driver/support.h"
 
+/* Emulated interrupts are slow: at a higher rate nothing else would run. */
+#define SHORTEST_PERIOD 500000
+#define TIMER_NS 20000000
+
 /* Each thread has a sequence of its own. */
 void chance_seed(uint64_t seed);
 uint64_t any_number(void);
@@ -28,11 +32,23 @@ static inline bool one_in(unsigned int cases)
 		choices_[below(sizeof(choices_) / sizeof(*choices_))]; \
 	})
 
+struct perfctr_set_config config_of_switches(void);
+struct perfctr_set_config config_by_cgroup(struct perfctr_set_event event);
+
 /* Most of these are accepted. @thread is for those that name one. */
 struct perfctr_set_config any_set(pid_t thread);
 /* Likewise. It may be in the group of @leader, which may be -1. */
 struct perfctr_perf_open any_descriptor(pid_t thread, int leader);
 /* It keeps the TSC on and every sum. Its signal is ignored by default. */
 struct vperfctr_control any_control(void);
+
+/* Runs or simulates so many, a multiple of 500. */
+static inline void cause_instructions(unsigned long count)
+{
+	if (sim_is_present())
+		sim_count(PMUSIM_INSTRUCTIONS, count);
+	else
+		loop_nops(count);
+}
 
 #endif

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * usage: torture SECONDS LOAD-CYCLES [SEED]
+ * usage: torture SECONDS CYCLE-SECONDS [SEED]
  *
  * Everything at once, on several CPUs. Each cycle ends by killing every actor
- * and unloading the module as soon as it lets itself be.
+ * and unloading the module as soon as it lets itself be. SECONDS are real ones,
+ * and a cycle's are the guest's, which may be much longer. Set PARALLEL in the
+ * environment if the emulator's CPUs run at once.
  */
 #include <linux/perfctr_ring.h>
 #include <sys/prctl.h>
@@ -12,15 +14,14 @@
 #include <time.h>
 
 #include "actor.h"
+#include "cgroup.h"
 #include "chance.h"
+#include "deeds.h"
 #include "kselftest.h"
+#include "patching.h"
 
 #define NR_ACTORS 4
-
-static const char *const deed_names[NR_DEEDS] = {
-	"opens", "controls", "reads", "fast reads", "mappings", "signals",
-	"rings", "forks",    "execs", "kills",	    "siblings",
-};
+#define SUID_DUMPABLE "/proc/sys/fs/suid_dumpable"
 
 static struct stage *stage;
 static unsigned long nr_crashes, nr_leftovers, nr_hotplugs, nr_calm_cycles;
@@ -31,6 +32,12 @@ static double now(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+/* The guest's own clock counts instructions, but this one is the host's. */
+static long long real_seconds(void)
+{
+	return file_number("/sys/class/rtc/rtc0/since_epoch");
 }
 
 /* Takes counters from under the actors, and gives them back. */
@@ -84,21 +91,7 @@ static void plug(bool online)
 	guest_set_online(guest_nr_cpus() - 1, online);
 }
 
-/*
- * The first and the last event of a kind make the kernel patch itself, which
- * QEMU gets wrong when its CPUs run in parallel. So hold one of each throughout.
- */
-static void hold_software_events(void)
-{
-	MUST(perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 0, 0) >=
-	     0);
-	MUST(perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, 0,
-		       0) >= 0);
-	MUST(perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, 0, 0) >=
-	     0);
-}
-
-/* For the same reason, the first ring is opened before the actors start. */
+/* The first ring patches the kernel too, so it is opened before the actors start. */
 static void attach_sampling_hooks(void)
 {
 	struct perfctr_set_config config = config_of(SOFTWARE(PAGE_FAULTS), 1);
@@ -143,10 +136,15 @@ static void run_cycle(double seconds)
 	pid_t actors[NR_ACTORS] = {}, group, ended;
 	double time, end, next_hotplug, next_reload = 0;
 	unsigned long earlier_hotplugs = nr_hotplugs;
+	int probes[2] = { -1, -1 };
 	bool online = true;
 	unsigned int i;
 
+	/* With 1 it is the module that stops a count at a set-id exec, and not perf. */
+	MUST(!file_write(SUID_DUMPABLE, "%u", below(2)));
 	attach_sampling_hooks();
+	if (getenv("PARALLEL"))
+		hold_probes(probes);
 	group = spawn(0);
 	time = now();
 	end = time + seconds;
@@ -167,6 +165,8 @@ static void run_cycle(double seconds)
 	} while (time < end);
 	nr_calm_cycles += nr_hotplugs == earlier_hotplugs;
 	kill(-group, SIGKILL);
+	close(probes[0]);
+	close(probes[1]);
 	module_unload();
 	while (reap(0) > 0)
 		;
@@ -177,26 +177,12 @@ static void run_cycle(double seconds)
 	plug(true);
 }
 
-/* Returns the name of a deed that no actor has done, or NULL. */
-static const char *missing_deed(void)
+static void report(unsigned int cycles, long long seconds)
 {
-	unsigned int i;
-
-	for (i = 0; i < NR_DEEDS; i++)
-		if (!stage->deeds[i] &&
-		    !(i == DEED_SIGNAL && guest_is_realtime()))
-			return deed_names[i];
-	return NULL;
-}
-
-static void report(unsigned int cycles)
-{
-	unsigned int i;
-
-	for (i = 0; i < NR_DEEDS; i++)
-		ksft_print_msg("%lu %s\n", stage->deeds[i], deed_names[i]);
-	ksft_print_msg("%lu hotplugs, %u load cycles\n", nr_hotplugs, cycles);
-	ksft_test_result(!missing_deed(), "every operation took part\n");
+	deeds_print();
+	ksft_print_msg("%lu hotplugs and %u load cycles in %lld seconds\n",
+		       nr_hotplugs, cycles, seconds);
+	ksft_test_result(!deeds_missing(), "every operation took part\n");
 	ksft_test_result(!nr_calm_cycles, "a CPU left in every cycle\n");
 	ksft_test_result(!nr_crashes, "no total decreased, no actor crashed\n");
 	ksft_test_result(!nr_leftovers && !module_references(),
@@ -205,24 +191,28 @@ static void report(unsigned int cycles)
 
 int main(int argc, char **argv)
 {
-	unsigned int cycle, cycles;
+	unsigned int cycles = 0, extra;
+	long long start = real_seconds();
 
 	if (argc < 3)
-		ksft_exit_fail_msg("usage: torture SECONDS CYCLES [SEED]\n");
+		ksft_exit_fail_msg(
+			"usage: torture SECONDS CYCLE-SECONDS [SEED]\n");
 	ksft_print_header();
 	ksft_set_plan(4);
 	chance_seed(argc > 3 ? atoi(argv[3]) : 1);
 	stage = shared_memory(sizeof(*stage));
+	deeds_expect(NR_DEEDS);
 	MUST(!prctl(PR_SET_CHILD_SUBREAPER, 1));
 	hold_software_events();
-	cycles = atoi(argv[2]);
-	for (cycle = 1; cycle <= cycles; cycle++)
-		run_cycle(atof(argv[1]) / cycles);
+	for (; real_seconds() - start < atoi(argv[1]); cycles++)
+		run_cycle(atof(argv[2]));
 	/* A slow machine gets more time. */
-	for (cycle = 0; cycle < 10 && missing_deed(); cycle++) {
-		ksft_print_msg("no %s yet: one more cycle\n", missing_deed());
-		run_cycle(10);
+	for (extra = 0; extra < 20 && deeds_missing(); extra++) {
+		ksft_print_msg("no %s yet: one more cycle\n", deeds_missing());
+		run_cycle(5);
 	}
-	report(cycles + cycle);
+	MUST(!file_write(SUID_DUMPABLE, "0"));
+	cgroup_remove_all();
+	report(cycles + extra, real_seconds() - start);
 	ksft_finished();
 }
