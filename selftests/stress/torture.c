@@ -207,9 +207,9 @@ int main(int argc, char **argv)
 	for (; real_seconds() - start < atoi(argv[1]); cycles++)
 		run_cycle(atof(argv[2]));
 	/* A slow machine gets more time. */
-	for (extra = 0; extra < 20 && deeds_missing(); extra++) {
+	for (extra = 0; extra < 50 && deeds_missing(); extra++) {
 		ksft_print_msg("no %s yet: one more cycle\n", deeds_missing());
-		run_cycle(5);
+		run_cycle(2);
 	}
 	MUST(!file_write(SUID_DUMPABLE, "0"));
 	cgroup_remove_all();
