@@ -160,8 +160,21 @@ static struct notifier_block change_notifier = {
 	.notifier_call = pctr_netlink_on_change,
 };
 
+/* What a dump keeps between its batches. */
+enum {
+	LIST_NEXT_ID,
+	LIST_UID,
+	LIST_PRIVILEGED
+};
+
+/* Only this runs in the sender. A set-id program can be made to read the rest. */
 static int pctr_netlink_list_start(struct netlink_callback *callback)
 {
+	struct viewer viewer;
+
+	pctr_policy_describe_viewer(callback->skb, &viewer);
+	callback->args[LIST_UID] = __kuid_val(viewer.uid);
+	callback->args[LIST_PRIVILEGED] = viewer.privileged;
 	callback->min_dump_alloc = genlmsg_total_size(MESSAGE_SIZE);
 	return 0;
 }
@@ -193,12 +206,16 @@ static int list_set(struct sk_buff *skb, struct netlink_callback *callback,
 static int pctr_netlink_list(struct sk_buff *skb,
 			     struct netlink_callback *callback)
 {
-	unsigned long id = callback->args[0];
-	struct viewer viewer;
+	unsigned long id = callback->args[LIST_NEXT_ID];
+	const struct viewer viewer = {
+		.pid_ns = task_active_pid_ns(current),
+		.user_ns = current_user_ns(),
+		.uid = KUIDT_INIT(callback->args[LIST_UID]),
+		.privileged = callback->args[LIST_PRIVILEGED],
+	};
 	struct counter_set *set;
 	int error = 0;
 
-	pctr_policy_describe_viewer(callback->skb, &viewer);
 	for (; (set = pctr_registry_next(&id)); id++) {
 		error = list_set(skb, callback, set, &viewer);
 		pctr_set_put(set);
@@ -206,7 +223,7 @@ static int pctr_netlink_list(struct sk_buff *skb,
 			break;
 		cond_resched();
 	}
-	callback->args[0] = id;
+	callback->args[LIST_NEXT_ID] = id;
 	return skb->len ?: error;
 }
 

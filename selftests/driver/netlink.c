@@ -288,6 +288,33 @@ TEST_F(netlink, socket_opened_by_root_shows_a_user_no_more)
 	EXPECT_EQ(0, nr_reports);
 }
 
+/* The kernel makes each further batch of a list in the process that reads it. */
+TEST_F(netlink, list_that_root_reads_for_a_user_shows_no_more)
+{
+	struct perfctr_set_config config =
+		config_of(SOFTWARE(DUMMY), PERFCTR_SET_MAX_EVENTS);
+	int family, device = device_open();
+	struct worker threads[16];
+	struct nl_sock *socket;
+
+	ASSERT_EQ(0, setresuid(USER_ID, USER_ID, 0));
+	ASSERT_EQ(0, prctl(PR_SET_DUMPABLE, 1));
+	for (unsigned int i = 0; i < ARRAY_SIZE(threads); i++) {
+		worker_create_thread(&threads[i]);
+		config.pid = threads[i].tid;
+		ASSERT_LE(0, set_open_on(device, &config));
+	}
+	socket = connect_socket();
+	family = genl_ctrl_resolve(socket, PERFCTR_GENL_NAME);
+	ASSERT_LT(0, genl_send_simple(socket, family, PERFCTR_CMD_LIST,
+				      PERFCTR_GENL_VERSION, NLM_F_DUMP));
+	ASSERT_EQ(0, setresuid(0, 0, 0));
+	set_start_work(0, 0);
+	nr_reports = 0;
+	ASSERT_EQ(0, nl_recvmsgs_default(socket));
+	EXPECT_EQ(ARRAY_SIZE(threads), nr_reports);
+}
+
 TEST(subscriptions_are_limited_and_given_back)
 {
 	int i, most = file_number(PARAMETER("max_subscriptions"));
