@@ -124,7 +124,8 @@ PERFCTR_REGION_INLINE int perfctr_regions_enabled(void)
 		0,                                                        \
 		PERFCTR_NO_SITE                                           \
 	};                                                                \
-	if (perfctr_regions_enabled()) {                                  \
+	const int perfctr_is_on = perfctr_regions_enabled();              \
+	if (perfctr_is_on) {                                              \
 		if (perfctr_is_literal ||                                 \
 		    !__builtin_strcmp(#name, "__func__"))                 \
 			enter(&perfctr_here);                             \
@@ -137,7 +138,7 @@ PERFCTR_REGION_INLINE int perfctr_regions_enabled(void)
 /**
  * PERFCTR_REGION_BEGIN() - open a region inside this thread's current one
  * @name: any string, evaluated only while recording. A literal or __func__ is
- *	several times faster.
+ *	at least twice as fast.
  */
 #define PERFCTR_REGION_BEGIN(name)                            \
 	do {                                                  \
@@ -170,8 +171,11 @@ PERFCTR_REGION_INLINE void perfctr_region_end(void)
 PERFCTR_REGION_INLINE void
 perfctr_region_end_scope(struct perfctr_site *const *scope)
 {
-	if (PERFCTR_MAY_RECORD)
+#ifndef PERFCTR_DISABLE
+	if (*scope)
 		perfctr_region_leave_scope(*scope);
+#endif
+	(void)scope;
 	PERFCTR_NO_TAIL_CALL();
 }
 
@@ -190,7 +194,7 @@ perfctr_region_end_scope(struct perfctr_site *const *scope)
 		__attribute__((cleanup(perfctr_region_end_scope),           \
 			       unused)) = __extension__({                   \
 			PERFCTR_ENTER(name, perfctr_region_enter_scope, 1); \
-			&perfctr_here;                                      \
+			perfctr_is_on ? &perfctr_here : PERFCTR_NO_SITE;    \
 		})
 
 #ifdef PERFCTR_DISABLE

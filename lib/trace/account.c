@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* How much of the run the regions cover, and what the tracer lost. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "decode.h"
+
+/* The kernel splits CPU time by where its ticks land, and they may be 10 ms apart. */
+#define LEAST_NS_TO_SPLIT 100000000
 
 static uint64_t less(uint64_t amount, uint64_t taken)
 {
@@ -149,6 +153,7 @@ void trace_close_account(struct decoder *decoder)
 	struct trace *trace = &decoder->trace;
 	struct coverage *coverage = &trace->coverage;
 	bool has_gaps = decoder->account.has_expired || trace->is_incomplete;
+	bool can_split;
 	double counted;
 
 	trace->is_incomplete |=
@@ -157,10 +162,13 @@ void trace_close_account(struct decoder *decoder)
 	find_outside(decoder, has_gaps);
 	coverage->modes = trace->modes;
 	coverage->cpu_ns = cpu.user_ns + cpu.system_ns;
+	can_split = coverage->cpu_ns >= LEAST_NS_TO_SPLIT;
 	if (!(trace->modes & COVERAGE_KERNEL))
-		coverage->missed_ns[GAP_KERNEL] = cpu.system_ns;
+		coverage->missed_ns[GAP_KERNEL] =
+			can_split ? (double)cpu.system_ns : NAN;
 	if (!(trace->modes & COVERAGE_USER))
-		coverage->missed_ns[GAP_USER] = cpu.user_ns;
+		coverage->missed_ns[GAP_USER] =
+			can_split ? (double)cpu.user_ns : NAN;
 	counted = coverage->cpu_ns - coverage->missed_ns[GAP_KERNEL] -
 		  coverage->missed_ns[GAP_USER];
 	coverage->missed_ns[has_gaps ? GAP_LOST : GAP_OUTSIDE] =

@@ -17,9 +17,12 @@ static void take_reading(struct trace_thread *thread,
 	const struct trace_setup *setup = thread->setup;
 	unsigned int type = reading->head.type, nr_amounts = thread->nr_amounts;
 	uint64_t ns = trace_clock_ns(&setup->clock, reading->ticks);
-	const uint64_t *gaps =
-		setup->costs
-			.gaps[trace_edge_of(thread->type)][trace_edge_of(type)];
+	unsigned int form = reading->head.detail >> TRACE_FORM_SHIFT;
+	unsigned int edge = trace_edge_of(type), side = trace_side(edge, form);
+	const uint64_t *gaps = setup->gaps[thread->side][side];
+	bool is_all_ours =
+		type == TRACE_RETURN ||
+		(type == TRACE_BEGIN && thread->type == TRACE_LOOKUP);
 	bool has_gaps = thread->nr_recorded == setup->nr_events && thread->type;
 	/* Two CPUs' clocks may differ by a little. */
 	uint64_t count = MAX(reading->ticks, thread->counts[0]);
@@ -27,7 +30,7 @@ static void take_reading(struct trace_thread *thread,
 	for (unsigned int i = 0;; count = reading->counts[i - 1]) {
 		if (count == PERFCTR_NO_VALUE)
 			thread->lost |= 1U << i;
-		if (type == TRACE_RETURN)
+		if (is_all_ours)
 			thread->costs[i] +=
 				(count - thread->counts[i]) * TRACE_COST_SCALE;
 		else if (has_gaps)
@@ -39,13 +42,16 @@ static void take_reading(struct trace_thread *thread,
 	if (!thread->type)
 		memcpy(thread->first, thread->counts, sizeof(thread->first));
 	thread->type = type;
-	thread->status |= reading->head.detail;
+	thread->side = side;
+	thread->status |= reading->head.detail & TRACE_STATUS_MASK;
+	thread->process->decoder->nr_readings[form] +=
+		edge != TRACE_EDGE_CALL && !is_all_ours;
 	if (ns > thread->ns)
 		thread->ns = ns;
 	if (ns > thread->process->last_ns)
 		thread->process->last_ns = ns;
 	if (thread->process->source.switches)
-		trace_follow_switches(thread, thread->ns, type != TRACE_RETURN);
+		trace_follow_switches(thread, thread->ns, !is_all_ours);
 }
 
 struct track_key {
@@ -331,7 +337,8 @@ static bool decode_reading(struct trace_thread *thread,
 {
 	union trace_head head = reading->head;
 
-	if (head.words != 2 + thread->nr_recorded)
+	if (head.words != 2 + thread->nr_recorded ||
+	    head.detail >> TRACE_FORM_SHIFT >= TRACE_NR_FORMS)
 		return false;
 	take_reading(thread, reading);
 	if (head.type == TRACE_BEGIN)
@@ -348,10 +355,19 @@ bool trace_decode(struct trace_thread *thread, const union trace_head *record)
 	size_t size = record->words * sizeof(uint64_t);
 	uint64_t reading[4];
 
+	if (trace_is_packed(record)) {
+		trace_unpack(record->word, thread->last_long, reading);
+		return thread->type &&
+		       decode_reading(thread, (const void *)reading);
+	}
 	switch (record->type) {
 	case TRACE_NOTHING:
 		return false;
 	case TRACE_BEGIN ... TRACE_EXIT:
+	case TRACE_LOOKUP:
+		if (size == sizeof(reading))
+			memcpy(thread->last_long, record + 1,
+			       sizeof(thread->last_long));
 		return decode_reading(thread, (const void *)record);
 	case TRACE_SHORT_BEGIN ... TRACE_SHORT_END:
 		trace_lengthen(record, thread->counts, reading);

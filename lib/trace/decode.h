@@ -46,6 +46,10 @@ struct trace_stack {
 	struct trace_stack *next;
 };
 
+/* A reading, as far as the costs on its two sides depend on it. */
+#define trace_side(edge, form) ((form)*TRACE_NR_EDGES + (edge))
+#define TRACE_NR_SIDES trace_side(0, TRACE_NR_FORMS)
+
 /* How some threads measured. */
 struct trace_setup {
 	struct trace_clock clock;
@@ -53,7 +57,9 @@ struct trace_setup {
 	char *events[TRACE_MAX_EVENTS];
 	unsigned int nr_events;
 	uint32_t dead; /* a bit for each amount */
-	struct trace_costs costs;
+	struct trace_costs costs[TRACE_NR_FORMS];
+	/* From one reading to the next, by their trace_side(). */
+	uint64_t gaps[TRACE_NR_SIDES][TRACE_NR_SIDES][TRACE_MAX_AMOUNTS];
 };
 
 /* The definitions of one file, by their numbers less 1. Start from zero. */
@@ -110,6 +116,8 @@ struct trace_thread {
 
 	/* As of the latest reading. Item 0 is in ticks. */
 	unsigned int type;
+	unsigned int side;
+	uint64_t last_long[3]; /* ticks and counts, for packed readings */
 	unsigned int status;
 	uint32_t lost;
 	uint64_t ns;
@@ -139,6 +147,9 @@ struct decoder {
 	struct trace_options options;
 	int error;
 	uint64_t order;
+	/* What a begin and an end of each form add, and how many there were. */
+	double region_costs[TRACE_NR_FORMS][TRACE_MAX_AMOUNTS];
+	uint64_t nr_readings[TRACE_NR_FORMS];
 
 	struct call_tree tree;
 	/* Trees for tsearch(). */
@@ -238,6 +249,9 @@ trace_site_at(struct trace_process *process, uint32_t number)
 /* parts.c */
 /* A pid or tid, or one made up if another space has it. */
 uint32_t trace_shown_id(struct trace_process *process, uint32_t id);
+/* Adds to a thread's time in the node's name. */
+void trace_add_share(struct trace_stack *stack, const struct trace_node *node,
+		     uint64_t ns);
 /* Notes the time of a thread's task. */
 void trace_add_to_team(struct trace_stack *stack,
 		       const struct trace_task *task);
@@ -267,11 +281,33 @@ void trace_close_threads(struct decoder *decoder);
 /* Returns false for a record that makes no sense. */
 bool trace_decode(struct trace_thread *thread, const union trace_head *record);
 
+/* bursts.c */
+/*
+ * Adds packed readings to the tree's totals much faster than trace_decode(), but
+ * to no shortest or longest time, and shows no visitor. Returns the first record
+ * that it has left.
+ */
+const uint64_t *trace_sum_burst(struct trace_thread *thread,
+				const uint64_t *next, const uint64_t *end);
+
 /* The time that the program gave, on the trace's clock; or 0. */
 static inline uint64_t trace_given_ns(const struct trace_thread *thread,
 				      const struct trace_event *event)
 {
 	return event->ns ? event->ns + thread->process->source.shift : 0;
+}
+
+/* A lost count stays lost in every sum. */
+static inline void trace_add_amount(uint64_t *sum, uint64_t amount)
+{
+	if (__builtin_add_overflow(*sum, amount, sum))
+		*sum = PERFCTR_NO_VALUE;
+}
+
+static inline void trace_mark_used(struct trace_node *node)
+{
+	for (; node && !node->is_used; node = trace_node_of(node->call.parent))
+		node->is_used = true;
 }
 
 /* tasks.c. @ns is the program's own time, or 0 for the thread's reading. */

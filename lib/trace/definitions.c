@@ -122,18 +122,47 @@ static int define_event(struct trace_setup *setup,
 	return 0;
 }
 
+/*
+ * Each form was measured by itself. Calls have only one, so the way from a call
+ * tells how two forms differ.
+ */
+static uint64_t gap_between(const struct trace_costs *costs, int from_side,
+			    int to_side, int item)
+{
+	int from = from_side % TRACE_NR_EDGES, to = to_side % TRACE_NR_EDGES;
+	const struct trace_costs *first = costs + from_side / TRACE_NR_EDGES;
+	const struct trace_costs *second = costs + to_side / TRACE_NR_EDGES;
+	int64_t gap;
+
+	if (from == TRACE_EDGE_CALL)
+		return second->gaps[from][to][item];
+	gap = first->gaps[from][to][item];
+	if (to != TRACE_EDGE_CALL)
+		gap += second->gaps[TRACE_EDGE_CALL][to][item] -
+		       first->gaps[TRACE_EDGE_CALL][to][item];
+	return gap > 0 ? gap : 0;
+}
+
 static int define_costs(struct trace_setup *setup,
 			const union trace_head *record)
 {
 	size_t nr_items = (record->words - 1) / TRACE_NR_GAPS;
 
-	if (!nr_items || nr_items > TRACE_MAX_AMOUNTS)
+	if (!nr_items || nr_items > TRACE_MAX_AMOUNTS ||
+	    record->detail >= TRACE_NR_FORMS)
 		return -EINVAL;
-	for (int gap = 0; gap < TRACE_NR_GAPS; gap++)
-		memcpy(setup->costs.gaps[gap / TRACE_NR_EDGES]
-					[gap % TRACE_NR_EDGES],
-		       record + 1 + gap * nr_items,
-		       nr_items * sizeof(uint64_t));
+	/* They come in order, and each stands in for the forms that are yet to. */
+	for (int form = record->detail; form < TRACE_NR_FORMS; form++)
+		for (int gap = 0; gap < TRACE_NR_GAPS; gap++)
+			memcpy(setup->costs[form].gaps[gap / TRACE_NR_EDGES]
+						      [gap % TRACE_NR_EDGES],
+			       record + 1 + gap * nr_items,
+			       nr_items * sizeof(uint64_t));
+	for (int from = 0; from < TRACE_NR_SIDES; from++)
+		for (int to = 0; to < TRACE_NR_SIDES; to++)
+			for (size_t item = 0; item < nr_items; item++)
+				setup->gaps[from][to][item] = gap_between(
+					setup->costs, from, to, item);
 	return 0;
 }
 

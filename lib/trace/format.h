@@ -205,6 +205,9 @@ enum trace_type {
 	TRACE_SHORT_BEGIN,
 	TRACE_SHORT_END,
 
+	/* struct trace_reading, before the search for a TRACE_BEGIN's name */
+	TRACE_LOOKUP,
+
 	/* struct trace_event, between a TRACE_CALL and a TRACE_RETURN */
 	TRACE_TASK_BEGIN = 16,
 	TRACE_TASK_END,
@@ -238,7 +241,18 @@ union trace_head {
 	uint64_t word;
 };
 
-/* The head's detail is the PERFCTR_STATUS_* bits of the counts. */
+/* How the library came by a reading. Each way has costs of its own. */
+enum trace_form {
+	TRACE_FORM_LONG,
+	TRACE_FORM_RETAKEN, /* long, after a packed one that did not fit */
+	TRACE_FORM_PACKED,
+	TRACE_NR_FORMS
+};
+
+#define TRACE_FORM_SHIFT 6
+#define TRACE_STATUS_MASK ((1 << TRACE_FORM_SHIFT) - 1)
+
+/* The head's detail is the PERFCTR_STATUS_* bits of the counts, and the form. */
 struct trace_reading {
 	union trace_head head;
 	uint64_t ticks;
@@ -248,13 +262,36 @@ struct trace_reading {
 /*
  * The low bits of an exact reading of two counters, so soon after the last
  * reading that the rest follow. The head has ticks for its detail and words.
+ * Version 1 has these where version 2 has packed ones.
  */
 struct trace_short_reading {
 	union trace_head head;
 	uint32_t counts[2];
 };
 
-#define TRACE_MAX_SHORT_TICKS (1 << 22)
+/*
+ * An exact reading of two counters in one word, which no head can equal since it
+ * is negative. The amounts are those since the thread's last long reading.
+ */
+union trace_packed_reading {
+	struct {
+		uint16_t ticks;
+		uint16_t counts[2];
+		int16_t tag; /* one of the two below, or a begin's site negated */
+	};
+	uint64_t word;
+};
+
+#define TRACE_PACKED_RANGE 0x10000
+#define TRACE_TAG_END INT16_MIN
+#define TRACE_TAG_LOOKUP (INT16_MIN + 1)
+#define TRACE_MAX_PACKED_SITE (-TRACE_TAG_LOOKUP - 1)
+
+/* Ask this first: such a record has no type. */
+static inline bool trace_is_packed(const union trace_head *record)
+{
+	return (int64_t)record->word < 0;
+}
 
 static inline bool trace_is_short(const union trace_head *record)
 {
@@ -264,10 +301,34 @@ static inline bool trace_is_short(const union trace_head *record)
 
 static inline unsigned int trace_words(const union trace_head *record)
 {
-	return trace_is_short(record) ? 2 : record->words;
+	return trace_is_packed(record) ? 1 :
+	       trace_is_short(record)  ? 2 :
+					 record->words;
 }
 
-/* Makes it an ordinary reading. @last is the last one's ticks and counts. */
+/* Makes it an ordinary reading. @last is the last long one's ticks and counts. */
+static inline void trace_unpack(uint64_t word, const uint64_t last[3],
+				uint64_t reading[4])
+{
+	const union trace_packed_reading packed = { .word = word };
+	union trace_head head = { .type = TRACE_BEGIN,
+				  .detail = TRACE_FORM_PACKED
+					    << TRACE_FORM_SHIFT,
+				  .words = 4 };
+
+	if (packed.tag == TRACE_TAG_END)
+		head.type = TRACE_END;
+	else if (packed.tag == TRACE_TAG_LOOKUP)
+		head.type = TRACE_LOOKUP;
+	else
+		head.site = -packed.tag;
+	reading[0] = head.word;
+	reading[1] = last[0] + packed.ticks;
+	reading[2] = last[1] + packed.counts[0];
+	reading[3] = last[2] + packed.counts[1];
+}
+
+/* The same for a short one, where @last is of the last reading. */
 static inline void trace_lengthen(const union trace_head *record,
 				  const uint64_t last[3], uint64_t reading[4])
 {
@@ -361,7 +422,8 @@ struct trace_block {
 /*
  * What the library adds between two readings that follow each other, in units
  * of 1 / TRACE_COST_SCALE. A TRACE_RETURN starts, and a TRACE_CALL ends, a gap
- * of the third kind. Item 0 is in ticks, and the rest are the events.
+ * of the third kind, and a TRACE_LOOKUP is reached as a begin is. Item 0 is in
+ * ticks, and the rest are the events.
  */
 enum trace_edge {
 	TRACE_EDGE_BEGIN,
@@ -378,7 +440,10 @@ struct trace_costs {
 
 #define TRACE_NR_GAPS (TRACE_NR_EDGES * TRACE_NR_EDGES)
 
-/* The same, with only as many items in each gap as its size allows. */
+/*
+ * The same, with only as many items in each gap as its size allows. The head's
+ * detail is the form of its begins and ends.
+ */
 struct trace_costs_record {
 	union trace_head head;
 	uint64_t items[TRACE_NR_GAPS * (1 + TRACE_MAX_EVENTS)];
@@ -386,9 +451,9 @@ struct trace_costs_record {
 
 static inline enum trace_edge trace_edge_of(unsigned int type)
 {
-	return type == TRACE_BEGIN ? TRACE_EDGE_BEGIN :
-	       type == TRACE_END   ? TRACE_EDGE_END :
-				     TRACE_EDGE_CALL;
+	if (type == TRACE_BEGIN || type == TRACE_LOOKUP)
+		return TRACE_EDGE_BEGIN;
+	return type == TRACE_END ? TRACE_EDGE_END : TRACE_EDGE_CALL;
 }
 
 /*

@@ -94,6 +94,8 @@ struct trace_name *trace_name_of(struct decoder *decoder, const char *domain,
 					       sizeof(key), compare_names);
 
 	if (name && name->index == decoder->nr_names) {
+		name->is_wait = !strcmp(domain, TRACE_OPENMP_DOMAIN) &&
+				!strcmp(text, TRACE_OPENMP_WAIT);
 		decoder->nr_names++;
 		*decoder->last_name = name;
 		decoder->last_name = &name->next;
@@ -187,6 +189,23 @@ static void warn_of(struct decoder *decoder, uint64_t count, const char *what)
 		trace_warn(decoder, "%s: %" PRIu64, what, count);
 }
 
+/* With no plain begin or end, it is that of long ones. */
+static void average_region_cost(struct decoder *decoder)
+{
+	uint64_t *counts = decoder->nr_readings;
+	double all = 0;
+
+	for (int form = 0; form < TRACE_NR_FORMS; form++)
+		all += counts[form];
+	if (!all)
+		all = counts[TRACE_FORM_LONG] = 1;
+	for (int form = 0; form < TRACE_NR_FORMS; form++)
+		for (unsigned int i = 0; i <= decoder->trace.nr_events; i++)
+			decoder->trace.region_cost[i] +=
+				decoder->region_costs[form][i] *
+				(counts[form] / all);
+}
+
 int trace_finish(struct trace *trace)
 {
 	struct decoder *decoder = decoder_of(trace);
@@ -197,6 +216,7 @@ int trace_finish(struct trace *trace)
 		trace->first_ns = trace->last_ns;
 	if (decoder->error)
 		return decoder->error;
+	average_region_cost(decoder);
 	trace_close_account(decoder);
 	if (!decoder->order)
 		trace_warn(

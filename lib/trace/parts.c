@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* How the work is spread: over the ranks of a job, and the threads of a team. */
-#include <string.h>
 #include <sys/param.h>
 
 #include "decode.h"
@@ -36,27 +35,15 @@ uint32_t trace_shown_id(struct trace_process *process, uint32_t id)
 	return shown;
 }
 
-static bool is_wait(const struct trace_name *name)
-{
-	return !strcmp(name->domain, TRACE_OPENMP_DOMAIN) &&
-	       !strcmp(name->text, TRACE_OPENMP_WAIT);
-}
-
 /* A team goes by name, since its first thread has callers that the others lack. */
-void trace_add_to_team(struct trace_stack *stack, const struct trace_task *task)
+void trace_add_share(struct trace_stack *stack, const struct trace_node *node,
+		     uint64_t ns)
 {
-	struct trace_name *name = task->item.at.name;
-	uint64_t ns = task->item.total[0];
+	struct trace_name *name =
+		((struct trace_label *)node->call.label)->name;
 	struct team_share *share;
 
-	/* Waits make all threads take as long as the slowest, so they are left out. */
-	if (is_wait(name)) {
-		for (unsigned int i = 0; i < stack->depth; i++)
-			stack->tasks[i].waited_ns += ns;
-		return;
-	}
-	ns -= MIN(task->waited_ns, ns);
-	if (task->node->is_recursive)
+	if (node->is_recursive)
 		return;
 	share = pair_table_get(&stack->shares, name->index, 0) ?:
 			pair_table_add(&stack->shares, name->index, 0,
@@ -65,6 +52,20 @@ void trace_add_to_team(struct trace_stack *stack, const struct trace_task *task)
 		*share = (struct team_share){ name, share->ns + ns };
 	else
 		stack->process->decoder->error = -ENOMEM;
+}
+
+void trace_add_to_team(struct trace_stack *stack, const struct trace_task *task)
+{
+	uint64_t ns = task->item.total[0];
+
+	if (!task->item.at.name->is_wait) {
+		trace_add_share(stack, task->node,
+				ns - MIN(task->waited_ns, ns));
+		return;
+	}
+	/* Waits make all threads take as long as the slowest, so they are left out. */
+	for (unsigned int i = 0; i < stack->depth; i++)
+		stack->tasks[i].waited_ns += ns;
 }
 
 void trace_leave_teams(struct trace_thread *thread)

@@ -11,13 +11,6 @@ static uint64_t at_least(uint64_t value, uint64_t least)
 	return value > least ? value : least;
 }
 
-/* A lost count stays lost in every sum. */
-static void add_amount(uint64_t *sum, uint64_t amount)
-{
-	if (__builtin_add_overflow(*sum, amount, sum))
-		*sum = PERFCTR_NO_VALUE;
-}
-
 static void add_heap_use(struct trace_heap_use *sum,
 			 const struct trace_heap_use *use)
 {
@@ -121,16 +114,14 @@ static void count_and_deliver(struct trace_task *task, struct decoder *decoder)
 	decoder->open_tasks += item->open;
 	trace_statistic_add(&item->at.name->times, item->total[0]);
 	trace_statistic_add(&node->times, item->total[0]);
-	for (struct trace_node *up = node; up && !up->is_used;
-	     up = trace_node_of(up->call.parent))
-		up->is_used = true;
+	trace_mark_used(node);
 	node->counted_calls += item->counted;
 	node->open_calls += item->open;
 	node->status |= item->status;
 	node->sees_heap |= item->sees_heap;
 	for (unsigned int i = 0; i <= decoder->trace.nr_events; i++) {
-		add_amount(&node->call.amounts[i].total, item->total[i]);
-		add_amount(&node->call.amounts[i].self, item->self[i]);
+		trace_add_amount(&node->call.amounts[i].total, item->total[i]);
+		trace_add_amount(&node->call.amounts[i].self, item->self[i]);
 	}
 	if (item->sees_heap)
 		add_heap_use(&node->total_heap, &item->total_heap);
@@ -205,7 +196,8 @@ static void pop(struct trace_stack *stack, struct trace_thread *reader,
 		    (!parent->reader && item->at.ns >= parent->item.at.ns))
 			for (unsigned int i = 0; i <= decoder->trace.nr_events;
 			     i++)
-				add_amount(&parent->inner[i], item->total[i]);
+				trace_add_amount(&parent->inner[i],
+						 item->total[i]);
 	}
 	if (reader && stack == &reader->stack)
 		trace_add_to_team(stack, task);

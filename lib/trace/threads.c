@@ -6,24 +6,30 @@
 
 #include "decode.h"
 
+static void adopt_costs(double *sums, const struct trace_costs *costs,
+			const struct trace_setup *setup)
+{
+	for (unsigned int i = 0; i <= setup->nr_events; i++)
+		sums[i] = (double)(costs->gaps[TRACE_EDGE_BEGIN][TRACE_EDGE_END]
+					      [i] +
+				   costs->gaps[TRACE_EDGE_END][TRACE_EDGE_BEGIN]
+					      [i]) /
+			  TRACE_COST_SCALE;
+	sums[0] *= 1e9 / setup->clock.hz;
+}
+
 static void adopt_setup(struct decoder *decoder,
 			const struct trace_setup *setup)
 {
-	const struct trace_costs *costs = &setup->costs;
 	struct trace *trace = &decoder->trace;
 
 	trace->nr_events = setup->nr_events;
 	trace->modes = setup->modes;
 	for (unsigned int i = 0; i < setup->nr_events; i++)
 		trace->events[i] = trace_string(decoder, setup->events[i]);
-	for (unsigned int i = 0; i <= setup->nr_events; i++)
-		trace->region_cost[i] =
-			(double)(costs->gaps[TRACE_EDGE_BEGIN][TRACE_EDGE_END]
-					    [i] +
-				 costs->gaps[TRACE_EDGE_END][TRACE_EDGE_BEGIN]
-					    [i]) /
-			TRACE_COST_SCALE;
-	trace->region_cost[0] *= 1e9 / setup->clock.hz;
+	for (int form = 0; form < TRACE_NR_FORMS; form++)
+		adopt_costs(decoder->region_costs[form], &setup->costs[form],
+			    setup);
 }
 
 /* The first setup with counters gives the trace its events and its costs. */

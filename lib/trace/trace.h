@@ -66,6 +66,7 @@ struct trace_name {
 	struct trace_statistic times; /* as a task or span */
 	struct trace_statistic values; /* as a counter */
 	uint64_t marks;
+	bool is_wait; /* at a barrier, for the rest of a team */
 	uint64_t construct; /* the offset of the parallel construct that has this name */
 	struct spread team; /* of the threads that had it as a task, by tid */
 	struct trace_label labels[TRACE_ITEM_TASK + 1]; /* by kind */
@@ -108,6 +109,18 @@ enum trace_state {
 	TRACE_RUNNING
 };
 
+/* Ticks and two counts, as a packed reading has them. The last is spare. */
+typedef int32_t trace_lanes __attribute__((vector_size(16)));
+
+/* What trace_sum_burst() keeps in a node. */
+struct trace_burst_sums {
+	trace_lanes total, self;
+	uint32_t calls;
+	uint32_t callee_key; /* of the last task that began in it */
+	struct trace_node *callee;
+	struct trace_node *next; /* that has calls */
+};
+
 /* Every task with the same name and the same callers. */
 struct trace_node {
 	struct call_node call;
@@ -126,6 +139,7 @@ struct trace_node {
 	/* Its time in each rank, and in all those that have been read. */
 	struct spread ranks;
 	uint64_t earlier_ns, earlier_calls;
+	struct trace_burst_sums burst;
 	/* Its row in the report. */
 	size_t position;
 	unsigned int depth;
@@ -250,7 +264,7 @@ struct trace {
 	struct trace_track *tracks; /* only with a visitor, or per_thread */
 	struct call_node *root;
 	bool has_heap, has_switches;
-	/* What a plain begin and end add, and all that was taken out. */
+	/* What a plain begin and end add on average, and all that was taken out. */
 	double region_cost[TRACE_MAX_AMOUNTS];
 	uint64_t subtracted[TRACE_MAX_AMOUNTS];
 	unsigned int modes;
@@ -300,6 +314,9 @@ struct trace *trace_open_all(char *const *directories, unsigned int count,
 
 /* Reads it through, once. Fails with -ECANCELED if the visitor says stop. */
 int trace_read(struct trace *trace);
+
+/* In place of reading it, and many times faster. */
+bool trace_has_relations(struct trace *trace);
 
 /* @trace may be NULL. */
 void trace_close(struct trace *trace);

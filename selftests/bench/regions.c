@@ -34,25 +34,29 @@ static void measure_off(void)
 
 static void measure_trace(void)
 {
+	char name[] = "region";
 	double cost;
 
 	setenv("PERFCTR_TRACE", "/tmp/bench-trace", 1);
 	cost = region_cost();
 	if (!perfctr_regions_enabled())
 		errx(1, "nothing is being recorded");
-	bench_figure("Region, traced", cost, 200);
+	bench_figure("Region, traced", cost, 130);
 	bench_row("Region, traced", cost, PEER, 1.0 / 20);
-	bench_row("Region named at run time, traced",
-		  BENCH_COST(TIMES / 10, perfctr_region_begin("region"),
-			     perfctr_region_end()),
-		  PEER, BENCH_NO_TARGET);
+	bench_figure("Region named at run time, traced",
+		     BENCH_COST(TIMES, perfctr_region_begin("region"),
+				perfctr_region_end()),
+		     300);
+	bench_figure("The same, from a buffer whose name keeps changing",
+		     BENCH_COST(TIMES, name[5] ^= 1, perfctr_region_begin(name),
+				perfctr_region_end()),
+		     BENCH_NO_TARGET);
 }
 
 static void measure_summary(void)
 {
 	setenv("PERFCTR_SUMMARY", "1", 1);
-	bench_row("Region, in summary mode", region_cost(), PEER,
-		  BENCH_NO_TARGET);
+	bench_figure("Region, in summary mode", region_cost(), 200);
 }
 
 /* A process reads its settings once. _exit() leaves out the reports. */

@@ -39,7 +39,42 @@ cost_of_stacks_is_subtracted()
 	perfctr trace --stacks -- native nested 4 && each 16 'as_named(100)'
 }
 
-# Short readings keep 32 bits of each count.
+every_form_of_reading_is_exact()
+{
+	perfctr trace -- native mixed 200 && each 6 'as_named(40) && $9 == 200'
+}
+
+names_beyond_the_packed_ones_are_exact()
+{
+	perfctr trace -- native late_names 20 && each 33006 '$4 == "early" ? $9 == 1 : as_named(70)'
+}
+
+# A summary has arithmetic of its own for packed readings. The columns are the counts.
+summary_agrees_with_the_report()
+{
+	for scene in 'mixed 200' 'many 20000' 'tree 1' 'deep 100' 'turns 500'; do
+		# shellcheck disable=SC2086
+		perfctr trace -- native $scene && perfctr report >traced &&
+			PERFCTR_SUMMARY=1 native $scene 2>summed || return
+		awk -v loose="${loose:-1}" '
+		function near(a, b, calls) { return (a > b ? a - b : b - a) <= (2 * calls + 100 + b / 200) * loose }
+		$3 !~ /s$/ || $1 !~ /^[0-9]+$/ { next }
+		{ row = $0; sub(/^ *([^ ]+ +){9}[^ ]+/, "", row) }
+		FILENAME == "traced" { calls[row] = $1; total[row] = $6; own[row] = $7; left++; next }
+		$1 == calls[row] && near($6, total[row], $1) && near($7, own[row], $1) { left--; seen++; next }
+		{ print; print "traced:", calls[row], total[row], own[row]; left = 1e9 }
+		END { exit left || !seen }' traced summed || return
+	done
+}
+
+packed_records_survive_jumps_and_kills()
+{
+	perfctr trace -- native time_outs 100 && each 4 'name != "after" || $9 == 1000' &&
+		! perfctr trace -- native killed 12345 && each 2 'name != "leaf" || $9 == 12345' &&
+		perfctr trace -- native deep 1024 && each 1025 '$9 == 1'
+}
+
+# A packed reading looks at 32 bits of each counter.
 counts_pass_32_bits()
 {
 	perfctr trace -- native long_run && each 3 '
@@ -56,11 +91,13 @@ summary_is_exact()
 }
 
 # A turn has 102 instructions of its own, and the calls cost from 150 to 1000.
+# A begin whose domain must be looked up takes a longer way to its first reading.
 cost_of_every_call_is_subtracted()
 {
 	perfctr trace --domains default -- native turns 5000 && each 8 '
 		name == "empty" ? total < 20 * loose :
-		name == "allocations" || near(total / 5000, 102, 20)'
+		name == "allocations" ||
+		near(total / 5000, 102, name ~ /named|other/ ? 40 : 6)'
 }
 
 # The reference is the same loop without the shim.
@@ -128,6 +165,8 @@ if [ "$1" = exact ]; then
 	check regions_with_three_events_are_exact \
 		regions_are_exact_on_64_threads -e instructions,cycles,page-faults
 	tests="$tests regions_are_exact_on_64_threads summary_is_exact
+		every_form_of_reading_is_exact summary_agrees_with_the_report
+		names_beyond_the_packed_ones_are_exact packed_records_survive_jumps_and_kills
 		counts_pass_32_bits cost_of_stacks_is_subtracted
 		cost_of_every_call_is_subtracted cost_of_the_shim_is_subtracted
 		itt_tasks_have_counts only_live_tasks_of_one_thread_have_counts

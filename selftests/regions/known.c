@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <perfctr/regions.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "scene.h"
@@ -62,6 +63,50 @@ SCENE(turns)
 	TURNS("other domain", perfctr_region_enter_named("other", "empty");
 	      perfctr_region_end());
 	TURNS("allocations", free(block = malloc(64)));
+}
+
+/* Lengths on both sides of what a packed reading holds, and a switch now and then. */
+SCENE(mixed)
+{
+	static const char *const names[] = { "300 300", "500 500" };
+
+	REPEAT(number) {
+		PERFCTR_REGION("105000 1000");
+
+		loop_instructions(1000);
+		{
+			PERFCTR_REGION("2000 1200");
+
+			perfctr_region_begin(names[0]);
+			loop_instructions(300);
+			perfctr_region_end();
+			loop_instructions(1200);
+			PERFCTR_REGION(names[number > 0]);
+
+			loop_instructions(500);
+		}
+		PERFCTR_REGION_BEGIN("100000 100000");
+		loop_instructions(100000);
+		perfctr_region_end();
+		PERFCTR_REGION_BEGIN("2000 2000");
+		loop_instructions(2000);
+		perfctr_region_end();
+		if (turn % 8 == 7)
+			sched_yield();
+	}
+}
+
+/* More names than a packed reading has numbers for, in one buffer. */
+SCENE(late_names)
+{
+	char name[32];
+
+	REPEAT(33000) {
+		snprintf(name, sizeof(name), "%ld", turn);
+		perfctr_region_enter_named("early", name);
+		perfctr_region_end();
+	}
+	mixed();
 }
 
 SCENE(long_run)

@@ -14,7 +14,7 @@
 
 #define NOBODY 65534
 
-static void serve(long count)
+static __attribute__((noinline)) void serve(long count)
 {
 	REPEAT(count) {
 		PERFCTR_REGION("request");

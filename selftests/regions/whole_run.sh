@@ -41,6 +41,13 @@ summary_says_how_much_ran_outside()
 		grep 'Counted in user mode: [12][0-9]\..* [678][0-9]\..% .*outside any region'
 }
 
+few_ticks_are_not_split_by_mode()
+{
+	PERFCTR_SUMMARY=1 native works_outside 1000 2>&1 | grep -x 'Counted in user mode\.' &&
+		perfctr trace native works_outside 1000 &&
+		holds 'f["cpu_seconds"] > 0 && f["missed_kernel_percent"] f["covered_percent"] == ""'
+}
+
 kernel_time_is_owned_up_to()
 {
 	perfctr trace native works_in_the_kernel 20 &&
@@ -92,6 +99,7 @@ if [ "${1-}" = filtered ]; then
 fi
 check threads_without_regions_are_shown threads_without_regions_are_shown
 check summary_says_how_much_ran_outside summary_says_how_much_ran_outside
+check few_ticks_are_not_split_by_mode few_ticks_are_not_split_by_mode
 check kernel_time_is_owned_up_to kernel_time_is_owned_up_to
 check fast_counters_take_no_descriptor keeps_descriptors 64 64 instructions,cycles
 check other_counters_keep_beyond_the_limit keeps_descriptors 64 256 page-faults

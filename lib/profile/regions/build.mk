@@ -5,5 +5,6 @@ $(OUT)/lib/libperfctr-profile.so.1: private LINK += -Wl,-z,nodelete
 $(OUT)/lib/libperfctr-profile.so.1: private LINK += -static-libgcc
 # Or the first call to each would put lazy binding inside a region.
 $(OBJ)/lib/profile/regions/%.o: COMPILE += -fno-plt
-# Vectors make a short reading longer to store, and so does a frame.
-$(OBJ)/lib/profile/regions/regions.o: COMPILE += -fno-tree-vectorize -fomit-frame-pointer
+# Vectors would make a begin and an end longer, and so would a frame.
+$(addprefix $(OBJ)/lib/profile/regions/,regions.o readings.o): \
+	COMPILE += -fno-tree-vectorize -fomit-frame-pointer

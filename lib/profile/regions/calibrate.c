@@ -17,7 +17,7 @@
 /* Each of begin, end and call follows each of the three. */
 static __attribute__((noinline)) void run_round(void)
 {
-	static struct perfctr_site known = { .number = 1 }, unknown;
+	static struct perfctr_site known = { .number = -1 };
 
 #define ENTER(site) \
 	(perfctr_regions_enabled() ? perfctr_region_enter(site) : (void)0)
@@ -26,11 +26,11 @@ static __attribute__((noinline)) void run_round(void)
 	perfctr_region_end();
 	perfctr_region_end();
 	ENTER(&known);
-	ENTER(&unknown);
-	ENTER(&unknown);
+	perfctr_region_mark("");
+	perfctr_region_mark("");
 	ENTER(&known);
 	perfctr_region_end();
-	ENTER(&unknown);
+	perfctr_region_mark("");
 	perfctr_region_end();
 #undef ENTER
 	/* Not a tail call, which would put the epilogue in the last gap. */
@@ -57,12 +57,13 @@ static uint64_t typical_gap(const uint64_t *first, size_t words)
 	return sum;
 }
 
-static void define_costs(struct tracer_setup *setup, const uint64_t *readings,
-			 size_t words)
+static void define_costs(struct tracer_setup *setup, enum trace_form form,
+			 const uint64_t *readings, size_t words)
 {
 	const size_t nr_items = words - 1;
 	struct trace_costs_record costs = {
 		.head = { .type = TRACE_COSTS,
+			  .detail = form,
 			  .words = 1 + TRACE_NR_GAPS * nr_items,
 			  .site = setup->number },
 	};
@@ -82,30 +83,33 @@ static void define_costs(struct tracer_setup *setup, const uint64_t *readings,
 		for (size_t item = 1; item < words; item++)
 			gaps[item - 1] = typical_gap(readings + item, words);
 	}
-	for (size_t i = 0; i < nr_items; i++)
+	for (size_t i = 0; form == TRACE_FORM_LONG && i < nr_items; i++)
 		setup->call_gap[i] = (between_calls[i] + TRACE_COST_SCALE / 2) /
 				     TRACE_COST_SCALE;
 	tracer_define(&costs.head);
 }
 
 /* Returns false if some are missing: the recording has been stopped. */
-static bool lengthen_all(const uint64_t *from, uint64_t *to, size_t words)
+static bool unpack_all(const uint64_t *from, uint64_t *to, size_t words)
 {
+	const uint64_t *last_long = to;
+
 	for (int i = 0; i < ROUNDS * READINGS_PER_ROUND; i++, to += words) {
 		const union trace_head *record = (const void *)from;
 
 		if (!*from)
 			return false;
-		if (trace_is_short(record))
-			trace_lengthen(record, to - words + 1, to);
+		if (trace_is_packed(record))
+			trace_unpack(*from, last_long + 1, to);
 		else
-			memcpy(to, from, words * sizeof(*to));
+			last_long = memcpy(to, from, words * sizeof(*to));
 		from += trace_words(record);
 	}
 	return true;
 }
 
-static int calibrate(struct tracer_thread *thread)
+/* Leaves no burst behind, since the next reading goes somewhere else. */
+static int calibrate_form(struct tracer_thread *thread, enum trace_form form)
 {
 	size_t words = 2 + thread->nr_events;
 	size_t room = (ROUNDS + 1) * READINGS_PER_ROUND * words;
@@ -113,6 +117,7 @@ static int calibrate(struct tracer_thread *thread)
 
 	if (!readings)
 		return -ENOMEM;
+	thread->form = form;
 	thread->cursor = readings;
 	thread->limit = readings + room;
 	thread->begin_limit = thread->limit;
@@ -124,12 +129,22 @@ static int calibrate(struct tracer_thread *thread)
 	tracer_local.ready = NULL;
 	thread->calibrating = false;
 	thread->begin_limit = NULL;
-	thread->long_ticks = 0;
 	thread->idle_call = NULL;
-	if (lengthen_all(readings, readings + room, words))
-		define_costs(thread->setup, readings + room, words);
+	readings_init(thread);
+	if (unpack_all(readings, readings + room, words))
+		define_costs(thread->setup, form, readings + room, words);
 	free(readings);
 	return 0;
+}
+
+static int calibrate(struct tracer_thread *thread)
+{
+	enum trace_form best = thread->form;
+	int error = 0;
+
+	for (enum trace_form form = 0; !error && form <= best; form++)
+		error = calibrate_form(thread, form);
+	return error;
 }
 
 static void define_event(uint32_t setup, const char *name, bool is_dead)

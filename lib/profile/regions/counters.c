@@ -11,7 +11,6 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -141,12 +140,6 @@ static void explain_absence(void)
 
 void counters_open(struct tracer_thread *thread)
 {
-	static const struct perfctr_page unreadable;
-	/* No counter gets through 32 bits in this fraction of a second. */
-	uint64_t period = tracer.clock.hz / 256;
-
-	thread->short_period = MIN(period, TRACE_MAX_SHORT_TICKS);
-	thread->pair = &unreadable;
 	if (!tracer.events)
 		return;
 	thread->set = open_set();
@@ -155,9 +148,6 @@ void counters_open(struct tracer_thread *thread)
 		return;
 	}
 	thread->nr_events = perfctr_set_size(thread->set);
-	/* The set is never reset or paused, so it has no offsets to add. */
-	if (thread->nr_events == 2)
-		thread->pair = thread->set->reader.page;
 }
 
 void counters_close(struct tracer_thread *thread)

@@ -26,7 +26,7 @@ static size_t capture_stack(const void *caller, uint32_t *sites)
 			code_find("", (char *)frames[i] - 1, generation);
 
 		if (site)
-			sites[count++] = site->number;
+			sites[count++] = site_number(site->number);
 	}
 	tracer_release(&hold);
 	return count * sizeof(*sites);
@@ -72,7 +72,9 @@ static void write_event(struct tracer_thread *thread,
 	if (!event)
 		return;
 	event->ns = emission->ns;
-	event->track = emission->track ? emission->track->site->number : 0;
+	event->track = emission->track ?
+			       site_number(emission->track->site->number) :
+			       0;
 	event->payload_type = payload_type;
 	if (emission->id)
 		event->id = *emission->id;
@@ -99,12 +101,12 @@ static uint32_t resolve(struct perfctr_site *site, const void *function)
 	if (site != known)
 		__atomic_store_n(&site->number, known->number,
 				 __ATOMIC_RELAXED);
-	return known->number;
+	return site_number(known->number);
 }
 
 static uint32_t innermost(const struct nesting *nesting)
 {
-	return nesting->excess ? 0 : nesting->slots[nesting->depth].site;
+	return nesting->excess ? 0 : nesting->innermost->site;
 }
 
 static uintptr_t frame_of(const struct emission *emission)
@@ -123,10 +125,10 @@ static void begin_task(struct tracer_thread *thread, struct nesting *nesting,
 {
 	struct open_task *task;
 
-	if (nesting->depth == TRACE_MAX_DEPTH && !nesting->excess &&
+	if (nesting_depth(nesting) == TRACE_MAX_DEPTH && !nesting->excess &&
 	    !emission->track)
 		jumps_drop_repeats(thread);
-	if (nesting->depth == TRACE_MAX_DEPTH) {
+	if (nesting_depth(nesting) == TRACE_MAX_DEPTH) {
 		make_slow(task_at(nesting, TRACE_MAX_DEPTH - 1));
 		nesting->excess++;
 		if (site)
@@ -135,14 +137,14 @@ static void begin_task(struct tracer_thread *thread, struct nesting *nesting,
 	}
 	if (site)
 		write_event(thread, emission, site);
-	task = task_at(nesting, nesting->depth);
+	task = task_at(nesting, nesting_depth(nesting));
 	task->opening =
 		(struct opening){ frame_of(emission), emission->opening.scope };
 	task->site = site;
 	if (!site)
 		make_slow(task);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	nesting->depth++;
+	nesting->innermost++;
 }
 
 /* A reader counts only the tasks that are recorded. */
@@ -172,13 +174,13 @@ void emit_ending(struct tracer_thread *thread, enum trace_ending ending,
 static void end_crossed(struct tracer_thread *thread, unsigned int depth)
 {
 	struct nesting *nesting = &thread->nesting;
-	size_t inner = nesting->depth - depth - 1;
+	size_t inner = nesting_depth(nesting) - depth - 1;
 
 	if (task_at(nesting, depth)->site)
 		emit_ending(thread, TRACE_CROSSED, depth);
 	memmove(task_at(nesting, depth), task_at(nesting, depth + 1),
 		inner * sizeof(struct open_task));
-	nesting->depth--;
+	nesting->innermost--;
 }
 
 static void end_task(struct tracer_thread *thread, struct nesting *nesting,
@@ -191,7 +193,7 @@ static void end_task(struct tracer_thread *thread, struct nesting *nesting,
 		nesting->excess--;
 		return;
 	}
-	if (!nesting->depth)
+	if (!nesting_depth(nesting))
 		return;
 	if (emission->opening.frame) {
 		depth = jumps_match_end(thread, emission);
@@ -199,7 +201,7 @@ static void end_task(struct tracer_thread *thread, struct nesting *nesting,
 			return;
 		if (emission->opening.scope)
 			jumps_drop_inner(thread, depth);
-		if (depth + 1U < nesting->depth) {
+		if (depth + 1U < nesting_depth(nesting)) {
 			end_crossed(thread, depth);
 			return;
 		}
@@ -208,7 +210,7 @@ static void end_task(struct tracer_thread *thread, struct nesting *nesting,
 	is_recorded =
 		innermost(nesting) &&
 		call_reserve(thread, words_for(sizeof(struct trace_event)));
-	nesting->depth--;
+	nesting->innermost--;
 	if (is_recorded)
 		write_event(thread, emission, 0);
 }
@@ -236,7 +238,7 @@ static void emit(struct tracer_thread *thread, const struct emission *emission)
 	if (type == TRACE_TASK_BEGIN)
 		begin_task(thread, nesting, emission, site);
 	else if (site && (!is_about_current_task(emission) ||
-			  innermost(nesting) || !nesting->depth))
+			  innermost(nesting) || !nesting_depth(nesting)))
 		write_event(thread, emission, site);
 
 	/* A span may end on another thread, so the summary needs it in order. */
@@ -265,26 +267,6 @@ void perfctr_tracer_emit(const struct emission *emission)
 		.site = &(struct perfctr_site){ .domain = in_domain, \
 						.name = with_name }, \
 		__VA_ARGS__ })
-
-void perfctr_region_enter_named(const char *domain, const char *name)
-{
-	EMIT_NAMED(domain, name, .type = TRACE_TASK_BEGIN,
-		   .caller = __builtin_return_address(0));
-}
-
-void perfctr_region_enter_as(const struct perfctr_site *site, const char *name,
-			     int is_scope)
-{
-	perfctr_tracer_emit(&(struct emission){
-		.type = TRACE_TASK_BEGIN,
-		.site = &(struct perfctr_site){ .domain = site->domain,
-						.name = name,
-						.file = site->file,
-						.line = site->line },
-		.caller = __builtin_return_address(0),
-		.opening = { (uintptr_t)__builtin_dwarf_cfa(),
-			     is_scope ? (uintptr_t)site : 0 } });
-}
 
 void perfctr_region_put_marker(const char *domain, const char *name)
 {

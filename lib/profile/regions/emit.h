@@ -24,19 +24,45 @@ struct opening {
 
 struct open_task {
 	struct opening opening;
-	uint32_t site; /* its number, or 0 if the task is not recorded */
-	uint32_t padding[3]; /* a power of two is quicker to index */
+	uint32_t site; /* for site_number(); 0 if the task is not recorded */
 };
 
 struct nesting {
-	size_t depth;
+	struct open_task *innermost; /* the first slot, if no task is open */
 	size_t excess; /* tasks beyond the limit; while there are any, no end is quick */
-	/* The first is all zeroes, and matches no end. */
-	struct open_task slots[1 + TRACE_MAX_DEPTH];
+	/*
+	 * The first is all zeroes, and matches no end. The last is only ever
+	 * filled in by a begin that then finds itself too deep.
+	 */
+	struct open_task slots[1 + TRACE_MAX_DEPTH + 1];
 };
 
 /* The outermost is at @depth 0. */
 #define task_at(nesting, depth) (&(nesting)->slots[1 + (depth)])
+
+static inline size_t nesting_depth(const struct nesting *nesting)
+{
+	return nesting->innermost - nesting->slots;
+}
+
+static inline void nesting_set_depth(struct nesting *nesting, size_t depth)
+{
+	nesting->innermost = nesting->slots + depth;
+}
+
+/*
+ * The "number" of a struct perfctr_site is negated if it fits a packed reading,
+ * so that one test tells a begin that it has its tag.
+ */
+static inline uint32_t site_code(uint32_t number)
+{
+	return number <= TRACE_MAX_PACKED_SITE ? -number : number;
+}
+
+static inline uint32_t site_number(uint32_t code)
+{
+	return (int32_t)code < 0 ? -code : code;
+}
 
 /* A row of the timeline that is not a thread. Its site's domain is its group. */
 struct track {

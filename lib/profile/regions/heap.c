@@ -172,7 +172,7 @@ void perfctr_tracer_heap(enum heap_source source, enum heap_change change,
 	if (tracer_local.held || local.holds_shards ||
 	    !perfctr_regions_enabled())
 		return;
-	if (thread && thread->nesting.depth)
+	if (thread && nesting_depth(&thread->nesting))
 		call_begin();
 	else
 		thread = NULL;

@@ -84,7 +84,8 @@ void jumps_recover(struct tracer_thread *thread)
 	    call_move(thread, 2 * (2 + thread->nr_events))) {
 		tracer_local.ready = thread;
 		call_begin();
-		emit_ending(thread, TRACE_ABANDONED, thread->nesting.depth);
+		emit_ending(thread, TRACE_ABANDONED,
+			    nesting_depth(&thread->nesting));
 		call_end(thread);
 	}
 	tracer_release(&hold);
@@ -147,7 +148,7 @@ static int match_scope(const struct nesting *nesting, struct opening end)
 {
 	int found = -1;
 
-	for (int depth = nesting->depth; depth--;) {
+	for (int depth = nesting_depth(nesting); depth--;) {
 		struct opening begin = opening_at(nesting, depth);
 
 		if (begin.scope != end.scope)
@@ -164,7 +165,7 @@ int jumps_match_end(struct tracer_thread *thread, const struct emission *end)
 {
 	const struct nesting *nesting = &thread->nesting;
 	uintptr_t frame = end->opening.frame;
-	int innermost = nesting->depth - 1, depth;
+	int innermost = nesting_depth(nesting) - 1, depth;
 
 	if (end->opening.scope)
 		return match_scope(nesting, end->opening);
@@ -180,16 +181,16 @@ int jumps_match_end(struct tracer_thread *thread, const struct emission *end)
 
 static void abandon_from(struct tracer_thread *thread, unsigned int depth)
 {
-	if (depth == thread->nesting.depth)
+	if (depth == nesting_depth(&thread->nesting))
 		return;
 	emit_ending(thread, TRACE_ABANDONED, depth);
-	thread->nesting.depth = depth;
+	nesting_set_depth(&thread->nesting, depth);
 }
 
 void jumps_drop_inner(struct tracer_thread *thread, unsigned int depth)
 {
 	uintptr_t frame = opening_at(&thread->nesting, depth).frame;
-	unsigned int kept = thread->nesting.depth;
+	unsigned int kept = nesting_depth(&thread->nesting);
 
 	for (; kept > depth + 1; kept--) {
 		struct opening inner = opening_at(&thread->nesting, kept - 1);

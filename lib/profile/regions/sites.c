@@ -114,7 +114,7 @@ static void publish(struct site **bucket, struct site *site)
 	if (domain)
 		site->public.domain = *domain;
 	tracer_define(&site->record.head);
-	site->public.number = site->record.head.site;
+	site->public.number = site_code(site->record.head.site);
 	site->public.known = &site->public;
 	site->wanted = settings_want_domain(site->public.domain);
 	site->next_in_bucket = *bucket;
@@ -185,8 +185,10 @@ struct track *perfctr_tracer_track(const char *group, const char *name)
 		pthread_mutex_lock(&tracer.lock);
 		if (!site->track) {
 			site->track = calloc(1, sizeof(*site->track));
-			if (site->track)
+			if (site->track) {
 				site->track->site = &site->public;
+				nesting_set_depth(&site->track->nesting, 0);
+			}
 		}
 		track = site->track;
 		pthread_mutex_unlock(&tracer.lock);

@@ -28,7 +28,7 @@
  */
 #define SHORT_HOLE (16ULL << 20)
 #define LONG_HOLE (16ULL << 30)
-#define FAR_PAGE_STEP (4 * LARGEST_CHUNK)
+#define FAR_PAGE_STEP (8 * LARGEST_CHUNK)
 
 struct store *store;
 

@@ -12,7 +12,7 @@
 #include "lib/trace/format.h"
 
 #define SMALLEST_CHUNK 1024
-#define NR_CHUNK_SIZES 11
+#define NR_CHUNK_SIZES 10
 #define LARGEST_CHUNK (SMALLEST_CHUNK << (NR_CHUNK_SIZES - 1))
 
 /* The start of the file. Chunks are named by their offsets; 0 is none. */

@@ -154,12 +154,25 @@ static void sum_thread(struct trace_chunk *chunk)
 	struct process *process = process_of(&chunk->writer);
 	struct thread *thread = thread_of(process, &chunk->writer);
 	const uint64_t *end = (uint64_t *)((char *)chunk + chunk->size);
+	const uint64_t *next = chunk->records;
 
 	trace_update_thread(thread->decoded, &chunk->writer);
-	for (const uint64_t *next = chunk->records;
-	     next < end && __atomic_load_n(next, __ATOMIC_ACQUIRE) &&
-	     trace_decode(thread->decoded, (const void *)next);)
-		next += trace_words((const void *)next);
+	while (next < end) {
+		const union trace_head head = {
+			.word = __atomic_load_n(next, __ATOMIC_ACQUIRE)
+		};
+		const uint64_t *rest = next;
+
+		if (trace_is_packed(&head))
+			rest = trace_sum_burst(thread->decoded, next, end);
+		if (rest != next)
+			next = rest;
+		else if (head.word &&
+			 trace_decode(thread->decoded, (const void *)next))
+			next += trace_words(&head);
+		else
+			break;
+	}
 	if (thread->decoded->has_exited) {
 		tdelete(thread, &process->threads, compare_numbers);
 		free_thread(thread);

@@ -33,7 +33,9 @@ static int add_thread(struct tracer_thread *thread)
 	int error;
 
 	free_inherited_threads();
+	nesting_set_depth(&thread->nesting, 0);
 	counters_open(thread);
+	readings_init(thread);
 	LIST_INSERT_HEAD(&tracer.threads, thread, link);
 	thread->setup = &tracer.setups[thread->nr_events > 0];
 	error = thread->setup->number ? 0 : tracer_define_setup(thread);
@@ -146,8 +148,10 @@ void perfctr_tracer_pause(bool paused)
 	tracer_hold(&hold);
 	pthread_mutex_lock(&tracer.lock);
 	__atomic_store_n(&tracer.paused, paused, __ATOMIC_SEQ_CST);
-	LIST_FOREACH(thread, &tracer.threads, link)
+	LIST_FOREACH(thread, &tracer.threads, link) {
 		__atomic_store_n(&thread->begin_limit, NULL, __ATOMIC_SEQ_CST);
+		__atomic_store_n(&thread->burst.limit, NULL, __ATOMIC_SEQ_CST);
+	}
 	pthread_mutex_unlock(&tracer.lock);
 	tracer_release(&hold);
 }

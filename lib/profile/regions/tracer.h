@@ -17,24 +17,57 @@
 #include "lib/util/warn.h"
 #include "store.h"
 
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* On arm64 a relaxed atomic load takes more instructions. */
+#define READ_ONCE(variable) (*(const volatile typeof(variable) *)&(variable))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
+
 struct tracer_setup {
 	uint32_t number; /* 0 until it has been defined */
 	/* What we add between two calls: ticks, and then each event. */
 	uint64_t call_gap[1 + TRACE_MAX_EVENTS];
 };
 
+/**
+ * struct burst - a long reading, as far as the packed ones after it need it
+ * @limit: begins are packed below this. There is room for all their ends too,
+ *	and they cannot nest too deep.
+ * @page: the set's page if it has two counters, or else one of zeroes
+ * @sequence: the page's, for as long as the rest holds
+ * @counters: which to read. On arm64 the first is code that reads both.
+ * @ticks: of the reading
+ * @starts: what the counters themselves held
+ */
+struct burst {
+	uint64_t *limit;
+	const struct perfctr_page *page;
+	uint64_t sequence;
+	uint64_t counters[2];
+	uint64_t ticks;
+	uint32_t starts[2];
+};
+
+#define NR_RECENT_SITES 256
+
+/* What a begin and an end use comes first, within reach of short offsets. */
 struct tracer_thread {
-	uint64_t *cursor;
+	struct burst burst;
 	/* The same as @limit, or NULL if regions must begin by a call. */
 	uint64_t *begin_limit;
 	uint64_t *limit;
-	/* The set's page if it has two counters, or else one of zeroes. */
-	const struct perfctr_page *pair;
-	/* Readings are short for so many ticks after a long one. */
-	uint64_t long_ticks, short_period;
+	uint64_t segment_ends;
 	struct perfctr_set *set;
 	unsigned int nr_events;
+	/* The best that a begin or an end may have. */
+	enum trace_form form;
+	/* The name that a begin is looking up. */
+	struct perfctr_site sought;
+	uint64_t *cursor;
 	struct nesting nesting;
+	/* By the addresses that their names had. */
+	const struct perfctr_site *recent_sites[NR_RECENT_SITES];
 
 	/* The call in progress. Its first reading waits for a reason to be kept. */
 	uint64_t call[2 + TRACE_MAX_EVENTS];
@@ -48,7 +81,6 @@ struct tracer_thread {
 	bool failed;
 
 	struct tracer_setup *setup;
-	uint64_t segment_ends;
 	struct trace_writer writer;
 	clockid_t cpu_clock;
 	uint64_t first_cpu_ns;
@@ -77,6 +109,18 @@ struct tracer_local {
 
 extern __thread struct tracer_local tracer_local
 	__attribute__((tls_model("initial-exec")));
+
+static inline void take_state(void)
+{
+	tracer_local.ready = NULL;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline void give_back(struct tracer_thread *thread)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	tracer_local.ready = thread;
+}
 
 struct tracer {
 	bool paused; /* written under the lock */
@@ -181,9 +225,18 @@ void tracer_thread_finish(void *thread);
 /* In a forked child, under the lock. */
 void threads_forget_parents(void);
 
-/* regions.c */
+/* readings.c */
+void readings_init(struct tracer_thread *thread);
+/* Writes a long reading outside the thread's records. */
 void tracer_read(struct tracer_thread *thread, uint64_t *record,
 		 unsigned int type);
+/* Appends one, and lets packed ones follow if they can. */
+void tracer_put_reading(struct tracer_thread *thread, unsigned int type,
+			enum trace_form form, uint32_t site);
+
+/* calls.c */
+/* For a thread whose state is not ready. Returns NULL if it may not record. */
+struct tracer_thread *call_find_thread(bool is_end);
 /* Returns the calling thread's state, with a first reading; or NULL. */
 struct tracer_thread *call_begin(void);
 /* Returns zeroed room at the cursor for a record of the call; or NULL. */

@@ -82,7 +82,8 @@ static bool only_zeroes_follow(struct decoder *decoder, struct stream *stream)
 	return true;
 }
 
-static const union trace_head *buffered_record(const struct stream *stream)
+static inline const union trace_head *
+buffered_record(const struct stream *stream)
 {
 	const union trace_head *head =
 		(const void *)(stream->buffer + stream->start);
@@ -154,11 +155,15 @@ static uint64_t ticks_of(const struct stream *stream,
 {
 	uint64_t reading[4];
 
+	if (trace_is_packed(record)) {
+		trace_unpack(record->word, stream->thread->last_long, reading);
+		return reading[1];
+	}
 	if (trace_is_short(record)) {
 		trace_lengthen(record, stream->thread->counts, reading);
 		return reading[1];
 	}
-	if (record->type > TRACE_EXIT || record->type == TRACE_RETURN ||
+	if (record->type > TRACE_LOOKUP || record->type == TRACE_RETURN ||
 	    record->words < 2)
 		return 0;
 	return record[1].word;
@@ -173,9 +178,10 @@ static bool run(struct decoder *decoder, struct stream *stream, uint64_t until,
 
 	while (!decoder->error && (record = peek(decoder, stream))) {
 		size_t size = trace_words(record) * sizeof(*record);
-		uint64_t ticks = ticks_of(stream, record);
+		uint64_t ticks = until == UINT64_MAX ? 0 :
+						       ticks_of(stream, record);
 
-		if (until != UINT64_MAX && ticks) {
+		if (ticks) {
 			stream->next_ns = trace_clock_ns(clock, ticks);
 			if (stream->next_ns > until)
 				return true;
@@ -250,6 +256,39 @@ int trace_read(struct trace *trace)
 	} while (trace_start_next_part(decoder));
 	error = trace_finish(trace);
 	return error ? error_explain(-error, "cannot read the trace: %m") : 0;
+}
+
+static bool has_relation(struct decoder *decoder, struct stream *stream)
+{
+	const union trace_head *record;
+
+	while ((record = peek(decoder, stream))) {
+		size_t size = trace_words(record) * sizeof(*record);
+
+		if (!trace_is_packed(record) && record->type == TRACE_RELATION)
+			return true;
+		stream->start += size;
+		stream->offset += size;
+	}
+	return false;
+}
+
+bool trace_has_relations(struct trace *trace)
+{
+	struct decoder *decoder = decoder_of(trace);
+
+	do {
+		for (; decoder->nr_streams; decoder->nr_streams--) {
+			struct stream *last =
+				&decoder->streams[decoder->nr_streams - 1];
+
+			if (has_relation(decoder, last))
+				return true;
+			close_stream(last);
+		}
+		trace_end_this_part(decoder);
+	} while (trace_start_next_part(decoder));
+	return false;
 }
 
 void trace_close(struct trace *trace)

@@ -86,6 +86,21 @@ static void survey(struct export *export, const struct inputs *inputs)
 	trace_close(trace);
 }
 
+static bool needs_survey(const struct export_format *format,
+			 const struct inputs *inputs)
+{
+	struct trace *trace;
+	bool has_relations;
+
+	if (format->needs_coverage || !format->survey)
+		return format->needs_coverage;
+	trace = trace_open_all(inputs->paths, inputs->count,
+			       &(struct trace_options){});
+	has_relations = !trace || trace_has_relations(trace);
+	trace_close(trace);
+	return has_relations;
+}
+
 static int open_output(struct listing *listing, const struct options *options)
 {
 	size_t count = 0;
@@ -115,7 +130,7 @@ static int write_file(struct conversion *conversion,
 		return error;
 	export->out = listing.stream;
 	if (conversion->inputs.count &&
-	    (format->survey || format->needs_coverage))
+	    needs_survey(format, &conversion->inputs))
 		survey(export, &conversion->inputs);
 	error = convert(conversion);
 	if (has_failed(export->out))

@@ -25,7 +25,8 @@ static void write_events(struct export *export, const void *bytes, size_t size)
 	is_first = false;
 }
 
-static void add_microseconds(const char *before, uint64_t ns)
+static inline __attribute__((always_inline)) void
+add_microseconds(const char *before, uint64_t ns)
 {
 	const char fraction[] = { '.', '0' + ns / 100 % 10, '0' + ns / 10 % 10,
 				  '0' + ns % 10 };
@@ -54,8 +55,20 @@ static void open_timed(char phase, const struct trace_track *track,
 
 static void open_item(char phase, const struct trace_item *item, uint64_t ns)
 {
-	open_timed(phase, item->at.track, item->at.name->text,
-		   item->at.name->domain, ns);
+	static struct phrases openings;
+	const struct trace_name *name = item->at.name;
+	struct line *opening =
+		phrase_for(&openings, name, item->at.track, phase);
+	size_t start = events.size;
+
+	if (opening->size) {
+		line_append(&events, opening);
+	} else {
+		open_event(phase, item->at.track, name->text);
+		line_json(&events, ",\"cat\":", name->domain);
+		line_add(opening, events.bytes + start, events.size - start);
+	}
+	add_microseconds(",\"ts\":", ns);
 }
 
 static void add_counts(const struct trace *trace, const uint64_t *amounts)
@@ -111,17 +124,26 @@ static void add_amounts(const struct trace *trace,
 
 static void add_source(const struct trace_site *site)
 {
+	static struct phrases sources;
+	struct line *source =
+		phrase_for(&sources, site->file, NULL, site->line);
+
 	if (!*site->file)
 		return;
-	line_json(&events, ",\"file\":", site->file);
-	line_number(&events, ",\"line\":", site->line);
+	if (!source->size) {
+		line_json(source, ",\"file\":", site->file);
+		line_number(source, ",\"line\":", site->line);
+	}
+	line_append(&events, source);
 }
 
 /* The program's own are under "data", where they cannot clash with ours. */
 static void add_arguments(const struct trace *trace,
 			  const struct trace_item *item)
 {
-	line_json(&events, ",\"args\":{\"kind\":", trace_kind_name(item->kind));
+	line_text(&events, ",\"args\":{\"kind\":\"");
+	line_text(&events, trace_kind_name(item->kind));
+	line_text(&events, "\"");
 	if (trace_item_lasts(item))
 		add_amounts(trace, item);
 	add_source(item->site);

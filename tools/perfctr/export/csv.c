@@ -55,16 +55,16 @@ static int start(struct export *export)
 	return make_ending(&export->coverage);
 }
 
-static void add_field(const char *text)
+static void add_field(struct line *line, const char *text)
 {
-	line_text(&row, ",");
+	line_text(line, ",");
 	if (!*text)
 		return;
 	/* quote_csv() would not change it; the signs that start a formula are below A. */
 	if ((*text >= 'A' || *text == '/') && line_is_plain(text))
-		line_text(&row, text);
+		line_text(line, text);
 	else
-		line_quote(&row, text, quote);
+		line_quote(line, text, quote);
 }
 
 static void add_count(const struct trace_item *item, uint64_t count)
@@ -98,30 +98,75 @@ static void add_value(const struct trace_item *item)
 		line_json_value(&row, &item->value);
 		return;
 	}
+	if (item->kind != TRACE_ITEM_RELATION && !item->nr_arguments) {
+		line_text(&row, ",");
+		return;
+	}
 	value.size = 0;
 	if (item->kind == TRACE_ITEM_RELATION) {
 		line_text(&value, item->relation);
 		line_text(&value, " ");
 		line_text(&value, item->tail.name->text);
-	} else if (item->nr_arguments) {
+	} else {
 		line_json_arguments(&value, item);
 	}
 	line_add(&value, "", 1);
-	add_field(value.bytes);
+	add_field(&row, value.bytes);
+}
+
+static void add_names(const struct trace_item *item)
+{
+	static struct phrases phrases;
+	const struct trace_track *track = item->at.track;
+	struct line *names = phrase_for(&phrases, item->at.name, item->parent,
+					(uintptr_t)track);
+
+	if (!names->size) {
+		line_number(names, ",", track->pid);
+		line_number(names, ",", track->tid);
+		add_field(names, track->name);
+		add_field(names, item->at.name->domain);
+		add_field(names, item->at.name->text);
+		add_field(names, item->parent ? item->parent->text : "");
+	}
+	line_append(&row, names);
+}
+
+static void add_source(const char *file, unsigned int line)
+{
+	static struct phrases phrases;
+	struct line *source = phrase_for(&phrases, file, NULL, line);
+
+	if (!source->size) {
+		add_field(source, file);
+		line_number(source, ",", line);
+	}
+	line_append(&row, source);
+}
+
+static void add_ending(const struct trace_track *track)
+{
+	static struct phrases phrases;
+	struct line *rest =
+		phrase_for(&phrases, track->host, NULL, track->rank);
+
+	if (!rest->size) {
+		line_text(rest, ",");
+		line_text(rest, ending);
+		add_field(rest, track->host);
+		line_text(rest, ",");
+		if (track->rank >= 0)
+			line_number(rest, "", track->rank);
+		line_text(rest, "\n");
+	}
+	line_append(&row, rest);
 }
 
 static int print_item(struct export *export, const struct trace_item *item)
 {
-	const struct trace_track *track = item->at.track;
-
 	row.size = 0;
 	line_text(&row, trace_kind_name(item->kind));
-	line_number(&row, ",", track->pid);
-	line_number(&row, ",", track->tid);
-	add_field(track->name);
-	add_field(item->at.name->domain);
-	add_field(item->at.name->text);
-	add_field(item->parent ? item->parent->text : "");
+	add_names(item);
 	line_number(&row, ",", item->at.ns);
 	line_number(&row, ",", item->end);
 	line_number(&row, ",", item->total[0]);
@@ -130,20 +175,15 @@ static int print_item(struct export *export, const struct trace_item *item)
 		add_count(item, item->total[i]);
 		add_count(item, item->self[i]);
 	}
-	add_field(item->counted ? perfctr_metric_status_name(item->status) :
-				  "");
-	line_number(&row, ",", item->open);
+	add_field(&row, item->counted ?
+				perfctr_metric_status_name(item->status) :
+				"");
+	line_text(&row, item->open ? ",1" : ",0");
 	add_heap(item);
-	add_field(item->site ? item->site->file : "");
-	line_number(&row, ",", item->site ? item->site->line : 0);
+	add_source(item->site ? item->site->file : "",
+		   item->site ? item->site->line : 0);
 	add_value(item);
-	line_text(&row, ",");
-	line_text(&row, ending);
-	add_field(track->host);
-	line_text(&row, ",");
-	if (track->rank >= 0)
-		line_number(&row, "", track->rank);
-	line_text(&row, "\n");
+	add_ending(item->at.track);
 	fwrite(row.bytes, 1, row.size, export->out);
 	return 0;
 }

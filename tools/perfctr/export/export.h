@@ -27,8 +27,9 @@ struct export
 /**
  * struct export_format - a call that fails says why, and gives a negative errno;
  * errors of the stream are left for the caller to find
- * @survey: or NULL; is shown each item in a first pass, before @start
- * @needs_coverage: it too costs a first pass
+ * @survey: or NULL; is shown each item in a first pass, before @start, if the
+ *	trace has relations
+ * @needs_coverage: it costs a first pass in any case
  * @start: or NULL
  * @item: is given each item as it ends
  * @schedule: or NULL; takes imported switches and wake-ups, in place of items

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "line.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 #include "cli/message.h"
 #include "lib/util/quote.h"
-
-#define MAX_DIGITS 20
 
 void line_grow(struct line *line, size_t more)
 {
@@ -14,38 +13,37 @@ void line_grow(struct line *line, size_t more)
 	line->bytes = allocated(realloc(line->bytes, line->room));
 }
 
-static unsigned int count_digits(uint64_t number)
+/* A digit in each byte, the first lowest. Each step halves all the groups at once. */
+static uint64_t spread_digits(uint32_t number)
 {
-	unsigned int count = 1;
+	uint64_t groups = number / 10000 | (uint64_t)(number % 10000) << 32;
+	uint64_t high = groups * 10486 >> 20 & 0x0000007f0000007f;
 
-	for (; number >= 10000; number /= 10000)
-		count += 4;
-	return count + (number >= 10) + (number >= 100) + (number >= 1000);
+	groups = high | (groups - 100 * high) << 16;
+	high = groups * 103 >> 10 & 0x000f000f000f000f;
+	return high | (groups - 10 * high) << 8;
 }
 
-#define TEN_PAIRS(tens)                                                     \
-	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens \
-	     "7" tens "8" tens "9"
+static void add_digits(struct line *line, uint64_t digits, unsigned int count)
+{
+	digits = htole64(digits | 0x3030303030303030);
+	memcpy(line->bytes + line->size, &digits, sizeof(digits));
+	line->size += count;
+}
 
 void line_digits(struct line *line, uint64_t number)
 {
-	/* clang-format off */
-	static const char pairs[] =
-		TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3") TEN_PAIRS("4")
-		TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
-	/* clang-format on */
-	char *end;
+	const uint32_t eight_digits = 100000000;
+	uint64_t digits = spread_digits(number % eight_digits);
+	unsigned int zeroes = __builtin_ctzll(digits | 1ULL << 56) / 8;
 
-	if (line->room - line->size < MAX_DIGITS)
-		line_grow(line, MAX_DIGITS);
-	line->size += count_digits(number);
-	end = line->bytes + line->size;
-	for (; number >= 100; number /= 100)
-		memcpy(end -= 2, pairs + number % 100 * 2, 2);
-	if (number >= 10)
-		memcpy(end - 2, pairs + number * 2, 2);
-	else
-		end[-1] = '0' + number;
+	if (number >= eight_digits) {
+		line_digits(line, number / eight_digits);
+		zeroes = 0;
+	}
+	if (line->room - line->size <= sizeof(digits))
+		line_grow(line, sizeof(digits));
+	add_digits(line, digits >> 8 * zeroes, 8 - zeroes);
 }
 
 bool line_is_plain(const char *text)
