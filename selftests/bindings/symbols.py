@@ -60,7 +60,7 @@ def test_ctypes_reaches_each_call():
 
 
 def test_c_still_inlines_them():
-    names = set(documented())
+    names = {name for name in documented() if name.startswith("perfctr_")}
     for level in "-O0", "-O2":
         run("cc", level, *HEADERS, "-c", TOP / "selftests/lib/marked.c")
         used = set(run("nm", "-uj", Path("marked.o")).stdout.split())

@@ -34,7 +34,7 @@ prints()
 # The command outlives it, so there are counts too.
 termination_of_the_group_arrives_once()
 {
-	timeout 60 perfex sh -c 'trap "echo got it" TERM; kill 0; sleep 0.2; :' >"$out" 2>&1
+	setsid perfex sh -c 'trap "echo got it" TERM; kill 0; sleep 0.2; :' >"$out" 2>&1
 	cat "$out"
 	[ "$(grep -c 'got it' "$out")" = 1 ] && grep -q ^tsc "$out"
 }
