@@ -3,10 +3,10 @@
 obj-m := perfctr.o
 
 perfctr-y := kmod/main.o $(addprefix codec/, cpu_types.o layouts.o marshal.o)
-perfctr-y += $(addprefix kmod/core/, counter.o event.o exec.o fit.o group.o hook.o \
+perfctr-y += $(addprefix kmod/core/, counter.o event.o exec.o fit.o fork.o group.o hook.o \
 	hotplug.o hybrid.o limits.o overflow.o page.o pause.o pmu.o policy.o \
 	registry.o ring.o rows.o sample.o set.o set_open.o sideband.o snapshot.o \
-	stack.o stats.o switches.o target.o tsc.o watch.o work.o)
+	stack.o stats.o switches.o target.o tsc.o values.o watch.o work.o)
 perfctr-y += $(addprefix kmod/abi/, device.o machine.o netlink.o set_file.o \
 	signal.o stream.o sysfs.o)
 perfctr-y += $(addprefix kmod/abi/classic/, control.o global.o page.o sums.o \

@@ -15,6 +15,7 @@
 #include <linux/sched/clock.h>
 #include <linux/sched/coredump.h>
 #include <linux/sched/isolation.h>
+#include <linux/slab.h>
 #include <linux/topology.h>
 
 #include "compat_probes.h"
@@ -63,6 +64,39 @@ hrtimer_setup(struct hrtimer *timer,
 #define COMPAT_GFP_MAPPED GFP_KERNEL
 #else
 #define COMPAT_GFP_MAPPED GFP_KERNEL_ACCOUNT
+#endif
+
+#ifdef HAVE_KMEM_CACHE_CHARGE /* 6.12 */
+#define compat_charge_event kmem_cache_charge
+#else
+/*
+ * The event cannot be charged after its allocation, so as many bytes are. They go
+ * where perf frees them with the event, and reads them only if the PMU has filters.
+ */
+static inline bool compat_charge_event(struct perf_event *perf, gfp_t flags)
+{
+	struct perf_addr_filter_range *ballast;
+	unsigned long irq_flags;
+
+	if (perf->pmu->nr_addr_filters)
+		return true;
+	ballast = kmalloc(sizeof(*perf), flags | __GFP_ACCOUNT);
+	if (!ballast)
+		return false;
+	/* A copy that has left its context may be half freed. */
+	raw_spin_lock_irqsave(&perf->ctx->lock, irq_flags);
+	if (perf->attach_state & PERF_ATTACH_CONTEXT)
+		swap(perf->addr_filter_ranges, ballast);
+	raw_spin_unlock_irqrestore(&perf->ctx->lock, irq_flags);
+	kfree(ballast);
+	return true;
+}
+#endif
+
+#ifdef HAVE_MREMAP_FLAGS /* 5.11 and 5.12 */
+#define COMPAT_MREMAP_PROTO struct vm_area_struct *vma, unsigned long flags
+#else
+#define COMPAT_MREMAP_PROTO struct vm_area_struct *vma
 #endif
 
 #ifndef PF_USER_WORKER /* 6.4 */
@@ -148,6 +182,12 @@ static inline bool compat_is_dumpable(struct task_struct *task)
 #define COMPAT_SCHED_EXIT_PROTO struct task_struct *task, bool group_dead
 #else
 #define COMPAT_SCHED_EXIT_PROTO struct task_struct *task
+#endif
+
+#ifdef HAVE_NEWTASK_WIDE_FLAGS /* 6.18 */
+#define COMPAT_NEWTASK_PROTO struct task_struct *child, u64 flags
+#else
+#define COMPAT_NEWTASK_PROTO struct task_struct *child, unsigned long flags
 #endif
 
 #ifndef task_is_running /* 5.14 */

@@ -11,8 +11,10 @@
 #include <linux/perf_event.h>
 #include <linux/sched/coredump.h>
 #include <linux/sched/isolation.h>
+#include <linux/slab.h>
 #include <linux/workqueue.h>
 #include <trace/events/sched.h>
+#include <trace/events/task.h>
 
 #define PROBE(name) static void probe_##name(void)
 
@@ -63,6 +65,24 @@ PROBE(HK_TYPE)
 PROBE(HRTIMER_SETUP)
 {
 	(void)hrtimer_setup;
+}
+
+PROBE(KMEM_CACHE_CHARGE)
+{
+	(void)kmem_cache_charge;
+}
+
+PROBE(MREMAP_FLAGS)
+{
+	static_assert(__same_type(*((struct vm_operations_struct *)0)->mremap,
+				  int(struct vm_area_struct *, unsigned long)));
+}
+
+PROBE(NEWTASK_WIDE_FLAGS)
+{
+	static_assert(
+		__same_type(check_trace_callback_type_task_newtask,
+			    void(void (*)(void *, struct task_struct *, u64))));
 }
 
 PROBE(PAGE_KMEMCG)

@@ -7,6 +7,7 @@
 #include "kmod/abi/netlink.h"
 #include "kmod/abi/signal.h"
 #include "kmod/core/exec.h"
+#include "kmod/core/fork.h"
 #include "kmod/core/hotplug.h"
 #include "kmod/core/page.h"
 #include "kmod/core/sideband.h"
@@ -25,7 +26,8 @@ static const struct {
 	{ "the fast read", pctr_page_start, pctr_page_stop },
 	{ "sampling", NULL, pctr_sideband_stop },
 	{ "the TSC PMU", pctr_tsc_start, pctr_tsc_stop },
-	{ "the probes on threads", pctr_exec_start, pctr_exec_stop },
+	{ "the probes on exec and exit", pctr_exec_start, pctr_exec_stop },
+	{ "the probe on fork", pctr_fork_start, pctr_fork_stop },
 	{ "CPU hotplug", pctr_hotplug_start, pctr_hotplug_stop },
 	{ "overflow signals", pctr_signal_start, pctr_signal_stop },
 	{ "netlink", pctr_netlink_start, pctr_netlink_stop },

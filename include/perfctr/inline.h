@@ -22,7 +22,7 @@ extern "C" {
 /* The start of every struct perfctr_set. */
 struct perfctr_reader {
 	const struct perfctr_page *page;
-	/* The one thread that may use the page now; 0 for none. */
+	/* The one thread that may use the page now, or what no thread has. */
 	uintptr_t thread;
 	uint64_t offsets[PERFCTR_SET_MAX_EVENTS];
 };
@@ -42,11 +42,11 @@ PERFCTR_INLINE uintptr_t perfctr_this_thread(void)
 }
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
-#define PERFCTR_TABLE "perfctr_counters_bti"
+#define PERFCTR_TABLE "perfctr_counter_cases_bti"
 #define PERFCTR_CASE_SHIFT "4"
 #define PERFCTR_CASE(instruction) "hint 34\n" instruction "\nret\nnop\n"
 #else
-#define PERFCTR_TABLE "perfctr_counters"
+#define PERFCTR_TABLE "perfctr_counter_cases"
 #define PERFCTR_CASE_SHIFT "3"
 #define PERFCTR_CASE(instruction) instruction "\nret\n"
 #endif
@@ -54,7 +54,7 @@ PERFCTR_INLINE uintptr_t perfctr_this_thread(void)
 /*
  * The counter is part of the instruction that reads it, so each index has its
  * own entry in a table, of which the linker keeps one copy. An entry returns
- * the counter in x16; that of index 0 spoils the sequence count in x17.
+ * the counter in x16; the first and the last spoil the sequence count in x17.
  */
 /* clang-format off */
 __asm__(".ifndef " PERFCTR_TABLE "\n"
@@ -72,6 +72,7 @@ __asm__(".ifndef " PERFCTR_TABLE "\n"
 	".endr\n"
 	PERFCTR_CASE("mrs x16, pmccntr_el0")
 	PERFCTR_CASE("mrs x16, cntvct_el0")
+	PERFCTR_CASE("mov x17, -1")
 	".size " PERFCTR_TABLE ", . - " PERFCTR_TABLE "\n"
 	".popsection\n"
 	".endif");
@@ -84,11 +85,15 @@ PERFCTR_INLINE uint64_t perfctr_read_counter(uint64_t index, uint64_t *sequence)
 {
 	register uint64_t value __asm__("x16");
 	register uint64_t state __asm__("x17") = *sequence;
+	const char *table = perfctr_counter_table;
 
+#ifdef PERFCTR_TABLE_IS_NEAR
+	__asm__("adr %0, " PERFCTR_TABLE : "=r"(table));
+#endif
 	__asm__ __volatile__("add %0, %2, %3, lsl " PERFCTR_CASE_SHIFT "\n"
 			     "blr %0"
 			     : "=r"(value), "+r"(state)
-			     : "r"(perfctr_counter_table), "r"(index)
+			     : "r"(table), "r"(index)
 			     : "x30");
 	*sequence = state;
 	return value;
@@ -104,6 +109,21 @@ PERFCTR_INLINE void perfctr_load_pair(const void *from, uint64_t *first,
 	*first = (uint64_t)pair;
 	*second = (uint64_t)(pair >> 64);
 	__asm__ __volatile__("" : "+r"(*first), "+r"(*second));
+}
+
+/* Each shortcut says so for itself. */
+#define perfctr_has_shortcuts(page, count) 1
+
+PERFCTR_INLINE uint64_t perfctr_read_shortcut(
+	const struct perfctr_shortcut *shortcut, uint64_t *sequence)
+{
+	uint64_t total, index;
+
+	perfctr_load_pair(shortcut, &total, &index);
+	total += (uint64_t)(int32_t)perfctr_read_counter(index, sequence);
+	/* Otherwise the compiler would put this off, and keep x16 meanwhile. */
+	__asm__ __volatile__("" : "+r"(total));
+	return total;
 }
 
 #elif defined(__x86_64__) || defined(__i386__)
@@ -146,6 +166,36 @@ PERFCTR_INLINE void perfctr_load_pair(const void *from, uint64_t *first,
 	__builtin_memcpy(second, (const char *)from + 8, sizeof(*second));
 }
 
+#define perfctr_has_shortcuts(page, count) \
+	__builtin_expect((page)->nr_shortcuts >= (count), 1)
+
+PERFCTR_INLINE uint64_t perfctr_read_shortcut(
+	const struct perfctr_shortcut *shortcut, uint64_t *sequence)
+{
+#ifdef __x86_64__
+	uint64_t total, counter = shortcut->counter;
+
+	/* The compiler would regroup these, and need more. */
+	__asm__ __volatile__("rdpmc\n"
+			     "movswq %%dx, %%rdx\n"
+			     "shl $32, %%rdx\n"
+			     "add %%rdx, %0\n"
+			     "add %2, %0"
+			     : "=&a"(total)
+			     : "c"(counter), "m"(shortcut->base)
+			     : "rdx", "cc");
+#else
+	uint64_t total;
+
+	__asm__ __volatile__("rdpmc"
+			     : "=A"(total)
+			     : "c"((uint32_t)shortcut->counter));
+	total = (uint64_t)((int64_t)(total << 16) >> 16) + shortcut->base;
+#endif
+	(void)sequence;
+	return total;
+}
+
 #else
 #error "perfctr supports x86 and arm64"
 #endif
@@ -166,8 +216,7 @@ PERFCTR_INLINE int perfctr_read_failed(const struct perfctr_page *page,
 {
 	/* ...and before it is read again. */
 	PERFCTR_BARRIER();
-	return __builtin_expect(
-		*(const volatile uint32_t *)&page->sequence != sequence, 0);
+	return __builtin_expect(page->sequence != sequence, 0);
 }
 
 /* Makes *@sequence PERFCTR_ASK_KERNEL if the slot cannot be read. */
@@ -193,23 +242,13 @@ PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 				     const uint64_t *offsets, uint64_t *values,
 				     size_t count)
 {
-	uint64_t sequence, first, second, first_offset = 0, second_offset = 0;
+	uint64_t sequence;
 	size_t i;
 
 	do {
 		sequence = perfctr_read_begin(page);
-#pragma GCC unroll 4
-		for (i = 0; i + 1 < count; i += 2) {
-			first = perfctr_read_slot(page->slots + i, &sequence);
-			second = perfctr_read_slot(page->slots + i + 1,
-						   &sequence);
-			if (offsets)
-				perfctr_load_pair(offsets + i, &first_offset,
-						  &second_offset);
-			values[i] = first + first_offset;
-			values[i + 1] = second + second_offset;
-		}
-		if (count & 1)
+#pragma GCC unroll 8
+		for (i = 0; i < count; i++)
 			values[i] =
 				perfctr_read_slot(page->slots + i, &sequence) +
 				(offsets ? offsets[i] : 0);
@@ -217,6 +256,64 @@ PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 			return 1;
 	} while (sequence != PERFCTR_ASK_KERNEL);
 	return 0;
+}
+
+/*
+ * Makes each value its offset plus @sign times the total. Tries once, and returns
+ * 0, with @values spoilt, if the slots must be read instead.
+ */
+PERFCTR_INLINE int
+perfctr_read_shortcuts(const struct perfctr_page *page,
+		       const struct perfctr_shortcut *shortcuts,
+		       const uint64_t *offsets, int sign, uint64_t *values,
+		       size_t count)
+{
+	uint64_t sequence = perfctr_read_begin(page), factor = (uint64_t)sign;
+	size_t i = 0;
+
+	if (!perfctr_has_shortcuts(page, count))
+		return 0;
+#ifdef __aarch64__
+#pragma GCC unroll 4
+	for (; i + 1 < count; i += 2) {
+		uint64_t first, second, first_offset, second_offset;
+
+		first = perfctr_read_shortcut(shortcuts + i, &sequence);
+		second = perfctr_read_shortcut(shortcuts + i + 1, &sequence);
+		/* Loading a base over this pointer would cost a move. */
+		__asm__ __volatile__("" : : "r"(shortcuts));
+		perfctr_load_pair(offsets + i, &first_offset, &second_offset);
+		values[i] = first_offset + factor * first;
+		values[i + 1] = second_offset + factor * second;
+	}
+#endif
+#pragma GCC unroll 8
+	for (; i < count; i++) {
+		uint64_t total =
+			perfctr_read_shortcut(shortcuts + i, &sequence);
+
+		values[i] = offsets[i] + factor * total;
+		/* Vector instructions would only add moves. */
+		PERFCTR_BARRIER();
+	}
+	return !perfctr_read_failed(page, sequence);
+}
+
+#define PERFCTR_READER_OF(set) \
+	((const struct perfctr_reader *)(const void *)(set))
+
+/* Returns the reader's thread. */
+PERFCTR_INLINE uintptr_t perfctr_load_reader(const struct perfctr_set *set,
+					     const struct perfctr_page **page)
+{
+	const struct perfctr_reader *reader = PERFCTR_READER_OF(set);
+	uint64_t address = (uintptr_t)reader->page, thread = reader->thread;
+
+#ifdef __aarch64__
+	perfctr_load_pair(reader, &address, &thread);
+#endif
+	*page = (const struct perfctr_page *)(uintptr_t)address;
+	return (uintptr_t)thread;
 }
 
 /**
@@ -230,17 +327,15 @@ PERFCTR_INLINE int perfctr_read_page(const struct perfctr_page *page,
 PERFCTR_INLINE int perfctr_set_read_inline(const struct perfctr_set *set,
 					   uint64_t *values, unsigned int count)
 {
-	const struct perfctr_reader *reader =
-		(const struct perfctr_reader *)(const void *)set;
-	uint64_t page = (uintptr_t)reader->page, thread = reader->thread;
+	const struct perfctr_page *page;
 
-#ifdef __aarch64__
-	perfctr_load_pair(reader, &page, &thread);
-#endif
-	if (__builtin_expect(thread == perfctr_this_thread(), 1) &&
+	if (__builtin_expect(perfctr_load_reader(set, &page) ==
+				     perfctr_this_thread(),
+			     1) &&
 	    count <= PERFCTR_SET_MAX_EVENTS &&
-	    perfctr_read_page((const struct perfctr_page *)(uintptr_t)page,
-			      reader->offsets, values, count))
+	    perfctr_read_shortcuts(page, page->shortcuts,
+				   PERFCTR_READER_OF(set)->offsets, 1, values,
+				   count))
 		return 0;
 	return perfctr_set_read_slowly(set, values, count);
 }

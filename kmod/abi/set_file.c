@@ -11,19 +11,41 @@
 #include "kmod/core/ring.h"
 #include "kmod/core/rows.h"
 #include "kmod/core/set.h"
-#include "kmod/core/target.h"
+#include "kmod/core/values.h"
 #include "set_file.h"
 #include "signal.h"
 #include "stream.h"
 
-static long send_values(struct counter_set *set, u64 __user *argument)
+static noinline long send_values(struct counter_set *set, u64 __user *argument)
 {
-	u64 values[PERFCTR_SET_MAX_EVENTS];
-	unsigned int i, status = pctr_set_values(set, values);
+	u64 values[PERFCTR_SET_MAX_EVENTS] COMPAT_UNINITIALIZED;
+	unsigned long i, status = 0;
 
+	if (unlikely(!pctr_values_read_plain(set, values)))
+		status = pctr_values_read(set, values);
 	/* For so few words this is much cheaper than copy_to_user(). */
+	i = set->nr_events;
+	if (!user_write_access_begin(argument, i * sizeof(*values)))
+		return -EFAULT;
+	do {
+		unsafe_put_user(values[i - 1], &argument[i - 1], fault);
+	} while (--i);
+	user_write_access_end();
+	return status;
+fault:
+	user_write_access_end();
+	return -EFAULT;
+}
+
+static noinline long send_software_values(struct counter_set *set,
+					  u64 __user *argument)
+{
+	u64 values[PERFCTR_SET_MAX_EVENTS] COMPAT_UNINITIALIZED;
+	unsigned int i, status = pctr_values_read_software(set, values);
+
 	for (i = 0; i < set->nr_events; i++)
-		if (put_user(values[i], &argument[i]))
+		if (set->events[i].kind == EVENT_SOFTWARE &&
+		    put_user(values[i], &argument[i]))
 			return -EFAULT;
 	return status;
 }
@@ -177,9 +199,11 @@ static long pctr_set_file_ioctl(struct file *file, unsigned int command,
 {
 	struct counter_set *set = file->private_data;
 
-	switch (command) {
-	case PERFCTR_SET_VALUES:
+	if (likely(command == PERFCTR_SET_VALUES))
 		return send_values(set, (u64 __user *)argument);
+	switch (command) {
+	case PERFCTR_SET_SOFTWARE_VALUES:
+		return send_software_values(set, (u64 __user *)argument);
 	case PERFCTR_SET_READ:
 		return send_state(set, (void __user *)argument);
 	case PERFCTR_SET_ROWS:

@@ -75,7 +75,9 @@ static int add_perf_event(struct counter *counter, const struct core_pmu *pmu,
 	if (!counter->nr_perf_events)
 		WRITE_ONCE(counter->first_pmu, pctr_perf_pmu(perf));
 	counter->perf_events[counter->nr_perf_events++] = perf;
-	return 0;
+	if (user_read && pmu)
+		pctr_page_offer_event(set->page, perf);
+	return pctr_perf_charge(perf, GFP_KERNEL) ? 0 : -ENOMEM;
 }
 
 static int start_core(struct counter *counter, struct task_struct *task,
@@ -173,18 +175,36 @@ int pctr_counter_start(struct counter *counter, struct task_struct *task,
 	}
 }
 
-bool pctr_counter_check_lost(struct counter *counter)
+static bool has_failed(struct counter *counter)
 {
 	unsigned int i;
 
-	for (i = 0; i < counter->nr_perf_events; i++) {
+	for (i = 0; i < counter->nr_perf_events; i++)
 		if (pctr_perf_is_in_error(counter->perf_events[i]) ||
-		    pctr_perf_is_revoked(counter->perf_events[i])) {
-			pctr_counter_latch(counter, PERFCTR_STATUS_LOST);
+		    pctr_perf_is_revoked(counter->perf_events[i]))
 			return true;
-		}
-	}
 	return false;
+}
+
+/* A CPU that goes offline breaks up its groups, and only a leader remembers. */
+static bool former_leader_has_failed(struct counter *counter)
+{
+	if (counter->set->target != PERFCTR_TARGET_CPUS ||
+	    pctr_counter_event(counter)->kind != EVENT_CORE)
+		return false;
+	while (counter->event &&
+	       pctr_counter_event(counter)->spec.flags & PERFCTR_EVENT_GROUPED)
+		if (has_failed(--counter))
+			return true;
+	return false;
+}
+
+bool pctr_counter_check_lost(struct counter *counter)
+{
+	if (!has_failed(counter) && !former_leader_has_failed(counter))
+		return false;
+	pctr_counter_latch(counter, PERFCTR_STATUS_LOST);
+	return true;
 }
 
 void pctr_counter_check_children(struct counter *counter)
@@ -280,14 +300,16 @@ static void read_perf_events(struct counter *counter,
 	*count = (struct perfctr_count){};
 	WRITE_ONCE(counter->set->reading, true);
 	while (i--) {
-		u64 enabled, running;
+		struct perfctr_count own;
 
-		count->value += pctr_perf_read(counter->perf_events[i],
-					       &enabled, &running);
-		count->time_running += running;
+		pctr_perf_read(counter->perf_events[i], &own);
+		count->value += own.value;
+		count->time_running += own.time_running;
 		if (i + 1 == counter->nr_perf_events ||
-		    enabled < count->time_enabled)
-			count->time_enabled = enabled;
+		    own.time_enabled < count->time_enabled)
+			count->time_enabled = own.time_enabled;
+		if (own.status)
+			pctr_counter_latch(counter, own.status);
 	}
 	WRITE_ONCE(counter->set->reading, false);
 	count->time_running = min(count->time_running, count->time_enabled);
@@ -357,6 +379,8 @@ static u64 sum_children(struct counter *counter, bool all)
 	for (i = 0; i < counter->nr_perf_events; i++) {
 		pctr_perf_sum_children(counter->perf_events[i], all, &children);
 		sum += children.value;
+		if (children.status)
+			pctr_counter_latch(counter, children.status);
 	}
 	return sum;
 }
@@ -443,6 +467,15 @@ void pctr_counter_enable(struct counter *counter)
 		perf_event_enable(counter->perf_events[i]);
 }
 
+/* The one that its page keeps has been disabled, and so holds no counter. */
+static void let_go(struct counter_set *set, struct perf_event *perf)
+{
+	if (set->page && perf == set->page->rdpmc_event)
+		pctr_perf_clear_context(perf);
+	else
+		perf_event_release_kernel(perf);
+}
+
 void pctr_counter_stop(struct counter *counter)
 {
 	struct perfctr_count total;
@@ -450,16 +483,16 @@ void pctr_counter_stop(struct counter *counter)
 	lockdep_assert_held(&counter->set->lock);
 	read_total(counter, &total);
 	while (counter->nr_perf_events)
-		perf_event_release_kernel(
-			counter->perf_events[--counter->nr_perf_events]);
+		let_go(counter->set,
+		       counter->perf_events[--counter->nr_perf_events]);
 	counter->index = 0;
 	counter->base = total.value;
 	counter->base_enabled = total.time_enabled;
 	counter->base_running = total.time_running;
 }
 
-void pctr_counter_visit(struct task_struct *task, counter_visit_fn_t *visit,
-			void *data)
+static void visit_contexts(struct task_struct *task, bool removed_too,
+			   counter_visit_fn_t *visit, void *data)
 {
 	struct perf_event_context *context;
 	struct perf_event *perf;
@@ -474,10 +507,31 @@ void pctr_counter_visit(struct task_struct *task, counter_visit_fn_t *visit,
 		pctr_perf_for_each(perf, context) {
 			counter = pctr_counter_of(perf);
 			/* One that its user has disabled looks like a removed one. */
-			if (counter && (!compat_was_removed(perf) ||
-					counter->set->options & SET_STARTS_OFF))
+			if (counter &&
+			    (removed_too || !compat_was_removed(perf) ||
+			     counter->set->options & SET_STARTS_OFF))
 				visit(counter, perf, data);
 		}
 	}
 	rcu_read_unlock();
+}
+
+void pctr_counter_visit(struct task_struct *task, counter_visit_fn_t *visit,
+			void *data)
+{
+	visit_contexts(task, false, visit, data);
+}
+
+void pctr_counter_visit_all(struct task_struct *task, counter_visit_fn_t *visit,
+			    void *data)
+{
+	visit_contexts(task, true, visit, data);
+}
+
+/* If the thread were preempted, perf could give its context to a relative. */
+void pctr_counter_visit_current(counter_visit_fn_t *visit, void *data)
+{
+	preempt_disable();
+	pctr_counter_visit(current, visit, data);
+	preempt_enable();
 }

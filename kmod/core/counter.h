@@ -161,5 +161,9 @@ typedef void counter_visit_fn_t(struct counter *counter,
 /* Visits a thread's perf events, inherited ones too. Does not sleep. */
 void pctr_counter_visit(struct task_struct *task, counter_visit_fn_t *visit,
 			void *data);
+/* The same, with those that compat_remove_event() could only switch off. */
+void pctr_counter_visit_all(struct task_struct *task, counter_visit_fn_t *visit,
+			    void *data);
+void pctr_counter_visit_current(counter_visit_fn_t *visit, void *data);
 
 #endif

@@ -9,15 +9,7 @@
 #include "switches.h"
 #include "target.h"
 
-static struct probe fork_probe, prepare_exec_probe, exec_probe, exit_probe;
-
-/* If the thread were preempted, perf could give its context to a relative. */
-static void visit_current(counter_visit_fn_t *visit)
-{
-	preempt_disable();
-	pctr_counter_visit(current, visit, NULL);
-	preempt_enable();
-}
+static struct probe prepare_exec_probe, exec_probe, exit_probe;
 
 static bool ends_on_exec(const struct counter *counter)
 {
@@ -55,15 +47,15 @@ static void prepare_for_exec(struct counter *counter, struct perf_event *perf,
 
 static void pctr_exec_on_perf_exec(void *unused)
 {
-	visit_current(prepare_for_exec);
-	visit_current(update_if_ending);
+	pctr_counter_visit_current(prepare_for_exec, NULL);
+	pctr_counter_visit_current(update_if_ending, NULL);
 }
 
 /* Stands in for that hook where it cannot be had. */
 static void pctr_exec_on_prepare(void *unused, struct task_struct *task,
 				 struct linux_binprm *binprm)
 {
-	visit_current(update_if_ending);
+	pctr_counter_visit_current(update_if_ending, NULL);
 }
 
 /* The last sight of an event that perf drops, at an exit or a set-id exec. */
@@ -81,7 +73,7 @@ static void prepare_to_leave(struct counter *counter, struct perf_event *perf,
 static void pctr_exec_on_perf_exit(void *task)
 {
 	if (task == current)
-		visit_current(prepare_to_leave);
+		pctr_counter_visit_current(prepare_to_leave, NULL);
 }
 
 /* Nothing can be released from here, so stop the event until its set ends. */
@@ -114,10 +106,10 @@ static void pctr_exec_on_exec(void *unused, struct task_struct *task,
 	bool hidden = !compat_is_dumpable(task);
 
 	if (COMPAT_EMULATES_REMOVAL)
-		visit_current(remove_if_ending);
+		pctr_counter_visit_current(remove_if_ending, NULL);
 	/* With fs.suid_dumpable=1, perf has let the events through. */
 	if (!hidden && pctr_policy_exec_gained_privilege(current)) {
-		visit_current(stop_counting);
+		pctr_counter_visit_current(stop_counting, NULL);
 		hidden = true;
 	}
 	pctr_watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
@@ -126,58 +118,6 @@ static void pctr_exec_on_exec(void *unused, struct task_struct *task,
 static void pctr_exec_on_exit(void *unused, COMPAT_SCHED_EXIT_PROTO)
 {
 	pctr_watch_notify(WATCH_EXIT);
-}
-
-struct search {
-	const struct counter_set *set;
-	bool found;
-};
-
-static void match_set(struct counter *counter, struct perf_event *perf,
-		      void *data)
-{
-	struct search *search = data;
-
-	search->found |= counter->set == search->set;
-}
-
-/* A thread that is half made during an attach is not listed, and inherits nothing. */
-static void check_inherited(struct counter *counter, struct perf_event *perf,
-			    void *child)
-{
-	struct counter_set *set = counter->set;
-	struct search search = { set };
-
-	if (counter->event)
-		return;
-	/*
-	 * This races with start() in set_open.c. The child is listed by now, so
-	 * either the opener finds it, or this finds the flag.
-	 */
-	smp_mb();
-	if (!READ_ONCE(set->expects_inheritance))
-		return;
-	pctr_counter_visit(child, match_set, &search);
-	if (!search.found)
-		pctr_target_latch(set->targets[0], PERFCTR_STATUS_PARTIAL);
-}
-
-static void remove_if_other_process(struct counter *counter,
-				    struct perf_event *perf, void *child)
-{
-	if (pctr_set_inherits_threads_only(counter->set) &&
-	    !same_thread_group(pctr_target_of(counter)->task, child))
-		compat_remove_event(perf, false);
-}
-
-static void pctr_exec_on_fork(void *unused, struct task_struct *parent,
-			      struct task_struct *child)
-{
-	if (COMPAT_EMULATES_REMOVAL)
-		pctr_counter_visit(child, remove_if_other_process, child);
-	pctr_counter_visit(child, pctr_rows_note_birth, child);
-	if (same_thread_group(parent, child))
-		pctr_counter_visit(parent, check_inherited, child);
 }
 
 static struct hook exit_hook = {
@@ -213,10 +153,6 @@ int pctr_exec_start(void)
 				  pctr_exec_on_exit);
 	if (error)
 		goto stop;
-	error = pctr_probe_attach(&fork_probe, sched_process_fork,
-				  pctr_exec_on_fork);
-	if (error)
-		goto stop;
 	if (!pctr_hook_attach(&exit_hook) && !pctr_hook_attach(&exec_hook))
 		return 0;
 	pr_warn("without ftrace or kprobes, a total cannot tell that a child left it at a set-id exec\n");
@@ -234,7 +170,6 @@ void pctr_exec_stop(void)
 	pctr_probe_detach(&prepare_exec_probe);
 	pctr_hook_detach(&exec_hook);
 	pctr_hook_detach(&exit_hook);
-	pctr_probe_detach(&fork_probe);
 	pctr_probe_detach(&exit_probe);
 	pctr_probe_detach(&exec_probe);
 }

@@ -254,7 +254,9 @@ static void add_load(struct counter *counter, struct perf_event *perf,
 		return;
 	load->perf_events++;
 	/* perf has turned a timer's frequency into a period. */
-	if (period && pctr_event_is_timer(&pctr_counter_event(counter)->spec)) {
+	if (period && pctr_event_is_timer(&pctr_counter_event(counter)->spec) &&
+	    (!compat_was_removed(perf) ||
+	     counter->set->options & SET_STARTS_OFF)) {
 		load->timers++;
 		load->timer_rate += NSEC_PER_SEC / period;
 	}
@@ -266,7 +268,8 @@ int pctr_fit_thread(struct target *target, struct perfctr_set_reply *why)
 	unsigned int max_rate = READ_ONCE(pctr_limits.max_sample_rate);
 	struct load load = {};
 
-	pctr_counter_visit(target->task, add_load, &load);
+	/* A removed event still takes memory, and each fork copies it. */
+	pctr_counter_visit_all(target->task, add_load, &load);
 	/* A user must not be able to keep an administrator out. */
 	if (load.perf_events > max_events &&
 	    !pctr_policy_opener_is_privileged(target->set))

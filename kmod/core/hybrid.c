@@ -84,16 +84,19 @@ u64 pctr_hybrid_time_enabled(struct counter *counter, u64 running)
 {
 	struct counter *clock =
 		pctr_counter_first(counter) + counter->set->nr_counters - 1;
-	u64 time = 0, clock_enabled, clock_running;
+	struct perfctr_count count;
+	u64 time = 0;
 	unsigned int i;
 
 	/* The set is older than the second core type. */
 	if (pctr_counter_event(clock)->kind != EVENT_CORE_TYPE_CLOCK)
 		return running;
-	for (i = 0; i < clock->nr_perf_events; i++)
-		if (!(counter->missing_types & BIT(i)))
-			time += pctr_perf_read(clock->perf_events[i],
-					       &clock_enabled, &clock_running);
+	for (i = 0; i < clock->nr_perf_events; i++) {
+		if (counter->missing_types & BIT(i))
+			continue;
+		pctr_perf_read(clock->perf_events[i], &count);
+		time += count.value;
+	}
 	if (time <= running + atomic64_read(&clock->starts) * SWITCH_NS &&
 	    !(atomic_read(&counter->status) & PERFCTR_STATUS_MULTIPLEXED))
 		return running;

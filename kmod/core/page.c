@@ -41,6 +41,38 @@ static void fill_slot(struct counter *counter)
 	slot->index = counter->index;
 }
 
+/* perf starts a counter below zero and reloads it at zero, so its sign holds. */
+static bool has_shortcut(const struct perfctr_slot *slot)
+{
+	return slot->index &&
+	       slot->mask == GENMASK_ULL(PERFCTR_SHORTCUT_WIDTH - 1, 0) &&
+	       slot->start & BIT_ULL(PERFCTR_SHORTCUT_WIDTH - 1);
+}
+
+static void fill_shortcut(struct fast_page *page, unsigned int event)
+{
+	struct perfctr_shortcut *shortcut = &page->user->shortcuts[event];
+	const struct perfctr_slot *slot = &page->user->slots[event];
+	bool usable = has_shortcut(slot);
+	u64 start = slot->start;
+
+	if (usable)
+		start = sign_extend64(start, PERFCTR_SHORTCUT_WIDTH - 1);
+	shortcut->base = slot->sum - start;
+#ifdef PERFCTR_SHORTCUT_TSC
+	if (slot->index == PERFCTR_INDEX_TSC)
+		shortcut->counter = PERFCTR_SHORTCUT_TSC;
+	else
+		shortcut->counter = usable ? slot->index : 0;
+#else
+	/* A reader may be about to use the old operand, so that stays legal. */
+	if (usable)
+		shortcut->counter = slot->index - 1;
+	assign_bit(event, &page->shortcuts, usable);
+	page->user->nr_shortcuts = ffz(READ_ONCE(page->shortcuts));
+#endif
+}
+
 void pctr_page_publish(struct counter *counter)
 {
 	struct counter_set *set = counter->set;
@@ -53,10 +85,18 @@ void pctr_page_publish(struct counter *counter)
 		WRITE_ONCE(user->sequence, sequence);
 		barrier();
 		fill_slot(counter);
+		fill_shortcut(set->page, counter->event);
 		if (unlikely(set->ops.publish))
 			set->ops.publish(set);
 		barrier();
 	} while (unlikely(READ_ONCE(user->sequence) != sequence));
+}
+
+/* Intel's driver reloads and zeroes the leader of top-down's events unannounced. */
+static bool is_plain_fixed_counter(struct perf_event *perf, unsigned int index)
+{
+	return pctr_arch_index_is_fixed(index) && pctr_pmu_count() == 1 &&
+	       !pctr_perf_has_siblings(perf);
 }
 
 void pctr_page_show(struct counter *counter, struct perf_event *perf)
@@ -68,7 +108,7 @@ void pctr_page_show(struct counter *counter, struct perf_event *perf)
 	/* A reader may move to another core type before it uses the index. */
 	if (index > READ_ONCE(pctr_pmu_common_counters) &&
 	    !pctr_arch_index_is_common(index) &&
-	    !(pctr_arch_index_is_fixed(index) && pctr_pmu_count() == 1) &&
+	    !is_plain_fixed_counter(perf, index) &&
 	    pctr_counter_event(counter)->kind != EVENT_TSC)
 		index = 0;
 	counter->shown = perf;
@@ -161,14 +201,18 @@ void pctr_page_withdraw(struct fast_page *page)
 	struct perfctr_page *user = page->user;
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(user->slots); i++)
+	for (i = 0; i < ARRAY_SIZE(user->slots); i++) {
 		WRITE_ONCE(user->slots[i].index, 0);
+		WRITE_ONCE(user->shortcuts[i].counter, 0);
+	}
+	page->shortcuts = 0;
+	WRITE_ONCE(user->nr_shortcuts, 0);
 	/* A reader that sees the new sequence sees the zeroes. */
 	smp_store_release(&user->sequence, user->sequence + 1);
 }
 
-/* Events change under a mapping, so the right to read hangs on a spare one. */
-static bool create_rdpmc_event(struct fast_page *page)
+/* Where events change under a mapping, the right to read hangs on a spare one. */
+static bool create_spare_event(struct fast_page *page)
 {
 	struct perf_event *perf = pctr_pmu_create_idle_hardware(page->task);
 
@@ -178,7 +222,14 @@ static bool create_rdpmc_event(struct fast_page *page)
 	return pctr_perf_allows_user_read(perf);
 }
 
-struct fast_page *pctr_page_alloc(struct task_struct *task)
+void pctr_page_offer_event(struct fast_page *page, struct perf_event *perf)
+{
+	if (ARCH_READ_NEEDS_MAPPED_EVENT && !page->rdpmc_event &&
+	    pctr_perf_allows_user_read(perf))
+		page->rdpmc_event = perf;
+}
+
+struct fast_page *pctr_page_alloc(struct task_struct *task, bool with_spare)
 {
 	struct fast_page *page = kzalloc(sizeof(*page), GFP_KERNEL_ACCOUNT);
 
@@ -190,9 +241,9 @@ struct fast_page *pctr_page_alloc(struct task_struct *task)
 		kfree(page);
 		return NULL;
 	}
-	page->hardware =
-		pctr_pmu_count() && pctr_page_follows_hardware() &&
-		(!ARCH_READ_NEEDS_MAPPED_EVENT || create_rdpmc_event(page));
+	page->hardware = pctr_pmu_count() && pctr_page_follows_hardware();
+	if (ARCH_READ_NEEDS_MAPPED_EVENT && with_spare && page->hardware)
+		page->hardware = create_spare_event(page);
 	return page;
 }
 

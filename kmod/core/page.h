@@ -12,8 +12,10 @@ struct fast_page {
 	struct perfctr_page *user;
 	/* The holder keeps a reference. */
 	struct task_struct *task;
-	/* The idle hardware event through which x86 grants rdpmc to a mapping. */
+	/* The event through which x86 grants rdpmc. It must outlast the mappings. */
 	struct perf_event *rdpmc_event;
+	/* On x86, a bit for each slot that has a shortcut. */
+	unsigned long shortcuts;
 	/* Hardware counters may be shown, and not just the TSC. */
 	bool hardware;
 };
@@ -23,7 +25,10 @@ void pctr_page_stop(void);
 /* Does the module learn when perf moves a counter? */
 bool pctr_page_follows_hardware(void);
 
-struct fast_page *pctr_page_alloc(struct task_struct *task);
+/* Without a spare event, it must be offered the real ones before it is mapped. */
+struct fast_page *pctr_page_alloc(struct task_struct *task, bool with_spare);
+/* If this becomes its rdpmc_event, the page releases it. */
+void pctr_page_offer_event(struct fast_page *page, struct perf_event *perf);
 /* Accepts NULL. No event may be left that uses it. */
 void pctr_page_free(struct fast_page *page);
 int pctr_page_mmap(struct fast_page *page, struct vm_area_struct *vma);

@@ -80,7 +80,7 @@ static vm_fault_t pctr_pause_vm_fault(struct vm_fault *vmf)
 }
 
 /* A mapping is known by its address. */
-static int pctr_pause_vm_mremap(struct vm_area_struct *vma)
+static int pctr_pause_vm_mremap(COMPAT_MREMAP_PROTO)
 {
 	return -EINVAL;
 }

@@ -22,7 +22,13 @@ static inline void *pctr_perf_context(const struct perf_event *perf,
 {
 	if (READ_ONCE(perf->overflow_handler) != handler)
 		return NULL;
-	return perf->overflow_handler_context;
+	return READ_ONCE(perf->overflow_handler_context);
+}
+
+/* Of an event that will never run again. */
+static inline void pctr_perf_clear_context(struct perf_event *perf)
+{
+	WRITE_ONCE(perf->overflow_handler_context, NULL);
 }
 
 /* Not for an uncore event, whose PMU can be taken from it at any moment. */
@@ -35,6 +41,18 @@ static inline struct pmu *pctr_perf_pmu(const struct perf_event *perf)
 static inline bool pctr_perf_is_inherited(const struct perf_event *perf)
 {
 	return perf->parent;
+}
+
+/* The event that it is a copy of, or itself. */
+static inline struct perf_event *pctr_perf_original(struct perf_event *perf)
+{
+	return perf->parent ?: perf;
+}
+
+/* To the current memory cgroup, until it is freed. perf does not do that itself. */
+static inline bool pctr_perf_charge(struct perf_event *perf, gfp_t flags)
+{
+	return compat_charge_event(perf, flags);
 }
 
 static inline bool pctr_perf_is_active(const struct perf_event *perf)
@@ -113,6 +131,11 @@ pctr_perf_hardware(const struct perf_event *perf)
 static inline bool pctr_perf_is_sibling(const struct perf_event *perf)
 {
 	return READ_ONCE(perf->group_leader) != perf;
+}
+
+static inline bool pctr_perf_has_siblings(const struct perf_event *perf)
+{
+	return READ_ONCE(perf->nr_siblings);
 }
 
 /* Only from event_init(), before any driver has seen it. */
@@ -355,12 +378,17 @@ static inline bool pctr_perf_has_waiting_child(struct perf_event *perf)
 	return waits;
 }
 
+/* How often a sum starts over for a child that is exiting, before it is partial. */
+#define PERF_SUM_TRIES 100
+
 /* Sums the children that left, and if @all those that have not. Sleeps. */
 static inline void pctr_perf_sum_children(struct perf_event *perf, bool all,
 					  struct perfctr_count *sum)
 {
+	unsigned int tries = 0;
 	struct perf_event *child;
 
+	sum->status = 0;
 retry:
 	mutex_lock(&perf->child_mutex);
 	sum->value = atomic64_read(&perf->child_count);
@@ -370,6 +398,10 @@ retry:
 	smp_rmb();
 	list_for_each_entry(child, &perf->child_list, child_list) {
 		if (COMPAT_FOLDS_UNLOCKED && pctr_perf_is_detached(child)) {
+			if (++tries >= PERF_SUM_TRIES) {
+				sum->status = PERFCTR_STATUS_PARTIAL;
+				continue;
+			}
 			mutex_unlock(&perf->child_mutex);
 			schedule_timeout_uninterruptible(1);
 			goto retry;
@@ -384,18 +416,18 @@ retry:
 }
 
 /* perf_event_read_value(), with no child counted twice. */
-static inline u64 pctr_perf_read(struct perf_event *perf, u64 *enabled,
-				 u64 *running)
+static inline void pctr_perf_read(struct perf_event *perf,
+				  struct perfctr_count *count)
 {
-	u64 value = perf_event_read_value(perf, enabled, running);
-	struct perfctr_count children;
-
+	count->status = 0;
+	count->value = perf_event_read_value(perf, &count->time_enabled,
+					     &count->time_running);
 	if (!COMPAT_FOLDS_UNLOCKED || !perf->attr.inherit)
-		return value;
-	pctr_perf_sum_children(perf, true, &children);
-	*enabled = perf->total_time_enabled + children.time_enabled;
-	*running = perf->total_time_running + children.time_running;
-	return pctr_perf_count(perf) + children.value;
+		return;
+	pctr_perf_sum_children(perf, true, count);
+	count->value += pctr_perf_count(perf);
+	count->time_enabled += perf->total_time_enabled;
+	count->time_running += perf->total_time_running;
 }
 
 static inline bool pctr_perf_has_ended(struct perf_event *perf)

@@ -61,6 +61,8 @@ static void end_locked(struct counter_set *set)
 	if (set->ended)
 		return;
 	set->ended = true;
+	for (i = 0; i < set->nr_targets; i++)
+		pctr_target_check_online(set->targets[i]);
 	WRITE_ONCE(set->live, false);
 	if (set->rows)
 		pctr_rows_stop(set);
@@ -81,8 +83,10 @@ static void reap(struct counter_set *set)
 {
 	unsigned int i, left = 0;
 
-	for (i = 0; i < set->nr_targets; i++)
+	for (i = 0; i < set->nr_targets; i++) {
+		pctr_target_check_online(set->targets[i]);
 		left += !pctr_target_is_over(set->targets[i]);
+	}
 	/* A thread may have left unseen, and with it the sign of a lost counter. */
 	if ((left < set->nr_targets || pctr_set_inherits(set)) &&
 	    pctr_exec_is_silenced())
@@ -292,67 +296,4 @@ void pctr_set_look_for_loss(struct counter_set *set)
 		}
 	}
 	announce_loss(set, count.status);
-}
-
-/* The counted thread's own read, when every count is exact. It takes no lock. */
-static bool read_own(struct counter_set *set, u64 *values)
-{
-	struct target *target = set->targets[0];
-	bool exact;
-
-	if (target->task != current || !set->reads_unlocked ||
-	    READ_ONCE(set->must_end))
-		return false;
-	local_irq_disable();
-	exact = READ_ONCE(set->live) &&
-		!(unlikely(set->counts_kernel) ?
-			  pctr_snapshot_read_here(target, values) :
-			  pctr_target_read_here(target, values));
-	local_irq_enable();
-	/* If it is still live, no perf event was being released during the read. */
-	smp_rmb();
-	return exact && READ_ONCE(set->live);
-}
-
-static noinline unsigned int read_locked(struct counter_set *set, u64 *values)
-{
-	const struct perfctr_count *counts;
-	unsigned int i, status;
-
-	pctr_set_lock(set);
-	counts = pctr_set_read(set, 0);
-	for (i = 0; i < set->nr_events; i++)
-		values[i] = counts[i].value;
-	status = pctr_set_announce_loss(set);
-	pctr_set_unlock(set);
-	return status;
-}
-
-unsigned int pctr_set_values(struct counter_set *set, u64 *values)
-{
-	return read_own(set, values) ? 0 : read_locked(set, values);
-}
-
-void pctr_set_read_one(struct counter_set *set, bool with_times,
-		       struct perfctr_count *count)
-{
-	struct target *target = set->targets[0];
-	bool done = false;
-
-	if (pctr_target_is_here(target) && !READ_ONCE(set->must_end)) {
-		local_irq_disable();
-		done = READ_ONCE(set->live) &&
-		       pctr_counter_read_alone(target->counters, with_times,
-					       count);
-		local_irq_enable();
-	}
-	/* As in read_own(). */
-	smp_rmb();
-	if (done && READ_ONCE(set->live))
-		return;
-	pctr_set_lock(set);
-	pctr_counter_check_children(target->counters);
-	*count = *pctr_set_read(set, 0);
-	pctr_set_announce_loss(set);
-	pctr_set_unlock(set);
 }

@@ -147,6 +147,10 @@ struct counter_set {
 	unsigned int nr_pmus;
 	unsigned int nr_targets;
 	struct target **targets;
+	/* For pctr_values_read_plain(), or NULL. The last is the page's. */
+	struct task_struct *plain_reader;
+	struct counter *plain_counters;
+	const u32 *sequence;
 	struct set_ops ops;
 	void *private;
 	/* NULL unless each thread has a row, children too; see rows.h. */
@@ -233,11 +237,6 @@ unsigned int pctr_set_nr_rows(struct counter_set *set);
  */
 const struct perfctr_count *pctr_set_read(struct counter_set *set,
 					  unsigned int row);
-/* Every event's total, as cheaply as can be. Returns their status, ORed. */
-unsigned int pctr_set_values(struct counter_set *set, u64 *values);
-/* The total of a set's only event. The times may be left out, unless @with_times. */
-void pctr_set_read_one(struct counter_set *set, bool with_times,
-		       struct perfctr_count *count);
 /* With the lock held, after pctr_set_read(). Returns the counts' status, ORed. */
 unsigned int pctr_set_announce_loss(struct counter_set *set);
 /* With the lock held: the same, reading no more than it must. */

@@ -14,6 +14,7 @@
 #include "sideband.h"
 #include "switches.h"
 #include "target.h"
+#include "values.h"
 #include "watch.h"
 
 #define THREAD_FLAGS                                                          \
@@ -321,7 +322,10 @@ static int add_threads(struct counter_set *set,
 	}
 	set->subject = get_task_pid(task, PIDTYPE_PID);
 	if (config->flags & PERFCTR_SET_USER_READ) {
-		set->page = pctr_page_alloc(task);
+		/* An exec could enable one of these after the set has ended. */
+		bool needs_spare = config->flags & PERFCTR_SET_START_ON_EXEC;
+
+		set->page = pctr_page_alloc(task, needs_spare);
 		if (!set->page)
 			return -ENOMEM;
 		set->owns_page = true;
@@ -440,6 +444,7 @@ static int start(struct counter_set *set,
 		return -EAGAIN;
 	if (raced)
 		pctr_target_latch(set->targets[0], PERFCTR_STATUS_PARTIAL);
+	pctr_values_plan(set);
 	pctr_set_publish(set);
 	return 0;
 }

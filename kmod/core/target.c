@@ -282,6 +282,19 @@ unsigned int pctr_target_read_here(struct target *target, u64 *values)
 	return status;
 }
 
+unsigned int pctr_target_read_software_here(struct target *target, u64 *values)
+{
+	unsigned int i, status = 0;
+
+	for (i = 0; i < target->set->nr_events; i++) {
+		if (target->set->events[i].kind != EVENT_SOFTWARE)
+			continue;
+		values[i] = pctr_counter_read_here(&target->counters[i]);
+		status |= atomic_read(&target->counters[i].status);
+	}
+	return status;
+}
+
 static void pctr_target_wake_here(void *data)
 {
 	struct target *target = data;
@@ -297,6 +310,29 @@ void pctr_target_wake(struct target *target)
 {
 	smp_call_function_single(task_cpu(target->task), pctr_target_wake_here,
 				 target, true);
+}
+
+static void pctr_target_do_nothing(void *unused)
+{
+}
+
+/*
+ * Interrupts the thread's CPU, and so waits for any hook there that saw the set
+ * live. None may see perf events as they are released.
+ */
+static void wait_for_hooks(struct target *target)
+{
+	unsigned int i;
+
+	/* Disabling a leader would stop its siblings in other sets, which go on. */
+	if (target->set->options & SET_BEHAVES_AS_PERF) {
+		smp_call_function_single(target->task ? task_cpu(target->task) :
+							target->cpu,
+					 pctr_target_do_nothing, NULL, true);
+		return;
+	}
+	for (i = 0; i < target->set->nr_counters; i++)
+		pctr_counter_disable(&target->counters[i]);
 }
 
 void pctr_target_stop(struct target *target)
@@ -315,12 +351,7 @@ void pctr_target_stop(struct target *target)
 		pctr_rows_keep_target(target);
 	if (set->reads_snapshots)
 		pctr_snapshot_take(target);
-	/*
-	 * Disabling interrupts the thread's CPU, and so waits for any hook there
-	 * that saw the set live. None may see perf events as they are released.
-	 */
-	for (i = 0; i < set->nr_counters; i++)
-		pctr_counter_disable(&target->counters[i]);
+	wait_for_hooks(target);
 	irq_work_sync(&set->overflow.work);
 	/* The thread may have read more than that from its page meanwhile. */
 	if (set->reads_snapshots && set->page && target->task != current)
@@ -337,13 +368,23 @@ void pctr_target_stop(struct target *target)
 	}
 }
 
+static bool has_come_online(const struct target *target)
+{
+	return target->generation != pctr_hotplug_generation(target->cpu);
+}
+
+void pctr_target_check_online(struct target *target)
+{
+	if (!target->task && target->set->live && has_come_online(target))
+		pctr_target_latch(target, PERFCTR_STATUS_PARTIAL);
+}
+
 /* perf detaches the events of a CPU that goes offline, for good. */
 static void restart(struct target *target)
 {
 	struct perfctr_set_reply why;
 
-	if (target->started &&
-	    target->generation == pctr_hotplug_generation(target->cpu))
+	if (target->started && !has_come_online(target))
 		return;
 	pctr_target_stop(target);
 	if (pctr_target_start(target, &why))

@@ -40,6 +40,8 @@ int pctr_target_check_coverage(struct counter_set *set,
 /* Does for a running thread what its next switch-in would. */
 void pctr_target_wake(struct target *target);
 void pctr_target_stop(struct target *target);
+/* Marks a CPU that has come online, and has yet to be caught up with. */
+void pctr_target_check_online(struct target *target);
 /* Deals with the CPUs that have come online since the target started. */
 void pctr_target_catch_up(struct target *target);
 bool pctr_target_is_over(struct target *target);
@@ -74,5 +76,6 @@ static inline bool pctr_target_is_here(const struct target *target)
 void pctr_target_refresh_here(struct target *target);
 /* Returns the status bits, ORed. */
 unsigned int pctr_target_read_here(struct target *target, u64 *values);
+unsigned int pctr_target_read_software_here(struct target *target, u64 *values);
 
 #endif

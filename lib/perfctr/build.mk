@@ -8,6 +8,9 @@ LIBPERFCTR_FLAGS := -z nodelete -z now
 $(call library,perfctr,6,$(LIBPERFCTR_SOURCES),$(LIBPERFCTR_FLAGS),lib/perfctr/exports.map)
 $(call archive,perfctr,$(LIBPERFCTR_SOURCES),lib/perfctr/exports.map)
 
+# These call only the table of counters, so they need no frame.
+$(OBJ)/lib/perfctr/set_calls.o: COMPILE += -fomit-frame-pointer
+
 # Programs built for i386 know the library as libperfctr.so.5.
 CC_I386 ?= i686-linux-gnu-gcc
 HAVE_I386 := $(if $(filter x86_64,$(ARCH)),$(shell command -v $(CC_I386)))

@@ -48,13 +48,25 @@ static int copy_options(struct perfctr_set_options *options,
 	return 0;
 }
 
+static uint32_t software_events(const struct perfctr_set_config *config)
+{
+	uint32_t events = 0;
+	unsigned int i;
+
+	for (i = 0; i < config->nr_events; i++)
+		if (config->events[i].type == PERF_TYPE_SOFTWARE)
+			events |= 1U << i;
+	return events;
+}
+
 static bool can_read_fast(const struct perfctr_set_config *config)
 {
 	return config->target == PERFCTR_TARGET_THREAD && !config->ring_kb &&
 	       !(config->flags &
 		 (PERFCTR_SET_INHERIT | PERFCTR_SET_INHERIT_THREADS |
 		  PERFCTR_SET_MULTIPLEX)) &&
-	       config->events[0].type != PERF_TYPE_SOFTWARE &&
+	       software_events(config) !=
+		       UINT32_MAX >> (32 - config->nr_events) &&
 	       (!config->pid || (pid_t)config->pid == gettid());
 }
 
@@ -159,8 +171,11 @@ static int use_page(struct perfctr_set *set)
 
 	if (error)
 		return error;
+	perfctr_set_choose_calls(set);
+	/* An overflow's callback may read the set at any point of this. */
+	PERFCTR_BARRIER();
 	set->owner = perfctr_this_thread();
-	set->reader.thread = set->owner;
+	set_enter(set, set->owner);
 	return 0;
 }
 
@@ -183,8 +198,12 @@ perfctr_set_open_events(const struct perfctr_set_event *events,
 		return NULL;
 	}
 	set->reader.page = &no_page;
+	set->owner = NO_OWNER;
+	set->reader.thread = NO_OWNER;
 	set->nr_events = nr_events;
-	set->calls = perfctr_set_calls_for(nr_events);
+	perfctr_set_choose_calls(set);
+	set->read.function = perfctr_set_read_by_kernel;
+	set->software = software_events(&config);
 	set->fd = -1;
 	set->multiplexed = config.flags & PERFCTR_SET_MULTIPLEX;
 	set->has_rows = config.target != PERFCTR_TARGET_THREAD;

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Reading a set, and the offsets behind reset, pause and resume. */
+/* Reading any set, and the offsets behind reset, pause and resume. */
+#include <limits.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "device.h"
 #include "set.h"
@@ -8,6 +11,14 @@
 #define NOINLINE __attribute__((noinline))
 
 static const struct perfctr_snapshot zeroes;
+
+/* NULL while the set runs. */
+static const struct perfctr_snapshot *paused_at(const struct perfctr_set *set)
+{
+	if (!set_is_paused(set))
+		return NULL;
+	return set->reader.thread == AT_ZERO ? &zeroes : &set->snapshot;
+}
 
 static int ask_state(const struct perfctr_set *set, unsigned int target,
 		     struct perfctr_set_state *state)
@@ -47,18 +58,85 @@ static NOINLINE int ask_in_full(const struct perfctr_set *set,
 	return 0;
 }
 
-/* The kernel's totals, perhaps without the times. */
-static inline int ask_values(const struct perfctr_set *set,
-			     struct perfctr_snapshot *totals)
+/* Returns a negative errno. The C library's ioctl() and errno cost 40 instructions. */
+static inline long bare_ioctl(int fd, unsigned int command, void *argument)
 {
-	int saved = errno;
-	int status = ioctl(set->fd, PERFCTR_SET_VALUES, totals->values);
+#if defined(__x86_64__)
+	long result = SYS_ioctl;
 
-	if (status < 0) {
-		status = -errno;
-		errno = saved;
+	__asm__ __volatile__("syscall"
+			     : "+a"(result)
+			     : "D"(fd), "S"(command), "d"(argument)
+			     : "rcx", "r11", "memory");
+#elif defined(__aarch64__)
+	register long result __asm__("x0") = fd;
+	register long x1 __asm__("x1") = command;
+	register void *x2 __asm__("x2") = argument;
+	register long x8 __asm__("x8") = SYS_ioctl;
+
+	__asm__ __volatile__("svc 0"
+			     : "+r"(result)
+			     : "r"(x1), "r"(x2), "r"(x8)
+			     : "memory");
+#else
+	int saved = errno;
+	long result = ioctl(fd, command, argument);
+
+	if (result < 0)
+		result = -errno;
+	errno = saved;
+#endif
+	return result;
+}
+
+static bool may_use_page(const struct perfctr_set *set)
+{
+	return set->owner == perfctr_this_thread();
+}
+
+/* Reads the first @count events, but for the software ones. */
+static bool read_slots(const struct perfctr_set *set, uint64_t *totals,
+		       unsigned int count)
+{
+	const struct perfctr_page *page = set->reader.page;
+	uint64_t sequence;
+	unsigned int i;
+
+	do {
+		sequence = perfctr_read_begin(page);
+		for (i = 0; i < count; i++)
+			if (!(set->software >> i & 1))
+				totals[i] = perfctr_read_slot(&page->slots[i],
+							      &sequence);
+		if (!perfctr_read_failed(page, sequence))
+			return true;
+	} while (sequence != PERFCTR_ASK_KERNEL);
+	return false;
+}
+
+/*
+ * The totals of the first @count events, in room for them all. Returns their status,
+ * or a negative errno.
+ */
+static inline int read_totals(const struct perfctr_set *set, uint64_t *totals,
+			      unsigned int count)
+{
+	/* An index proves that the event has no status. */
+	if (may_use_page(set) && read_slots(set, totals, count) &&
+	    (!(set->software & ~(UINT64_MAX << count)) ||
+	     !bare_ioctl(set->fd, PERFCTR_SET_SOFTWARE_VALUES, totals)))
+		return 0;
+	return bare_ioctl(set->fd, PERFCTR_SET_VALUES, totals);
+}
+
+/* The kernel's totals, perhaps without the times. */
+static int ask_values(const struct perfctr_set *set,
+		      struct perfctr_snapshot *totals, unsigned int count)
+{
+	int status = read_totals(set, totals->values, count);
+
+	if (status < 0)
 		return status;
-	}
 	/* The short read does not tell which event was lost. */
 	if (status & PERFCTR_STATUS_LOST)
 		return ask_in_full(set, totals);
@@ -72,13 +150,13 @@ static int ask_totals(struct perfctr_set *set, struct perfctr_snapshot *totals)
 	if (set->has_rows)
 		return perfctr_rows_ask(set, totals);
 	return set->multiplexed ? ask_in_full(set, totals) :
-				  ask_values(set, totals);
+				  ask_values(set, totals, set->nr_events);
 }
 
-NOINLINE int perfctr_set_read_slowly(const struct perfctr_set *set,
+static NOINLINE int read_with_status(const struct perfctr_set *set,
 				     uint64_t *values, unsigned int count)
 {
-	const struct perfctr_snapshot *source = set->paused;
+	const struct perfctr_snapshot *source = paused_at(set);
 	const uint64_t *offsets = zeroes.values;
 	struct perfctr_snapshot totals;
 	unsigned int i;
@@ -87,7 +165,7 @@ NOINLINE int perfctr_set_read_slowly(const struct perfctr_set *set,
 	if (count > set->nr_events) {
 		error = -EINVAL;
 	} else if (!source) {
-		error = ask_values(set, &totals);
+		error = ask_values(set, &totals, count);
 		source = &totals;
 		offsets = set->reader.offsets;
 	}
@@ -98,9 +176,36 @@ NOINLINE int perfctr_set_read_slowly(const struct perfctr_set *set,
 	return error ? error : (int)source->status;
 }
 
-int perfctr_set_read(const struct perfctr_set *set, uint64_t *values)
+static inline int add_offsets(const struct perfctr_set *set, uint64_t *values,
+			      int status)
 {
-	return set->calls.read(set, values);
+	size_t i = set->nr_events;
+
+	/* Either a lost event or an error. */
+	if (status & (PERFCTR_STATUS_LOST | INT_MIN))
+		return read_with_status(set, values, set->nr_events);
+	do
+		values[i - 1] += set->reader.offsets[i - 1];
+	while (--i);
+	return status;
+}
+
+int perfctr_set_read_by_kernel(struct perfctr_set *set, uint64_t *values,
+			       const struct perfctr_shortcut *unused)
+{
+	(void)unused;
+	if (set->reader.thread != NO_OWNER)
+		return read_with_status(set, values, set->nr_events);
+	return add_offsets(set, values,
+			   bare_ioctl(set->fd, PERFCTR_SET_VALUES, values));
+}
+
+int perfctr_set_read_slowly(const struct perfctr_set *set, uint64_t *values,
+			    unsigned int count)
+{
+	if (set_is_paused(set) || count != set->nr_events)
+		return read_with_status(set, values, count);
+	return add_offsets(set, values, read_totals(set, values, count));
 }
 
 int perfctr_set_is_fast(const struct perfctr_set *set)
@@ -108,37 +213,21 @@ int perfctr_set_is_fast(const struct perfctr_set *set)
 	const volatile struct perfctr_page *page = set->reader.page;
 	unsigned int i;
 
-	if (set->paused)
+	if (set_is_paused(set))
 		return 1;
 	for (i = 0; i < set->nr_events; i++)
 		if (!page->slots[i].index)
 			return 0;
-	return set->owner == perfctr_this_thread();
+	return may_use_page(set);
 }
 
-static inline void stand_at(struct perfctr_set *set,
-			    const struct perfctr_snapshot *snapshot)
-{
-	PERFCTR_BARRIER();
-	set->paused = snapshot;
-	set->reader.thread = 0;
-	PERFCTR_BARRIER();
-}
-
-static inline void run(struct perfctr_set *set, uintptr_t owner)
-{
-	PERFCTR_BARRIER();
-	set->paused = NULL;
-	set->reader.thread = owner;
-}
-
-static NOINLINE int pause_slowly(struct perfctr_set *set)
+int perfctr_set_pause_slowly(struct perfctr_set *set)
 {
 	struct perfctr_snapshot *snapshot = &set->snapshot;
 	unsigned int i;
 	int error;
 
-	if (set->paused)
+	if (set_is_paused(set))
 		return 0;
 	error = ask_totals(set, snapshot);
 	if (error)
@@ -149,28 +238,20 @@ static NOINLINE int pause_slowly(struct perfctr_set *set)
 		snapshot->times[i].running += set->time_offsets[i].running;
 	}
 	perfctr_rows_move(set, 1);
-	stand_at(set, snapshot);
+	set_enter(set, PAUSED(set->owner));
 	return 0;
 }
 
-PERFCTR_INLINE int pause_events(struct perfctr_set *set, size_t count)
+int perfctr_set_resume_slowly(struct perfctr_set *set)
 {
-	/* An index proves that there is no status, now or in the snapshot. */
-	if (set->reader.thread != perfctr_this_thread() ||
-	    !perfctr_read_page(set->reader.page, set->reader.offsets,
-			       set->snapshot.values, count))
-		return pause_slowly(set);
-	stand_at(set, &set->snapshot);
-	return 0;
-}
-
-static NOINLINE int resume_slowly(struct perfctr_set *set)
-{
-	const struct perfctr_snapshot *paused = set->paused;
+	const struct perfctr_snapshot *paused = paused_at(set);
 	struct perfctr_snapshot totals;
-	int error = ask_totals(set, &totals);
 	unsigned int i;
+	int error;
 
+	if (!paused)
+		return 0;
+	error = ask_totals(set, &totals);
 	if (error)
 		return error;
 	if (paused == &zeroes)
@@ -185,108 +266,39 @@ static NOINLINE int resume_slowly(struct perfctr_set *set)
 		set->time_offsets[i].running =
 			paused->times[i].running - totals.times[i].running;
 	}
-	run(set, set->owner);
+	set_enter(set, set->owner);
 	return 0;
-}
-
-PERFCTR_INLINE int resume_events(struct perfctr_set *set, size_t count)
-{
-	const struct perfctr_snapshot *paused = set->paused;
-	const struct perfctr_page *page = set->reader.page;
-	uintptr_t owner = set->owner;
-	uint64_t sequence;
-	size_t i;
-
-	if (!paused)
-		return 0;
-	if (owner != perfctr_this_thread())
-		return resume_slowly(set);
-	do {
-		sequence = perfctr_read_begin(page);
-#pragma GCC unroll 8
-		for (i = 0; i < count; i++)
-			set->reader.offsets[i] =
-				paused->values[i] -
-				perfctr_read_slot(&page->slots[i], &sequence);
-		if (!perfctr_read_failed(page, sequence)) {
-			run(set, owner);
-			return 0;
-		}
-	} while (sequence != PERFCTR_ASK_KERNEL);
-	return resume_slowly(set);
-}
-
-/* A loop over a few counters would cost as much as reading them. */
-#define DEFINE_CALLS(name, count)                                            \
-	static int read_##name(const struct perfctr_set *set,                \
-			       uint64_t *values)                             \
-	{                                                                    \
-		return perfctr_set_read_inline(set, values, count);          \
-	}                                                                    \
-	static int pause_##name(struct perfctr_set *set)                     \
-	{                                                                    \
-		return pause_events(set, count);                             \
-	}                                                                    \
-	static int resume_##name(struct perfctr_set *set)                    \
-	{                                                                    \
-		return resume_events(set, count);                            \
-	}                                                                    \
-	static const struct perfctr_set_calls calls_##name = { read_##name,  \
-							       pause_##name, \
-							       resume_##name }
-
-DEFINE_CALLS(1, 1);
-DEFINE_CALLS(2, 2);
-DEFINE_CALLS(3, 3);
-DEFINE_CALLS(4, 4);
-DEFINE_CALLS(5, 5);
-DEFINE_CALLS(6, 6);
-DEFINE_CALLS(any, set->nr_events);
-
-struct perfctr_set_calls perfctr_set_calls_for(unsigned int nr_events)
-{
-	static const struct perfctr_set_calls *const unrolled[] = {
-		&calls_1, &calls_2, &calls_3, &calls_4, &calls_5, &calls_6,
-	};
-
-	return nr_events <= ARRAY_SIZE(unrolled) ? *unrolled[nr_events - 1] :
-						   calls_any;
-}
-
-int perfctr_set_pause(struct perfctr_set *set)
-{
-	return set->calls.pause(set);
-}
-
-int perfctr_set_resume(struct perfctr_set *set)
-{
-	return set->calls.resume(set);
 }
 
 int perfctr_set_reset(struct perfctr_set *set)
 {
-	bool running = !set->paused;
+	bool running = !set_is_paused(set);
 	int error;
 
-	stand_at(set, &zeroes);
+	set_enter(set, AT_ZERO);
 	if (!running) {
 		/* The status stays, as it does in the kernel. */
 		memset(set->snapshot.values, 0, sizeof(set->snapshot.values));
 		memset(set->snapshot.times, 0, sizeof(set->snapshot.times));
 		perfctr_rows_clear(set);
-		stand_at(set, &set->snapshot);
+		set_enter(set, PAUSED(set->owner));
 		return 0;
 	}
-	error = perfctr_set_resume(set);
-	if (error)
-		run(set, set->owner);
+	if (may_use_page(set) &&
+	    perfctr_read_shortcuts(set->reader.page,
+				   set->reader.page->shortcuts, zeroes.values,
+				   -1, set->reader.offsets, set->nr_events))
+		error = 0;
+	else
+		error = perfctr_set_resume_slowly(set);
+	set_enter(set, set->owner);
 	return error;
 }
 
 static void apply_offsets(const struct perfctr_set *set, unsigned int event,
 			  struct perfctr_count *count)
 {
-	const struct perfctr_snapshot *paused = set->paused;
+	const struct perfctr_snapshot *paused = paused_at(set);
 
 	if (paused)
 		count->value = paused->values[event];

@@ -137,12 +137,15 @@ void perfctr_rows_apply(const struct perfctr_set *set, unsigned int row,
 	for (i = 0; i < set->nr_events; i++) {
 		struct perfctr_count *count = &counts[i];
 
-		count->value = kept[i].value + (set->paused ? 0 : count->value);
+		count->value =
+			kept[i].value + (set_is_paused(set) ? 0 : count->value);
 		if (!set->multiplexed)
 			continue;
-		count->time_enabled = kept[i].time_enabled +
-				      (set->paused ? 0 : count->time_enabled);
-		count->time_running = kept[i].time_running +
-				      (set->paused ? 0 : count->time_running);
+		count->time_enabled =
+			kept[i].time_enabled +
+			(set_is_paused(set) ? 0 : count->time_enabled);
+		count->time_running =
+			kept[i].time_running +
+			(set_is_paused(set) ? 0 : count->time_running);
 	}
 }

@@ -204,14 +204,11 @@ PERFCTR_INLINE unsigned long long read_one(const struct vperfctr *self,
 	while (self->thread == perfctr_this_thread()) {
 		sequence = perfctr_read_begin(page);
 		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
-		if (slot == TSC)
-			value = perfctr_read_tsc_slot(&page->slots[nrctrs],
-						      &sequence);
-		else if (slot < nrctrs)
-			perfctr_read_guarded(&self->guard, &page->slots[slot],
-					     1, &value, &sequence);
-		else
+		if (slot != TSC && slot >= nrctrs)
 			break;
+		value = perfctr_read_guarded(&self->guard, page,
+					     slot == TSC ? nrctrs : slot,
+					     &sequence);
 		if (!perfctr_read_failed(page, sequence))
 			return value;
 		if (sequence == PERFCTR_ASK_KERNEL)
@@ -234,10 +231,33 @@ unsigned long long vperfctr_read_pmc(const struct vperfctr *self,
 	return PERFCTR_NO_VALUE;
 }
 
+/* For a read that was interrupted, and for counters that have no shortcut. */
+static bool read_slot_by_slot(const struct vperfctr *self,
+			      struct perfctr_sum_ctrs *sum)
+{
+	const struct perfctr_page *page = self->page;
+	uint64_t sequence = 0;
+	unsigned int i, nrctrs;
+
+	while (self->thread == perfctr_this_thread() &&
+	       sequence != PERFCTR_ASK_KERNEL) {
+		sequence = perfctr_read_begin(page);
+		nrctrs = perfctr_cstatus_nrctrs(cstatus_of(page));
+		for (i = 0; i <= nrctrs; i++)
+			*(i < nrctrs ? &sum->pmc[i] : &sum->tsc) =
+				perfctr_read_guarded(&self->guard, page, i,
+						     &sequence);
+		if (!perfctr_read_failed(page, sequence))
+			return true;
+	}
+	return false;
+}
+
 static __attribute__((noinline)) int
 read_all_slowly(const struct vperfctr *self, struct perfctr_sum_ctrs *sum)
 {
-	if (_vperfctr_read_sum(self->fd, sum) >= 0)
+	if (read_slot_by_slot(self, sum) ||
+	    _vperfctr_read_sum(self->fd, sum) >= 0)
 		return 0;
 	/* Not every caller looks at the result. */
 	memset(sum, 0xff, sizeof(*sum));
@@ -247,23 +267,9 @@ read_all_slowly(const struct vperfctr *self, struct perfctr_sum_ctrs *sum)
 int vperfctr_read_ctrs(const struct vperfctr *self,
 		       struct perfctr_sum_ctrs *sum)
 {
-	const struct perfctr_page *page = self->page;
-	uint64_t sequence;
-
-	while (self->thread == perfctr_this_thread()) {
-		const struct perfctr_slot *tsc;
-
-		sequence = perfctr_read_begin(page);
-		tsc = perfctr_read_guarded(
-			&self->guard, page->slots,
-			perfctr_cstatus_nrctrs(cstatus_of(page)), sum->pmc,
-			&sequence);
-		sum->tsc = perfctr_read_tsc_slot(tsc, &sequence);
-		if (!perfctr_read_failed(page, sequence))
-			return 0;
-		if (sequence == PERFCTR_ASK_KERNEL)
-			break;
-	}
+	if (__builtin_expect(self->thread == perfctr_this_thread(), 1) &&
+	    perfctr_read_all_guarded(&self->guard, self->page, sum))
+		return 0;
 	return read_all_slowly(self, sum);
 }
 

@@ -82,7 +82,7 @@ int main(void)
 	}
 	cost = median(open_mapped);
 	bench_row("Opening a set of two events", cost,
-		  "perf open and mmap, twice", 1);
+		  "perf open and mmap, twice", 0.75);
 	bench_figure("  of which the fast read's page",
 		     cost - median(open_unmapped), BENCH_NO_TARGET);
 	bench_figure("  of which opening and closing the device",

@@ -90,9 +90,11 @@ static void measure_set(void)
 	struct perfctr_set *set = bench_set_open(PAIR, true);
 	double cost =
 		BENCH_COST(TIMES, perfctr_set_read_inline(set, values, 2));
+	double empty;
+	int fd;
 
 	bench_row("Set read in user space, inline", cost, "perf mmap loop",
-		  0.6);
+		  0.45);
 	if (bench_peer_cost(PAPI_IN_USER_SPACE))
 		bench_row("Set read in user space, inline", cost,
 			  PAPI_IN_USER_SPACE, BENCH_NO_TARGET);
@@ -111,6 +113,31 @@ static void measure_set(void)
 	if (bench_peer_cost(PAPI_BY_KERNEL))
 		bench_row("Set read through the kernel", cost, PAPI_BY_KERNEL,
 			  BENCH_NO_TARGET);
+	fd = perfctr_set_fd(set);
+	/* The module refuses this number at once. */
+	empty = BENCH_COST(FEW_TIMES, ioctl(fd, _IO(_PERFCTR_IOCTL, 255), 0));
+	bench_figure("  of which an empty ioctl", empty, BENCH_NO_TARGET);
+	bench_figure("  and the rest", cost - empty, 230);
+	perfctr_set_close(set);
+}
+
+static void measure_mixed_set(void)
+{
+	struct perfctr_set *set = bench_set_open(PAIR ",page-faults", false);
+
+	bench_figure("With a software event, all through the kernel",
+		     BENCH_COST(FEW_TIMES, perfctr_set_read(set, values)),
+		     BENCH_NO_TARGET);
+	perfctr_set_close(set);
+	set = perfctr_set_open(PAIR ",page-faults", NULL);
+	if (!set)
+		errx(1, "%s", perfctr_error_message());
+	bench_figure("  with the hardware events in user space",
+		     BENCH_COST(FEW_TIMES, perfctr_set_read(set, values)),
+		     BENCH_NO_TARGET);
+	bench_figure("  only those two, inline",
+		     BENCH_COST(TIMES, perfctr_set_read_inline(set, values, 2)),
+		     BENCH_NO_TARGET);
 	perfctr_set_close(set);
 }
 
@@ -142,6 +169,7 @@ int main(void)
 		measure_papi();
 	} else {
 		measure_set();
+		measure_mixed_set();
 		measure_classic();
 	}
 	return 0;

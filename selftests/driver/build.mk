@@ -8,7 +8,7 @@ driver_test = $(call program,tests/driver/$1,\
 $(foreach test,attach capacity children classic container counting global inherit \
 	lifetime limits full_limits module overflow policy readers ring setid validation,\
 	$(call driver_test,$(test)))
-$(foreach test,snapshot rows stopping,$(call driver_test,$(test)))
+$(foreach test,memory snapshot rows stopping,$(call driver_test,$(test)))
 $(call driver_test,netlink,-lnl-genl-3 -lnl-3)
 
 # The harness compares each value in a variable of its own type.

@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A user takes all that the default limits allow, in capped memory and time. */
-#include <sys/mount.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
+#include "capped.h"
 #include "kselftest_harness.h"
-#include "support.h"
-
-#define GROUP "/sys/fs/cgroup/capped"
-#define MEGABYTE (1 << 20)
 
 static void cap(long long bytes, rlim_t seconds, rlim_t files)
 {
-	MUST(!mount("cgroup2", "/sys/fs/cgroup", "cgroup2", 0, NULL) ||
-	     errno == EBUSY);
-	MUST(!file_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
-	MUST(!mkdir(GROUP, 0755));
-	MUST(!file_write(GROUP "/memory.max", "%lld", bytes));
-	MUST(!file_write(GROUP "/cgroup.procs", "0"));
+	cap_memory(bytes);
 	MUST(!setrlimit(RLIMIT_CPU, &(struct rlimit){ seconds, seconds }));
 	MUST(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files, files }));
 }
@@ -35,10 +25,10 @@ TEST(every_allowance_at_once)
 
 	ring.ring_kb = file_number(PARAMETER("max_ring_kb"));
 	ring.events[0].period = 1000;
-	cap(128 * MEGABYTE, 10, 2 * sets);
+	cap(256 * MEGABYTE, 10, 2 * sets);
 	become_user(USER_ID);
 	set_start(&ring);
-	EXPECT_LT(ring.ring_kb * 1024, file_number(GROUP "/memory.current"));
+	EXPECT_LT(ring.ring_kb * 1024, charged_memory());
 	for (i = 0; i < sets - 1; i++) {
 		if (i % per_thread == 0)
 			worker_create_thread(&workers[i / per_thread]);
@@ -54,7 +44,7 @@ TEST(every_allowance_at_once)
 	EXPECT_REFUSED(EDQUOT, MAX_RING_KB, &ring);
 	config.nr_events++;
 	EXPECT_REFUSED(EDQUOT, MAX_USER_EVENTS, &config);
-	TH_LOG("%lld MiB", file_number(GROUP "/memory.current") / MEGABYTE);
+	TH_LOG("%lld MiB", charged_memory() / MEGABYTE);
 }
 
 TEST_HARNESS_MAIN

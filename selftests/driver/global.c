@@ -366,8 +366,7 @@ TEST_F(hotplug, global_read_tells_of_a_cpu_that_was_away)
 	EXPECT_EQ(0, gperfctr_read(global, &state));
 	guest_set_online(self->leaves, false);
 	guest_set_online(self->leaves, true);
-	EXPECT_TRUE(EVENTUALLY(gperfctr_read(global, &state) ==
-			       PERFCTR_STATUS_PARTIAL));
+	EXPECT_EQ(PERFCTR_STATUS_PARTIAL, gperfctr_read(global, &state));
 }
 
 TEST_F(hotplug, cpu_keeps_its_totals_while_away_and_resumes)

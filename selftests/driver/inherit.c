@@ -94,6 +94,33 @@ TEST(set_lasts_until_an_orphaned_grandchild_exits)
 	EXPECT_WORK(3, set_value(fd));
 }
 
+TEST(child_that_never_execs_hands_down_the_wait_for_an_exec)
+{
+	int fd, first[2], second[2];
+	pid_t child;
+	char byte;
+
+	ASSERT_EQ(0, pipe(first) || pipe(second));
+	child = fork();
+	if (!child) {
+		close(second[1]);
+		MUST(read(first[0], &byte, 1) == 1);
+		if (fork())
+			exec_work(WORK_PROGRAM, 1);
+		MUST(read(second[0], &byte, 1) == 1);
+		work(4);
+		IN_CHILD(exec_work(WORK_PROGRAM, 2));
+		_exit(0);
+	}
+	fd = set_start_work(child,
+			    PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC);
+	ASSERT_EQ(1, write(first[1], "", 1));
+	ASSERT_EQ(0, exit_status(child));
+	ASSERT_EQ(1, write(second[1], "", 1));
+	EXPECT_TRUE(set_hangs_up(fd));
+	EXPECT_WORK(3, set_value(fd));
+}
+
 /* perf swaps the contexts of a parent and a child that share a CPU. */
 TEST(parent_is_still_counted_after_taking_turns_with_a_child)
 {

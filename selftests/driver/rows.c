@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A set on a process follows it, with a row for each thread. */
+#include <linux/io_uring.h>
 #include <sys/syscall.h>
 
 #include "kselftest_harness.h"
@@ -56,6 +57,19 @@ static uint64_t sum_of_rows(const struct perfctr_set *set, unsigned int event)
 		EXPECT_EQ(0, state_.counts[0].status);              \
 		EXPECT_WORK(units, state_.counts[0].value);         \
 	} while (0)
+
+/* The kernel makes it without the tracepoint of fork. */
+TEST(thread_of_io_uring_has_a_row)
+{
+	struct io_uring_params ring = { .flags = IORING_SETUP_SQPOLL };
+	struct perfctr_set *set;
+
+	NEED_CHILD_ROWS();
+	NEED(!guest_kernel_is_before(5, 12), "workers that are threads");
+	set = follow(0, 0);
+	NEED(syscall(SYS_io_uring_setup, 1, &ring) >= 0, "io_uring");
+	EXPECT_EQ(2, row_of(set, 0).nr_targets);
+}
 
 TEST(new_threads_and_children_each_have_a_row)
 {

@@ -323,6 +323,30 @@ TEST(set_with_a_software_event_is_right_but_not_fast)
 	perfctr_set_close(set);
 }
 
+TEST(hardware_events_beside_a_software_one_stay_in_user_space)
+{
+	struct perfctr_set *set;
+	uint64_t values[4];
+
+	if (!guest_is_exact() || !guest_can_follow_perf())
+		SKIP(return, "needs the fast read in the exact guest");
+	ASSERT_OPENS(set, "instructions,cycles,faults,instructions", NULL);
+	ASSERT_EQ(0, perfctr_set_reset(set));
+	execute(MILLION);
+	fault_pages(1000);
+	ASSERT_EQ(0, perfctr_set_read(set, values));
+	EXPECT_BETWEEN(MILLION, values[0], MILLION + MARGIN(MILLION / 10));
+	EXPECT_BETWEEN(1000, values[2], 1000 + MARGIN(20));
+	EXPECT_BETWEEN(values[0] - 100, values[3], values[0] + 100);
+
+	forbid_ioctl();
+	execute(MILLION);
+	EXPECT_EQ(0, perfctr_set_read_inline(set, values, 2));
+	EXPECT_BETWEEN(2 * MILLION, values[0],
+		       2 * MILLION + MARGIN(MILLION / 10));
+	EXPECT_EQ(-ENOSYS, perfctr_set_read(set, values));
+}
+
 static void *open_ticks(void *unused)
 {
 	return perfctr_set_open("tsc", NULL);

@@ -180,6 +180,19 @@ TEST(child_that_waits_for_its_exec_is_never_left_out)
 	worker_finish(&worker);
 }
 
+TEST(event_that_is_disabled_again_waits_for_the_exec)
+{
+	struct launch child = launch_prepare(WORK_PROGRAM, 4);
+	int fd = descriptor_try(INSTRUCTIONS(.inherit = 1, .disabled = 1,
+					     .enable_on_exec = 1),
+				child.pid, -1, -1);
+
+	descriptor_control(fd, PERF_EVENT_IOC_ENABLE, 0);
+	descriptor_control(fd, PERF_EVENT_IOC_DISABLE, 0);
+	ASSERT_EQ(0, launch_run(child));
+	EXPECT_WORK(4, descriptor_value(fd));
+}
+
 /* Each switch to the child may swap their contexts, and a sibling must not miss. */
 TEST(sibling_joins_an_inherited_leader_or_is_refused)
 {

@@ -238,6 +238,8 @@ struct perfctr_machine {
  * their status bits, ORed.
  */
 #define PERFCTR_SET_VALUES _IO(_PERFCTR_IOCTL, 35)
+/* S: the same for the software events alone, in their places. The page has the rest. */
+#define PERFCTR_SET_SOFTWARE_VALUES _IO(_PERFCTR_IOCTL, 51)
 /* S: the last overflow signal has been handled; allow the next. */
 #define PERFCTR_SET_REARM _IO(_PERFCTR_IOCTL, 36)
 /*
@@ -294,21 +296,46 @@ struct perfctr_slot {
 	__u64 index;
 };
 
+#ifdef __aarch64__
+#define PERFCTR_SHORTCUT_WIDTH 32
+#define PERFCTR_SHORTCUT_TSC 34
+#else
+#define PERFCTR_SHORTCUT_WIDTH 48
+#endif
+
+/**
+ * struct perfctr_shortcut - a slot, in the form that is quickest to read
+ * @base: the total, less the counter sign-extended from PERFCTR_SHORTCUT_WIDTH
+ *	bits. For the TSC, less all of its bits.
+ * @counter: on x86 the operand of rdpmc. On arm64 the slot's index, or
+ *	PERFCTR_SHORTCUT_TSC, or 0 if the reader must use the slot.
+ *
+ * A slot that can be read need not have one: its counter may be of another width.
+ */
+struct perfctr_shortcut {
+	__u64 base;
+	__u64 counter;
+};
+
 /**
  * struct perfctr_page - the fast read, for the counted thread only
  * @sequence: read it before and after, and repeat if it changed. The kernel
  *	writes while the thread is interrupted, so compiler barriers suffice.
  * @cstatus: of a classic state, as configured; 0 when it is stopped
+ * @nr_shortcuts: on x86, how many may be used, from the first; never the TSC's
  * @_reserved: zero
  * @slots: by event. A classic state has its TSC after its last counter.
+ * @shortcuts: by slot
  *
  * Other address spaces, such as a forked child's, see a page of zeroes.
  */
 struct perfctr_page {
 	__u32 sequence;
 	__u32 cstatus;
-	__u64 _reserved[3];
+	__u32 nr_shortcuts;
+	__u32 _reserved[5];
 	struct perfctr_slot slots[PERFCTR_SET_MAX_EVENTS];
+	struct perfctr_shortcut shortcuts[PERFCTR_SET_MAX_EVENTS];
 };
 
 #endif

@@ -233,7 +233,7 @@ struct classic_page *pctr_classic_page_alloc(struct task_struct *task)
 	hrtimer_setup(&page->timer, pctr_classic_page_on_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_HARD);
 	page->user = (void *)get_zeroed_page(COMPAT_GFP_MAPPED);
-	page->fast = pctr_page_alloc(task);
+	page->fast = pctr_page_alloc(task, true);
 	if (page->user && page->fast)
 		return page;
 	pctr_classic_page_free(page);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/perfctr_netlink.h>
 
-#include "kmod/core/target.h"
+#include "kmod/core/values.h"
 #include "classic.h"
 #include "page.h"
 
@@ -30,7 +30,7 @@ unsigned int pctr_classic_update(struct classic_sums *sums)
 	u64 values[PERFCTR_MAX_SLOTS + 1];
 
 	if (sums->set)
-		pctr_set_values(sums->set, values);
+		pctr_values_read(sums->set, values);
 	for (i = 0; sums->set && i < count; i++) {
 		struct counter *counter = &sums->set->targets[0]->counters[i];
 

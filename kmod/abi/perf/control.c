@@ -98,7 +98,9 @@ static void stop_what_must(struct descriptor *self)
 {
 	unsigned int roles = self->roles & ~roles_to_enable(self);
 
-	if (!roles || pctr_descriptor_inherits(self))
+	/* What still waits for an exec has no children. */
+	if (!roles || (pctr_descriptor_inherits(self) && !waits(self) &&
+		       !waits(self->leader)))
 		return;
 	self->roles &= ~roles;
 	pctr_set_lock(self->set);

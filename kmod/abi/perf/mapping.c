@@ -27,7 +27,7 @@ int pctr_mapping_alloc(struct descriptor *self, struct task_struct *task)
 	if (!task || !(self->flags & PERFCTR_PERF_USER_READ) ||
 	    pctr_descriptor_inherits(self))
 		return 0;
-	mapping->fast = pctr_page_alloc(task);
+	mapping->fast = pctr_page_alloc(task, true);
 	return mapping->fast ? 0 : -ENOMEM;
 }
 

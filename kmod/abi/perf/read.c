@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* read(), in each of perf's formats. */
+#include "kmod/core/values.h"
 #include "descriptor.h"
 
 #define FORMAT_TIMES \
@@ -13,7 +14,7 @@ struct reading pctr_read_counter(struct descriptor *self, bool with_times)
 {
 	struct perfctr_count count;
 
-	pctr_set_read_one(self->set, with_times, &count);
+	pctr_values_read_one(self->set, with_times, &count);
 	if (unlikely(count.status & PERFCTR_STATUS_LOST) && self->counting)
 		self->lost = true;
 	return (struct reading){ count.value, count.time_enabled,
@@ -42,7 +43,8 @@ static u64 share_of_group(struct descriptor *self, struct reading own,
 			  const struct reading *times)
 {
 	u64 counted = own.running - self->seen.enabled;
-	u64 running = times->running - self->seen.running;
+	/* The group's time is made of several reads, so it can step back. */
+	u64 running = max_t(s64, times->running - self->seen.running, 0);
 	u64 step = own.value - self->seen.value;
 	unsigned int shift;
 
