@@ -186,7 +186,8 @@ static void open_set(struct holding *holding, int device)
 static bool open_kind(struct holding *holding, int device)
 {
 	static const char *const names[] = { "tsc", "instructions",
-					     "instructions,cycles,tsc" };
+					     "instructions,cycles,tsc",
+					     "instructions,faults" };
 
 	switch (holding->kind) {
 	case SET:
@@ -199,7 +200,7 @@ static bool open_kind(struct holding *holding, int device)
 		control(holding);
 		break;
 	case LIBRARY:
-		holding->set = perfctr_set_open(names[below(3)], NULL);
+		holding->set = perfctr_set_open(names[below(4)], NULL);
 		return holding->set;
 	case GLOBAL:
 		return open_global(holding);
