@@ -74,7 +74,9 @@ PROBE(KMEM_CACHE_CHARGE)
 
 PROBE(MREMAP_FLAGS)
 {
-	static_assert(__same_type(*((struct vm_operations_struct *)0)->mremap,
+	const struct vm_operations_struct *operations = NULL;
+
+	static_assert(__same_type(*operations->mremap,
 				  int(struct vm_area_struct *, unsigned long)));
 }
 

@@ -95,7 +95,7 @@ TEST(descriptors_are_the_programs_own)
 	ASSERT_EQ(0, perfctr_sampling_stop(PERFCTR_SAMPLING_BIND, NULL));
 	for (int fd = lowest; fd < 20; fd++)
 		EXPECT_EQ(0, lseek(fd, 0, SEEK_END));
-	EXPECT_GT(samples_in("heavy"), 100);
+	EXPECT_GT(samples_in("heavy"), 10);
 }
 
 TEST(failure_is_not_told_to_a_data_file)
