@@ -76,6 +76,7 @@ hrtimer_setup(struct hrtimer *timer,
 static inline bool compat_charge_event(struct perf_event *perf, gfp_t flags)
 {
 	struct perf_addr_filter_range *ballast;
+	struct perf_event_context *context;
 	unsigned long irq_flags;
 
 	if (perf->pmu->nr_addr_filters)
@@ -84,10 +85,11 @@ static inline bool compat_charge_event(struct perf_event *perf, gfp_t flags)
 	if (!ballast)
 		return false;
 	/* A copy that has left its context may be half freed. */
-	raw_spin_lock_irqsave(&perf->ctx->lock, irq_flags);
+	context = READ_ONCE(perf->ctx);
+	raw_spin_lock_irqsave(&context->lock, irq_flags);
 	if (perf->attach_state & PERF_ATTACH_CONTEXT)
 		swap(perf->addr_filter_ranges, ballast);
-	raw_spin_unlock_irqrestore(&perf->ctx->lock, irq_flags);
+	raw_spin_unlock_irqrestore(&context->lock, irq_flags);
 	kfree(ballast);
 	return true;
 }

@@ -56,8 +56,10 @@ static void check_inherited(struct counter *counter, struct perf_event *perf,
 {
 	struct counter_set *set = counter->set;
 
+	/* The events of a set that has ended go one by one. */
 	if (!counter->event && pctr_set_inherits(set) &&
-	    (was_left_out(set, child) || has_only_some(set, child)))
+	    (was_left_out(set, child) || has_only_some(set, child)) &&
+	    !READ_ONCE(set->ended))
 		pctr_target_latch(pctr_target_of(counter),
 				  PERFCTR_STATUS_PARTIAL);
 }
@@ -101,7 +103,7 @@ static void pctr_fork_on_newtask(void *unused, COMPAT_NEWTASK_PROTO)
 {
 	/* On PREEMPT_RT a probe cannot allocate. */
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
-		pctr_counter_visit(child, charge_copy, NULL);
+		pctr_counter_visit_all(child, charge_copy, NULL);
 	pctr_counter_visit_current(hand_down_waiting, child);
 	if (COMPAT_EMULATES_REMOVAL)
 		pctr_counter_visit(child, remove_if_other_process, child);

@@ -92,11 +92,16 @@ void pctr_page_publish(struct counter *counter)
 	} while (unlikely(READ_ONCE(user->sequence) != sequence));
 }
 
-/* Intel's driver reloads and zeroes the leader of top-down's events unannounced. */
-static bool is_plain_fixed_counter(struct perf_event *perf, unsigned int index)
+/*
+ * Intel's driver reloads and zeroes the leader of top-down's events unannounced. It
+ * goes on doing so once they have left, as they can from a group of descriptors.
+ */
+static bool is_plain_fixed_counter(struct counter *counter,
+				   struct perf_event *perf, unsigned int index)
 {
 	return pctr_arch_index_is_fixed(index) && pctr_pmu_count() == 1 &&
-	       !pctr_perf_has_siblings(perf);
+	       !pctr_perf_has_siblings(perf) &&
+	       !(counter->set->options & SET_BEHAVES_AS_PERF);
 }
 
 void pctr_page_show(struct counter *counter, struct perf_event *perf)
@@ -108,7 +113,7 @@ void pctr_page_show(struct counter *counter, struct perf_event *perf)
 	/* A reader may move to another core type before it uses the index. */
 	if (index > READ_ONCE(pctr_pmu_common_counters) &&
 	    !pctr_arch_index_is_common(index) &&
-	    !is_plain_fixed_counter(perf, index) &&
+	    !is_plain_fixed_counter(counter, perf, index) &&
 	    pctr_counter_event(counter)->kind != EVENT_TSC)
 		index = 0;
 	counter->shown = perf;

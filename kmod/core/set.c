@@ -60,7 +60,7 @@ static void end_locked(struct counter_set *set)
 	lockdep_assert_held(&set->lock);
 	if (set->ended)
 		return;
-	set->ended = true;
+	WRITE_ONCE(set->ended, true);
 	for (i = 0; i < set->nr_targets; i++)
 		pctr_target_check_online(set->targets[i]);
 	WRITE_ONCE(set->live, false);
