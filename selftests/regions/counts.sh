@@ -29,14 +29,15 @@ each()
 	END { print NR - 1, "rows"; exit wrong || NR - 1 != rows }'
 }
 
+# A reading that a switch interrupts is taken again, and the first try stays in.
 regions_are_exact_on_64_threads()
 {
-	perfctr trace "$@" -- native nested 64 && each 256 'as_named(50)'
+	perfctr trace "$@" -- native nested 64 && each 256 'as_named(150)'
 }
 
 cost_of_stacks_is_subtracted()
 {
-	perfctr trace --stacks -- native nested 4 && each 16 'as_named(100)'
+	perfctr trace --stacks -- native nested 4 && each 16 'as_named(200)'
 }
 
 every_form_of_reading_is_exact()
