@@ -18,7 +18,9 @@
 
 static noinline long send_values(struct counter_set *set, u64 __user *argument)
 {
-	u64 values[PERFCTR_SET_MAX_EVENTS] COMPAT_UNINITIALIZED;
+	u64 buffer[PERFCTR_SET_MAX_EVENTS] COMPAT_UNINITIALIZED;
+	/* UBSAN would check an array's bounds by a call, with user access on. */
+	u64 *values = buffer;
 	unsigned long i, status = 0;
 
 	if (unlikely(!pctr_values_read_plain(set, values)))
@@ -194,13 +196,10 @@ static noinline long handle_cgroups(struct counter_set *set,
 			 fill_cgroup_cells);
 }
 
-static long pctr_set_file_ioctl(struct file *file, unsigned int command,
-				unsigned long argument)
+static noinline long handle_command(struct counter_set *set,
+				    unsigned int command,
+				    unsigned long argument)
 {
-	struct counter_set *set = file->private_data;
-
-	if (likely(command == PERFCTR_SET_VALUES))
-		return send_values(set, (u64 __user *)argument);
 	switch (command) {
 	case PERFCTR_SET_SOFTWARE_VALUES:
 		return send_software_values(set, (u64 __user *)argument);
@@ -223,6 +222,15 @@ static long pctr_set_file_ioctl(struct file *file, unsigned int command,
 		return 0;
 	}
 	return -EINVAL;
+}
+
+/* The short read is spared the frame that the other commands need. */
+static long pctr_set_file_ioctl(struct file *file, unsigned int command,
+				unsigned long argument)
+{
+	if (command == PERFCTR_SET_VALUES)
+		return send_values(file->private_data, (u64 __user *)argument);
+	return handle_command(file->private_data, command, argument);
 }
 
 static int pctr_set_file_mmap(struct file *file, struct vm_area_struct *vma)
