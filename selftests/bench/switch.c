@@ -79,9 +79,7 @@ int main(void)
 		  1.01);
 	beside = round_trip_beside();
 	bench_row("Pipe round trip, beside a counted thread", beside,
-		  "no module", 1.01);
-	bench_row("Pipe round trip, beside a counted thread", beside,
-		  "beside one that perf counts", BENCH_NO_TARGET);
+		  "beside one that perf counts", 1.01);
 	bench_count_this_thread();
 	bench_row("Pipe round trip, one side counted", round_trip(),
 		  "counted by perf", 1.05);
