@@ -44,7 +44,9 @@ TEST(groups_of_a_set_take_turns_whole_in_a_child)
 
 		EXPECT_EQ(PERFCTR_STATUS_MULTIPLEXED, count->status);
 		EXPECT_EQ(state.counts[i - i % GROUP_SIZE].value, count->value);
-		EXPECT_WITHIN(110000000, 20000000,
+		/* An estimate goes by time, of which a debug kernel takes much. */
+		EXPECT_WITHIN(guest_is_debug() ? 90000000 : 110000000,
+			      guest_is_debug() ? 60000000 : 20000000,
 			      perfctr_count_estimate(count));
 	}
 }
