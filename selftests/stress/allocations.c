@@ -243,7 +243,9 @@ TEST_F_TIMEOUT(faults, record_of_a_mapping_is_counted_as_lost, SLOW)
 {
 	int program = open(WORK_PROGRAM, O_RDONLY), fd = start_sampling();
 
-	FAIL_EACH(map_and_unmap(program, PROT_READ | PROT_EXEC, 0), );
+	/* The kernel's own allocations vary, so a round can step over ours. */
+	for (int i = 0; i < 8 && !set_state(fd, 0).records_lost; i++)
+		FAIL_EACH(map_and_unmap(program, PROT_READ | PROT_EXEC, 0), );
 	EXPECT_LT(0, set_state(fd, 0).records_lost);
 }
 
