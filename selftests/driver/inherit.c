@@ -114,6 +114,8 @@ TEST(child_that_never_execs_hands_down_the_wait_for_an_exec)
 	}
 	fd = set_start_work(child,
 			    PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC);
+	/* Otherwise perf may swap the contexts, and the exec would meet a copy. */
+	set_start_work(child, 0);
 	ASSERT_EQ(1, write(first[1], "", 1));
 	ASSERT_EQ(0, exit_status(child));
 	ASSERT_EQ(1, write(second[1], "", 1));
