@@ -13,6 +13,24 @@
 #define FIRST_OFFSET 0x200
 #define NR_OFFSETS 0x400
 
+#pragma GCC visibility push(default)
+
+/* For some damaged files, Debian 12's elf_end() does not free the section names. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:elf_strptr\n";
+}
+
+/* libelf has no frame pointers. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+	return "fast_unwind_on_malloc=0";
+}
+
+#pragma GCC visibility pop
+
 void fuzz_seeds(void)
 {
 	/* No input may send a request, or find the user's copies. */

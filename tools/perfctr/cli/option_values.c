@@ -221,7 +221,7 @@ int take_call_graph(const struct option_use *use, void *field)
 	}
 	option_scan_word(strndupa(use->text, strcspn(use->text, ",")), method);
 	graph->method = strcmp(method, "fp") ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
-	size.text = comma + !!comma;
+	size.text = comma ? comma + 1 : NULL;
 	if (strcmp(method, comma || strcmp(method, "fp") ? "dwarf" : "fp") ||
 	    (comma && !scan_number(&size, bytes, 1, &number)))
 		return option_refuse(
