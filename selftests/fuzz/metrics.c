@@ -31,8 +31,9 @@ static double evaluate(const struct perfctr_metric *metric,
 		counts[i] = (struct perfctr_count){ .value = 1000 * i,
 						    .status = input_status };
 	*status = perfctr_metric_evaluate(metric, counts, 2, &value);
-	assert(*status & ~PERFCTR_METRIC_ESTIMATE ? isnan(value) :
-						    isfinite(value));
+	assert(*status & ~(PERFCTR_METRIC_ESTIMATE | PERFCTR_METRIC_ONE_MODE) ?
+		       isnan(value) :
+		       isfinite(value));
 	return value;
 }
 

@@ -82,7 +82,7 @@ static uint64_t to_time(const struct filter *filter, double typed,
 
 	/* Far beyond the end, it is a time as perf script prints it. */
 	if (ns > length && ns >= info->first_time - length)
-		return ns < 1e19 ? ns : UINT64_MAX;
+		return ns < 1e19 ? (uint64_t)ns : UINT64_MAX;
 	return info->first_time + (uint64_t)fmin(ns, length + 1);
 }
 
