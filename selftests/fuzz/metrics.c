@@ -51,7 +51,7 @@ static void check_negation(const struct perfctr_metric *metric,
 	negated = perfctr_metric_new(definition);
 	if (negated && !perfctr_metric_bind(negated, list, 0)) {
 		assert(evaluate(negated, 0, &same) == -value || status);
-		assert(same == status);
+		assert(same == (status & ~PERFCTR_METRIC_ONE_MODE));
 	}
 	perfctr_metric_free(negated);
 	free(definition);
