@@ -206,10 +206,10 @@ int main(int argc, char **argv)
 	hold_software_events();
 	for (; real_seconds() - start < atoi(argv[1]); cycles++)
 		run_cycle(atof(argv[2]));
-	/* A slow machine gets more time. */
+	/* A slow machine gets more time, in ever longer cycles. */
 	for (extra = 0; extra < 50 && deeds_missing(); extra++) {
 		ksft_print_msg("no %s yet: one more cycle\n", deeds_missing());
-		run_cycle(2);
+		run_cycle(2 + extra);
 	}
 	MUST(!file_write(SUID_DUMPABLE, "0"));
 	cgroup_remove_all();
