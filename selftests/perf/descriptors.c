@@ -272,10 +272,9 @@ TEST(period_changes_within_the_limits)
 	descriptor_control(fd, PERF_EVENT_IOC_PERIOD,
 			   (uintptr_t) & (uint64_t){ 10 });
 	/* perf lets one more of the old periods pass, unless the thread is switched. */
-	usleep(1000);
-	work_faults(500);
+	work_faults(200 + 500);
 	EXPECT_TRUE(EVENTUALLY(nr_signals >= 40));
-	EXPECT_GE(53, nr_signals);
+	EXPECT_GE(73, nr_signals);
 	EXPECT_ERRNO(EINVAL,
 		     ioctl(timer, PERF_EVENT_IOC_PERIOD, &(uint64_t){ 1 }));
 }
