@@ -24,13 +24,11 @@ private_apt()
 		-oAPT::Default-Release= -oAPT::Sandbox::User="$(id -un)" "${@:3}"
 }
 
-# The host's own mirror of the archive that has this suite.
+# The host's own mirror of the archive that has this suite, if it has one.
 mirror_of()
 {
 	# shellcheck disable=SC2016
-	apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $1" |
-		awk 'NR == 1 { print; found = 1 } END { exit !found }' ||
-		die "apt's sources lack $1; add it, since the guests' packages come from its mirror"
+	apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $1" | sed -n 1p
 }
 
 write_sources()
@@ -39,11 +37,13 @@ write_sources()
 
 	[ "${1#*/}" != source ] || type=deb-src
 	main=$(mirror_of "$host_release")
+	[ -n "$main" ] ||
+		die "apt's sources lack $host_release; add it, since the guests' packages come from its mirror"
 	security=$(mirror_of "$host_release-security")
 	{
 		echo "$main $release"
 		# Debian 11's support has ended, and its updates are leaving the mirrors.
-		[ "$release" = bullseye ] || echo "$security $release-security"
+		[[ $release = bullseye || -z $security ]] || echo "$security $release-security"
 		[ "$release" != trixie ] || echo "$main $release-backports"
 	} | sed "s|.*|$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] & main|" \
 		>"$cache/apt/$1/sources.list"
