@@ -28,7 +28,9 @@ TEST(every_allowance_at_once)
 	cap(256 * MEGABYTE, 10, 2 * sets);
 	become_user(USER_ID);
 	set_start(&ring);
-	EXPECT_LT(ring.ring_kb * 1024, charged_memory());
+	/* Older kernels cannot charge a page that user space maps. */
+	if (!guest_kernel_is_before(5, 11))
+		EXPECT_LT(ring.ring_kb * 1024, charged_memory());
 	for (i = 0; i < sets - 1; i++) {
 		if (i % per_thread == 0)
 			worker_create_thread(&workers[i / per_thread]);

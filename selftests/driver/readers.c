@@ -147,6 +147,7 @@ FIXTURE(access_off){};
 FIXTURE_SETUP(access_off)
 {
 	NEED_INSTRUCTIONS();
+	NEED(!access(USER_ACCESS, F_OK), "a switch for user access");
 	ASSERT_EQ(0, file_write(USER_ACCESS, "0"));
 }
 

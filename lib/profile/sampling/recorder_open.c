@@ -259,7 +259,7 @@ static int open_set(struct perfctr_recorder *recorder,
 
 static unsigned int ring_for_stacks(void)
 {
-	unsigned int kb = LEAST_STACK_RING_KB, wanted = MOST_STACK_RING_KB;
+	int kb = LEAST_STACK_RING_KB, wanted = MOST_STACK_RING_KB;
 	cpu_set_t cpus;
 
 	if (!sched_getaffinity(0, sizeof(cpus), &cpus))

@@ -86,8 +86,8 @@ static void fill_row(struct result_row *out, const struct diff *diff,
 	result_string(out, "verdict", verdict_of(diff, row));
 	result_label(out, "shown", "%c%s", change < 0 ? '-' : '+',
 		     show(diff, change).text);
-	result_label(out, "share", whole ? "%+.2f%%" : "",
-		     100 * change / whole);
+	if (whole)
+		result_label(out, "share", "%+.2f%%", 100 * change / whole);
 }
 
 static void add_heading(struct result_row *top, const struct diff *diff)

@@ -46,7 +46,8 @@ static void set_share(struct result_row *row,
 	result_label(row, "kind", "%s", kind);
 	result_fixed(row, "percent", percent, 2);
 	result_number(row, "samples", samples);
-	result_label(row, "share", samples ? "%.2f%%" : "", percent);
+	if (samples)
+		result_label(row, "share", "%.2f%%", percent);
 }
 
 static int in_source_order(const void *left, const void *right)
