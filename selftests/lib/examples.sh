@@ -20,9 +20,15 @@ check classic_counts_ticks prints '$1 == "tsc" && $2 > 0' classic
 if [ "$1" = exact ]; then
 	# A sort of n numbers takes some n log2 n comparisons.
 	check self_counts_its_sort prints '$6 > 1500000 && $6 < 150000000' self
-	check self_reads_in_user_mode prints '/no system call/' self
+	if can_read_fast; then
+		check self_reads_in_user_mode prints '/no system call/' self
+		reading=100
+	else
+		check self_reads_through_the_kernel prints '/through the kernel/' self
+		reading=500
+	fi
 	check classic_counts_its_loop \
-		prints '$1 == "instructions" && $2 > 1000000 && $2 % 1000000 < 100'"${SANITIZE:+0}" classic
+		prints '$1 == "instructions" && $2 > 1000000 && $2 % 1000000 < '"$reading${SANITIZE:+0}" classic
 	[ -e /sys/kernel/realtime ] || check signal_comes_once_a_period \
 		prints '$1 == 100 && int($4 / 1000000) == 100' signal
 	check threads_count_their_own_loops \

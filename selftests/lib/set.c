@@ -178,6 +178,7 @@ TEST_F(way, sibling_pauses_at_the_owners_count)
 /* Each small size has code of its own. The first round binds no symbol. */
 TEST(sets_of_every_size_pause_resume_and_read)
 {
+	int margin = guest_can_follow_perf() ? MARGIN(500) : MARGIN(1000);
 	char events[128] = "cycles";
 
 	if (!guest_is_exact())
@@ -198,7 +199,7 @@ TEST(sets_of_every_size_pause_resume_and_read)
 		ASSERT_EQ(0, status);
 		for (unsigned int i = 0; i < size; i++)
 			EXPECT_BETWEEN(2 * MILLION, values[i],
-				       2 * MILLION + MARGIN(500));
+				       2 * MILLION + margin);
 		EXPECT_EQ(0, values[size]);
 		perfctr_set_close(set);
 		strcat(events,
@@ -287,7 +288,9 @@ static void forbid_ioctl(void)
 
 TEST(fast_set_never_asks_the_kernel)
 {
-	const char *events = guest_is_exact() ? "tsc,instructions" : "tsc,tsc";
+	const char *events = guest_is_exact() && guest_can_follow_perf() ?
+				     "tsc,instructions" :
+				     "tsc,tsc";
 	struct perfctr_set *set, *slow;
 	uint64_t values[2], start;
 
