@@ -173,6 +173,11 @@ static void zero_at_snapshot(struct target *target)
 				target->counters[i].snapshot;
 }
 
+static bool has_come_online(const struct target *target)
+{
+	return target->generation != pctr_hotplug_generation(target->cpu);
+}
+
 int pctr_target_start(struct target *target, struct perfctr_set_reply *why)
 {
 	struct counter_set *set = target->set;
@@ -195,9 +200,7 @@ int pctr_target_start(struct target *target, struct perfctr_set_reply *why)
 	for (i = 0; !error && i < set->nr_counters; i++) {
 		error = start_counter(target, &target->counters[i]);
 		if (error == -ENODEV && !target->task &&
-		    (!cpu_active(target->cpu) ||
-		     target->generation !=
-			     pctr_hotplug_generation(target->cpu)))
+		    (!cpu_active(target->cpu) || has_come_online(target)))
 			return 0;
 		if (error) {
 			why->event = i < set->nr_events ? i + 1 : 0;
@@ -366,11 +369,6 @@ void pctr_target_stop(struct target *target)
 			perf_event_release_kernel(target->swap_blockers[i]);
 		target->swap_blockers[i] = NULL;
 	}
-}
-
-static bool has_come_online(const struct target *target)
-{
-	return target->generation != pctr_hotplug_generation(target->cpu);
 }
 
 void pctr_target_check_online(struct target *target)

@@ -3,7 +3,8 @@
 #ifndef UTIL_PATTERN_H
 #define UTIL_PATTERN_H
 
-#define PATTERN_RULES "at most 255 characters and 8 of + * ?, and no { or \\"
+#define PATTERN_REMEDY \
+	"write a regular expression with at most 255 characters and 8 of + * ?, and no { or \\"
 
 /*
  * Whether all of @text matches @pattern and then @ending, in either letter case.

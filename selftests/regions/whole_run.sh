@@ -68,9 +68,11 @@ keeps_descriptors()
 # More than an unprivileged process would have room for without its path.
 recording_outlives_privileges()
 {
+	# Only fast reads are packed.
+	if can_read_fast; then most=30000000; else most=45000000; fi
 	perfctr trace native drops_privileges_later 300000 &&
 		holds 'f["counted_calls"] == 600001' && [ ! -s warnings ] &&
-		[ "$(cat perfctr.trace/*/process | wc -c)" -lt 30000000 ] &&
+		[ "$(cat perfctr.trace/*/process | wc -c)" -lt $most ] &&
 		PERFCTR_TRACE=perfctr.trace.2 PERFCTR_EVENTS=none native drops_privileges 1000 &&
 		perfctr report -i perfctr.trace.2 | grep ' 2001 .* request$'
 }
@@ -101,7 +103,11 @@ check threads_without_regions_are_shown threads_without_regions_are_shown
 check summary_says_how_much_ran_outside summary_says_how_much_ran_outside
 check few_ticks_are_not_split_by_mode few_ticks_are_not_split_by_mode
 check kernel_time_is_owned_up_to kernel_time_is_owned_up_to
-check fast_counters_take_no_descriptor keeps_descriptors 64 64 instructions,cycles
+if can_read_fast; then
+	check fast_counters_take_no_descriptor keeps_descriptors 64 64 instructions,cycles
+else
+	skip fast_counters_take_no_descriptor 'needs the fast read'
+fi
 check other_counters_keep_beyond_the_limit keeps_descriptors 64 256 page-faults
 check recording_outlives_privileges recording_outlives_privileges
 check program_executed_without_privileges_is_traced program_executed_without_privileges_is_traced

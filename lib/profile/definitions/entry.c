@@ -7,6 +7,7 @@
 #include "../events/resolve.h"
 #include "../metrics/expression.h"
 #include "catalog.h"
+#include "lib/util/pattern.h"
 #include "lib/util/text.h"
 
 #define FORMAT_VERSION "1"
@@ -296,6 +297,10 @@ static int read_entry(const struct json_entry *entry, void *data)
 		return fail_entry(&draft, "EventName or MetricName",
 				  "is missing; mind the letter case");
 	take_common(&draft, source->core_type);
+	if (draft.texts[TEXT_COMPAT] &&
+	    pattern_match(draft.texts[TEXT_COMPAT], "", "") < 0)
+		return fail_entry(&draft, "Compat",
+				  "is a bad pattern; " PATTERN_REMEDY);
 	for (int kind = 0; !error && kind <= DEFINES_METRIC; kind++) {
 		draft.texts[TEXT_NAME] = names[kind];
 		if (!names[kind])

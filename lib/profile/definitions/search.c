@@ -110,8 +110,8 @@ static int match_row(char *row, const char *path, unsigned int number,
 	if (matches < 0)
 		return error_explain(
 			EINVAL,
-			"%s:%u: bad pattern for the CPU; write a regular expression with " PATTERN_RULES,
-			path, number);
+			"%s:%u: bad pattern for the CPU; " PATTERN_REMEDY, path,
+			number);
 	return matches;
 }
 

@@ -7,6 +7,7 @@
 #include "../events/list.h"
 #include "internal.h"
 #include "lib/util/pair_table.h"
+#include "lib/util/pattern.h"
 #include "lib/util/text.h"
 
 #define MAX_REFERENCE_DEPTH 32
@@ -388,8 +389,12 @@ static int add_word(struct vocabulary *vocabulary, enum word_kind kind,
 		return error ? error :
 			       program_add_number(vocabulary->program, value);
 	case WORD_STRCMP_CPUID_STR:
-		return program_add_number(vocabulary->program,
-					  cpu_matches(word) > 0);
+		value = cpu_matches(word);
+		if (value < 0)
+			return error_explain(
+				EINVAL,
+				"'%s' is a bad pattern; " PATTERN_REMEDY, word);
+		return program_add_number(vocabulary->program, value);
 	default:
 		return add_question(formula, kind, word);
 	}

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Shares the store out in chunks, and takes back those that a ring is done with. */
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tracer.h"
@@ -33,14 +35,27 @@ static int map_window(struct window *window, uint64_t offset, size_t size)
 	return window->chunk ? 0 : -errno;
 }
 
+/*
+ * Before Linux 5.14. The kernel adds 0 to a word of each page, which changes
+ * nothing and fails with an error where a store of ours would raise a signal.
+ */
+static int touch_pages(char *start, size_t size)
+{
+	for (char *page = start; page < start + size; page += getpagesize())
+		if (syscall(SYS_futex, page, FUTEX_WAKE_OP_PRIVATE, 0, 0L, page,
+			    FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) < 0)
+			return -1;
+	return 0;
+}
+
 /* Or a full disk would raise SIGBUS, and page faults would land in regions. */
 static int populate(void *address, size_t size)
 {
 	size_t within = (uintptr_t)address % getpagesize();
+	char *start = (char *)address - within;
 
-	if (!madvise((char *)address - within, within + size,
-		     MADV_POPULATE_WRITE) ||
-	    errno == EINVAL)
+	if (!madvise(start, within + size, MADV_POPULATE_WRITE) ||
+	    (errno == EINVAL && !touch_pages(start, within + size)))
 		return 0;
 	return errno == EFAULT ? -ENOSPC : -errno;
 }
