@@ -40,10 +40,12 @@ write_sources()
 	[ -n "$main" ] ||
 		die "apt's sources lack $host_release; add it, since the guests' packages come from its mirror"
 	security=$(mirror_of "$host_release-security")
+	# A bootstrapped system has no such source, and Debian 12's 6.12 is only there.
+	: "${security:=${main%/}-security}"
 	{
 		echo "$main $release"
 		# Debian 11's support has ended, and its updates are leaving the mirrors.
-		[[ $release = bullseye || -z $security ]] || echo "$security $release-security"
+		[ "$release" = bullseye ] || echo "$security $release-security"
 		[ "$release" != trixie ] || echo "$main $release-backports"
 	} | sed "s|.*|$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] & main|" \
 		>"$cache/apt/$1/sources.list"
