@@ -41,10 +41,16 @@ guest_has_pmu()
 	[ "$(cat /sys/class/misc/perfctr/nr_core_pmus 2>/dev/null)" -gt 0 ] 2>/dev/null
 }
 
+# kernel_is_before MAJOR MINOR
+kernel_is_before()
+{
+	uname -r | awk -F. "{ exit !(\$1 < $1 || (\$1 == $1 && \$2 < $2)) }"
+}
+
 # Can the module follow perf's counters on this kernel? See guest_can_follow_perf().
 can_read_fast()
 {
-	[ -e /proc/sys/kernel/ftrace_enabled ] && uname -r | grep -qv '^5\.10\.'
+	[ -e /proc/sys/kernel/ftrace_enabled ] && ! kernel_is_before 5 17
 }
 
 # by_arch ON-ARM64 ON-X86-64: prints one of them.

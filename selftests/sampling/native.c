@@ -87,9 +87,12 @@ TEST_F(sampling, pause_before_the_start_is_forgotten)
 static void *toggle_for_ever(void *unused)
 {
 	for (;;) {
-		perfctr_sampling_pause();
-		perfctr_sampling_resume();
-		sched_yield();
+		for (int i = 0; i < 10000; i++) {
+			perfctr_sampling_pause();
+			perfctr_sampling_resume();
+		}
+		/* An emulated CPU that never sleeps starves the other. */
+		usleep(100);
 	}
 	return unused;
 }

@@ -124,8 +124,8 @@ the_watchdog_is_noticed()
 	finds "NMI watchdog" ok off
 	echo 1 >nmi_watchdog
 	in_private 'mount -o bind . /proc/sys/kernel'
-	# Debian builds the buddy detector for arm64, and perf's for x86.
-	if [ "$(uname -m)" = aarch64 ] && ! on_debug_kernel; then
+	# Debian builds the buddy detector of 6.5 for arm64, and perf's for x86.
+	if [ "$(uname -m)" = aarch64 ] && ! on_debug_kernel && ! kernel_is_before 6 5; then
 		finds "NMI watchdog" ok "on, but"
 	else
 		finds "NMI watchdog" note nmi_watchdog=0

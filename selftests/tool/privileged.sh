@@ -74,6 +74,11 @@ doctor_fixes_the_fast_read()
 	perfctr doctor | grep '^ok  *fast read'
 }
 
+reason_to_skip()
+{
+	[ "$1" != doctor_fixes_the_fast_read ] || can_read_fast || echo "needs the fast read"
+}
+
 run_tests \
 	doctor_fixes_the_fast_read \
 	stat_agrees_with_perf_on_a_forking_threaded_program \
