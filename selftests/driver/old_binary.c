@@ -38,6 +38,8 @@
 #define BRANCH_INTERRUPTS (guest_is_amd() ? 0x5100c2 : 0x5100c4)
 /* The test's own instructions, between two reads. */
 #define SLACK 2000
+/* Without this bit of cstatus, the old library asks the kernel. */
+#define USER_READS (guest_can_follow_perf() ? 0x80000000 : 0)
 #define TSC_SUM (TAG(48, 0) | WIDE)
 #define PMC_SUM(slot) (TAG(49, slot) | WIDE)
 
@@ -166,9 +168,9 @@ TEST_F(old, version_and_info_fit_the_old_library)
 	EXPECT_EQ(32, reply.wrsize);
 	EXPECT_TRUE(has_only_tags(&reply, TAGS(0, 8)));
 	EXPECT_EQ(version, item(&reply, TAG(0, 0)));
-	EXPECT_EQ(!guest_has_pmu()    ? 2 :
-		  guest_is_realtime() ? 3 :
-					7,
+	/* The features: rdpmc, rdtsc and interrupts. */
+	EXPECT_EQ((guest_has_pmu() && guest_can_follow_perf()) | 2 |
+			  (guest_has_pmu() && !guest_is_realtime()) << 2,
 		  item(&reply, TAG(3, 0)));
 	EXPECT_EQ(1, item(&reply, TAG(5, 0)));
 	reply = (struct buffer){ .rdsize = 77, .wrsize = 3 };
@@ -250,7 +252,7 @@ TEST_F(old, page_follows_switches_migrations_and_moves)
 		/* It comes first, and so takes our counter. */
 		rival = perf_open(PERF_TYPE_HARDWARE,
 				  PERF_COUNT_HW_INSTRUCTIONS, -1, i / 3 % 2);
-		EXPECT_EQ(0x80000101, self->page->cstatus);
+		EXPECT_EQ(USER_READS | 0x101, self->page->cstatus);
 		EXPECT_WITHIN(100000, SLACK * 5, read_pmc(self, 0) - before);
 		close(rival);
 	}
@@ -316,11 +318,11 @@ TEST_F(old, overflow_signal_has_its_mask_at_the_old_offset)
 			   STREAM(TAG(9, 0), SIGPROF, INSTRUCTIONS, TAG(34, 0),
 				  1, TAG(35, 1), 1, TAG(36, 1),
 				  BRANCH_INTERRUPTS, TAG(37, 1), -25000)));
-	EXPECT_EQ(0x80010201, self->page->cstatus);
+	EXPECT_EQ(USER_READS | 0x10201, self->page->cstatus);
 	loop_instructions(2 * 26000);
 	EXPECT_EQ(0x50, signal_code);
 	EXPECT_EQ(1 << 1, signal_mask);
-	EXPECT_EQ(0x80000000, self->page->cstatus);
+	EXPECT_EQ(USER_READS ?: 0x10201, self->page->cstatus);
 	ASSERT_EQ(0, ioctl(self->fd, IRESUME));
 	loop_instructions(2 * 4000);
 	EXPECT_WITHIN(29000, 100, read_pmc(self, 1));

@@ -127,6 +127,8 @@ TEST_F(type, fixed_counters_number_picks_the_event)
 	sum = count_loop(&control);
 	for (i = 0; i < 3; i++)
 		EXPECT_WITHIN(LOOP, SLACK, sum.pmc[i]);
+	if (!guest_can_follow_perf())
+		return;
 	/* The watchdog has the one for cycles. */
 	EXPECT_EQ(PERFCTR_PMC_FIXED, classic_page(self->fd)->pmc[0].map);
 	EXPECT_EQ(PERFCTR_PMC_FIXED + 2, classic_page(self->fd)->pmc[2].map);

@@ -65,6 +65,7 @@ reason_to_skip()
 {
 	case $1 in
 	*interrupts) [ ! -e /sys/kernel/realtime ] || echo "needs overflow signals" ;;
+	*rdpmc*) can_read_fast || echo "needs the fast read" ;;
 	esac
 }
 

@@ -21,7 +21,10 @@ near()
 # perf_metric NAME: perf prints one decimal, and needs time if it multiplexes.
 perf_metric()
 {
-	taskset -c 0 perf stat -x';' --all-user -M "$1" work "${2:-30}" 2>&1 | tee /dev/stderr |
+	# A newer perf adds the threshold's events, to a group that then never fits.
+	plain=$(perf stat -h 2>&1 | grep -o -e --metric-no-threshold || :)
+	taskset -c 0 perf stat -x';' --all-user ${plain:+"$plain"} -M "$1" work "${2:-30}" 2>&1 |
+		tee /dev/stderr |
 		awk -F';' -v name="$1" '$NF ~ name "$" { print $(NF - 1); exit }'
 }
 

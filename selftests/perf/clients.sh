@@ -62,5 +62,16 @@ perf_stat_agrees()
 	agree '/^[0-9]+,,instructions/ { print $1 + 0 }' perf stat -x, -r 2 sh -c 'client loop; client loop'
 }
 
+reason_to_skip()
+{
+	case $1 in
+	papi*)
+		natively papi_command_line PAPI_TOT_INS 2>&1 | grep -q '^PAPI_TOT_INS' ||
+			echo "this PAPI cannot count on this CPU even without us"
+		clean_up
+		;;
+	esac
+}
+
 run_tests papi_command_line_agrees papi_validation_agrees papi_examples_agree \
 	papi_overflows_agree google_benchmark_agrees perf_stat_agrees

@@ -6,10 +6,10 @@
 here=$PWD
 cd "$(mktemp -d)" || exit
 
-# The release's own test of them.
+# The release's own test of them, whose exact part presumes the fast read.
 examples_pass()
 {
-	sh "$here/$release/examples.sh" exact
+	sh "$here/$release/examples.sh" "$(can_read_fast && echo exact)"
 }
 
 # heavy() takes three times as many turns as light(), and each runs twice.
