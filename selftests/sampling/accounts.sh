@@ -30,7 +30,8 @@ kernel_time_goes_to_the_code_that_asked()
 	done
 	[ "$(perf report --stdio 2>&1 | grep -c Warning)" = 0 ]
 	perfctr record -g "$hidden_work" reading 1000000
-	perfctr report -f folded | grep ';main;reading;fetch;[_a-zA-Z]*read[; ]'
+	# A newer C library's read() jumps to code that has no name.
+	perfctr report -f folded | grep -E ';main;reading;fetch;([_a-zA-Z]*read[; ]|libc.so.6\+)'
 }
 
 faults_in_the_kernel_go_to_the_code_that_asked()

@@ -41,7 +41,8 @@ system_calls_and_code_made_at_run_time_have_their_callers()
 perf_reads_the_same_callers()
 {
 	perfctr record -g -c 50021 "$scene" 1000000 left right huge
-	perf script -F ip,sym --no-inline | awk '{ printf "%s%s", $2, NF ? ";" : "\n" }' >theirs
+	perf script -F ip,sym --no-inline |
+		awk '{ sub(/\(.*/, ""); printf "%s%s", $2, NF ? ";" : "\n" }' >theirs
 	perfctr report --callers nearest -f csv | awk -F, '$6 == "left()" { print $4 }' >ours
 	[ "$(grep -c '^nearest;left;main;.*_start;$' theirs)" = "$(cat ours)" ]
 }

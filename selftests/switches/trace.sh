@@ -94,7 +94,8 @@ programs_that_a_script_runs_are_followed()
 region_that_never_ends_sleeps_to_the_end()
 {
 	exits 137 perfctr trace --switches phases killed
-	splits | awk '{ print } $1 == "never_ends" && $4 > 0.99 * $5 && $5 > 190e6 { found = 1 }
+	# The thread has 200 ms, less the time to open its counters.
+	splits | awk '{ print } $1 == "never_ends" && $4 > 0.99 * $5 && $5 > 150e6 { found = 1 }
 		END { exit !found }'
 }
 
