@@ -186,6 +186,26 @@ TEST_F(sampling, file_size_limit_fails_the_stop_and_not_the_program)
 	EXPECT_EQ(self->summary.samples, samples_in(NULL));
 }
 
+TEST_F(sampling, samples_after_a_failed_write_are_not_claimed)
+{
+	const struct rlimit limit = { 10000, RLIM_INFINITY };
+	size_t size = 6000 * getpagesize();
+	struct perfctr_recorder *recorder;
+
+	signal(SIGXFSZ, SIG_IGN);
+	self->options.events = "page-faults";
+	self->options.periods = &(const uint64_t){ 1 };
+	self->options.ring_kb = 1024;
+	recorder = perfctr_recorder_open(&self->options);
+	ASSERT_EQ(0, perfctr_recorder_drain(recorder));
+	ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &limit));
+	/* More samples than the recorder writes at once. */
+	memset(shared_memory(size), 1, size);
+	ASSERT_EQ(-1, perfctr_recorder_close(recorder, 0, &self->summary));
+	EXPECT_GT(self->summary.samples, 0);
+	EXPECT_EQ(self->summary.samples, samples_in(NULL));
+}
+
 TEST_F(sampling, misuse_is_refused_and_touches_no_file)
 {
 	EXPECT_EQ(-1, perfctr_sampling_stop(0, NULL));

@@ -54,8 +54,11 @@ static void write_buffer(struct writer *writer)
 {
 	struct perf_file_header *header = &writer->header;
 
-	if (writer->error ||
-	    latch(writer, file_write(writer->fd, writer->buffer, writer->filled,
+	if (writer->error) {
+		writer->filled = 0;
+		return;
+	}
+	if (latch(writer, file_write(writer->fd, writer->buffer, writer->filled,
 				     header->data.offset + header->data.size)))
 		keep_whole_records(writer);
 	else
@@ -76,7 +79,7 @@ void *writer_copy(struct writer *writer, const struct perf_event_header *record)
 {
 	void *copy = reserve(writer, record->size);
 
-	writer->samples += record->type == PERF_RECORD_SAMPLE;
+	writer->samples += !writer->error && record->type == PERF_RECORD_SAMPLE;
 	return memcpy(copy, record, record->size);
 }
 
@@ -84,7 +87,7 @@ void *writer_reserve_sample(struct writer *writer, size_t size)
 {
 	void *room = reserve(writer, size);
 
-	writer->samples++;
+	writer->samples += !writer->error;
 	return room;
 }
 
