@@ -7,7 +7,8 @@ root=$scratch/root
 native=$scratch/$arch
 other=$(by_arch x86_64 arm64)
 other_in_debian=$(by_arch amd64 arm64)
-headers=${PERFCTR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfctr}/kernel/$arch-6.1/build
+cache=${PERFCTR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfctr}
+headers=$cache/kernel/$arch-6.1/build
 # Not in host.packages, which "make demo" would wait for.
 "$top/scripts/deps" build-essential debhelper dh-dkms dkms lintian || exit
 "$top/scripts/fetch" kernel "$arch" 6.1 || exit
@@ -100,7 +101,9 @@ dkms_builds_the_packaged_source()
 {
 	tree=$scratch/dkms/perfctr/$version
 	mkdir "$scratch/dkms"
-	KCFLAGS=-g0 dkms build "perfctr/$version" -k "$release" -j 1 \
+	# The kernel names its own compiler, which a newer host lacks.
+	PATH=$PATH:$cache/tools/bookworm/usr/bin KCFLAGS=-g0 \
+		dkms build "perfctr/$version" -k "$release" -j 1 \
 		--kernelsourcedir "$headers" --sourcetree "$root/usr/src" \
 		--dkmstree "$scratch/dkms" || { cat "$tree/build/make.log"; return 1; }
 	install -D "$tree/$release"/*/module/perfctr.ko -t "$scratch/out/module"
@@ -123,7 +126,7 @@ check lintian_finds_no_error lintian --fail-on error "$native"/*.changes
 check packages_cross_build build_packages "$other" --host-arch "$other_in_debian" \
 	--no-check-builddeps
 check device_goes_to_the_group_at_boot device_goes_to_the_group_at_boot \
-	"$root/lib/udev/rules.d" "$root/usr/lib/modules-load.d"
+	"$(find "$root" -name rules.d)" "$root/usr/lib/modules-load.d"
 for test in packaged_tool_runs package_makes_the_group_before_the_module \
 	adapters_and_cmake_files_are_packaged \
 	packages_that_link_together_need_the_same_version \
