@@ -105,7 +105,8 @@ TEST_F(model, period_that_the_driver_finds_too_short_is_named)
 {
 	struct perfctr_set_config config = config_of(RAW(0x01c0), 1);
 
-	NEED(guest_x86_model() == HASWELL, "a driver with a shortest period");
+	NEED(guest_x86_model() == HASWELL && !guest_kernel_is_before(5, 15),
+	     "a driver with a shortest period");
 	config.signo = SIGURG;
 	config.events[0].period = 100;
 	EXPECT_REFUSED(ERANGE, MIN_PERIOD, &config);

@@ -57,7 +57,8 @@ a_real_program_has_the_stacks_that_perf_finds()
 
 every_form_of_perfs_files_is_read()
 {
-	set -- --call-graph dwarf "$scene" 2000000 left right
+	# With its usual buffer, perf loses some.
+	set -- -m 4M --call-graph dwarf "$scene" 2000000 left right
 	$perf_record -z -o packed "$@"
 	$perf_record --threads -z -o threads "$@"
 	$perf_record -o - "$@" >piped
