@@ -177,6 +177,9 @@ static int native_resolve(const char *name, struct named_event *named)
 	if (strpbrk(name, ", ") || !start_libpfm())
 		return NOT_MINE;
 	code = pfm_get_os_event_encoding(name, 0, PFM_OS_PERF_EVENT, &encoding);
+	/* Where it finds no PMU in sysfs, it says that of any name. */
+	if (code == PFM_ERR_NOTSUPP && pfm_find_event(name) == PFM_ERR_NOTFOUND)
+		return NOT_MINE;
 	if (code == PFM_ERR_NOTSUPP)
 		code = encode_arm_core(name, &encoding);
 	if (code == PFM_ERR_NOTFOUND || code == PFM_ERR_INVAL)
@@ -209,7 +212,8 @@ static int native_resolve(const char *name, struct named_event *named)
 		event->flags |= PERFCTR_EVENT_GUEST_ONLY;
 	else if (!attr.exclude_guest && strcasestr(name, ":mg"))
 		event->flags |= PERFCTR_EVENT_GUEST;
-	code = check_event(encoding.idx, full_name, named);
+	/* It gives no full name for some, such as TOPDOWN_M. */
+	code = check_event(encoding.idx, full_name ?: name, named);
 	free(full_name);
 	return code;
 }
