@@ -86,8 +86,14 @@ for test in regions_load_nothing_heavy each_plugin_is_loaded_for_its_own_task; d
 	check "${test}_when_installed" $test "$prefix/lib"
 done
 for test in relative_library_path_finds_the_plugins missing_plugin_is_an_error \
-	archives_export_only_what_the_headers_declare \
-	static_program_may_use_our_private_names; do
+	archives_export_only_what_the_headers_declare; do
 	check $test $test
 done
+# Debian 13's libdw.a calls functions that no archive has.
+if echo 'int main(void) {}' | cc -static -xc - -o /dev/null -u dwarf_begin -u dwarf_getsrclines \
+	$(pkg-config --static --libs libdw) 2>/dev/null; then
+	check static_program_may_use_our_private_names static_program_may_use_our_private_names
+else
+	skip static_program_may_use_our_private_names "this system's libdw.a does not link"
+fi
 finish

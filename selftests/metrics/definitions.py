@@ -287,7 +287,7 @@ def test_a_bad_file_is_refused_with_its_line():
         ('[{"EventName": "e", "EventCode": "3c"}]', "my.json:1: EventCode is no number"),
         ('[{"FormatVersion": 2}]', "upgrade perfctr"),
         ('[{"EventName": "e", "EventCode": "0x3c", "Compat": "(a"}]', "my.json:1: Compat is a bad pattern"),
-        ("[" + metric("a", r"strcmp_cpuid_str(a\\[)") + "]", "is a bad pattern"),
+        ("[" + metric("a", r"strcmp_cpuid_str(a\\()") + "]", "is a bad pattern"),
         ("[]", "defines nothing"),
         (f"[{metric('a', 'b')},\n{metric('b', '2 * c')},\n{metric('c', 'a')}]", "a -> b -> c -> a"),
         (f"[{metric('a', 'a + 1')}]", "cycle, a -> a"),
