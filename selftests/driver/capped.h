@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "support.h"
@@ -23,6 +24,8 @@ static inline const char *cgroup_file(const char *name)
 /* Moves the caller to a new cgroup that may have so much memory. */
 static inline void cap_memory(long long bytes)
 {
+	/* Or a thread's stack would be charged a huge page now and then. */
+	MUST(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
 	MUST(!mount("cgroup2", "/sys/fs/cgroup", "cgroup2", 0, NULL) ||
 	     errno == EBUSY);
 	MUST(!file_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));

@@ -72,7 +72,7 @@ recording_outlives_privileges()
 	if can_read_fast; then most=30000000; else most=45000000; fi
 	perfctr trace native drops_privileges_later 300000 &&
 		holds 'f["counted_calls"] == 600001' && [ ! -s warnings ] &&
-		[ "$(cat perfctr.trace/*/process | wc -c)" -lt $most ] &&
+		[ "$(cat perfctr.trace/*/process | wc -c)" -lt "$most" ] &&
 		PERFCTR_TRACE=perfctr.trace.2 PERFCTR_EVENTS=none native drops_privileges 1000 &&
 		perfctr report -i perfctr.trace.2 | grep ' 2001 .* request$'
 }

@@ -2,6 +2,7 @@
 /* <perfctr/sampling.h> */
 #include <perfctr/recording.h>
 #include <perfctr/sampling.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "kselftest_harness.h"
@@ -193,6 +194,7 @@ TEST_F(sampling, samples_after_a_failed_write_are_not_claimed)
 	struct perfctr_recorder *recorder;
 
 	signal(SIGXFSZ, SIG_IGN);
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	self->options.events = "page-faults";
 	self->options.periods = &(const uint64_t){ 1 };
 	self->options.ring_kb = 1024;
