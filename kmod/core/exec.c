@@ -115,8 +115,20 @@ static void pctr_exec_on_exec(void *unused, struct task_struct *task,
 	pctr_watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
 }
 
+/*
+ * Some kernels add a child's times to its parent's as of its last turn on the
+ * counters. Without the wait since then, an estimate is too low or passes for exact.
+ */
+static void update_if_waiting(struct counter *counter, struct perf_event *perf,
+			      void *unused)
+{
+	if (pctr_perf_is_inherited(perf) && !pctr_perf_is_active(perf))
+		pctr_perf_update_own(perf);
+}
+
 static void pctr_exec_on_exit(void *unused, COMPAT_SCHED_EXIT_PROTO)
 {
+	pctr_counter_visit_current(update_if_waiting, NULL);
 	pctr_watch_notify(WATCH_EXIT);
 }
 

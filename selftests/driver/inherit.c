@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A total has all of the workers' work, or none of it. */
+#include <sys/param.h>
+
 #include "kselftest_harness.h"
 #include "support.h"
 
@@ -121,6 +123,30 @@ TEST(child_that_never_execs_hands_down_the_wait_for_an_exec)
 	ASSERT_EQ(1, write(second[1], "", 1));
 	EXPECT_TRUE(set_hangs_up(fd));
 	EXPECT_WORK(3, set_value(fd));
+}
+
+TEST(child_that_ends_before_its_turn_adds_to_the_time_enabled)
+{
+	struct perfctr_set_config config;
+	struct perfctr_set_state state;
+	uint64_t least = UINT64_MAX, most = 0;
+	int fd;
+
+	NEED_PMU();
+	pin_to_cpu(0);
+	config = config_of(work_event(), nr_counters() + 2);
+	config.flags = PERFCTR_SET_MULTIPLEX | PERFCTR_SET_INHERIT;
+	fd = set_start(&config);
+	for (int i = 0; i < 4; i++)
+		MUST(!exit_status(
+			fork() ?: (loop_instructions(2000000), _exit(0), 0)));
+	ASSERT_EQ(0, ioctl(fd, PERFCTR_SET_END));
+	state = set_state(fd, 0);
+	for (unsigned int i = 0; i < config.nr_events; i++) {
+		least = MIN(least, state.counts[i].time_enabled);
+		most = MAX(most, state.counts[i].time_enabled);
+	}
+	EXPECT_LT(most - least, most / 20);
 }
 
 /* perf swaps the contexts of a parent and a child that share a CPU. */
