@@ -2,7 +2,7 @@
 /* <perfctr/sampling.h> */
 #include <perfctr/recording.h>
 #include <perfctr/sampling.h>
-#include <sys/prctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "kselftest_harness.h"
@@ -192,9 +192,9 @@ TEST_F(sampling, samples_after_a_failed_write_are_not_claimed)
 	const struct rlimit limit = { 10000, RLIM_INFINITY };
 	size_t size = 6000 * getpagesize();
 	struct perfctr_recorder *recorder;
+	char *memory;
 
 	signal(SIGXFSZ, SIG_IGN);
-	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	self->options.events = "page-faults";
 	self->options.periods = &(const uint64_t){ 1 };
 	self->options.ring_kb = 1024;
@@ -202,7 +202,10 @@ TEST_F(sampling, samples_after_a_failed_write_are_not_claimed)
 	ASSERT_EQ(0, perfctr_recorder_drain(recorder));
 	ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &limit));
 	/* More samples than the recorder writes at once. */
-	memset(shared_memory(size), 1, size);
+	memory = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		      0);
+	madvise(memory, size, MADV_NOHUGEPAGE);
+	memset(memory, 1, size);
 	ASSERT_EQ(-1, perfctr_recorder_close(recorder, 0, &self->summary));
 	EXPECT_GT(self->summary.samples, 0);
 	EXPECT_EQ(self->summary.samples, samples_in(NULL));

@@ -8,12 +8,21 @@
 # The events that take every counter of the CPU that can count instructions.
 hog="perfctr stat -o /dev/null -a --exact -e $(repeat "$(by_arch 6 5)" instructions)"
 
+# perf_counts EVENT COMMAND...
+perf_counts()
+{
+	perf stat -x, -o peer -e "$@" >/dev/null
+	awk -F, '/instructions/ { print $1 }' peer
+}
+
 stat_agrees_with_perf_on_a_forking_threaded_program()
 {
 	for event in instructions:u instructions:uk; do
-		perf stat -x, -o peer -e $event family 3 3 40
+		# The newest kernels free the launcher's memory after its exec, and perf's is large.
+		counts -e $event true
+		excess=$(($(perf_counts $event true) - $(jq '.events[0].value' out)))
 		counts -e $event family 3 3 40
-		peer=$(awk -F, '/instructions/ { print $1 }' peer)
+		peer=$(($(perf_counts $event family 3 3 40) - excess))
 		holds "(.events[0].value / $peer - 1 | fabs) < 0.001"
 		# Its own work differs from run to run.
 		! on_debug_kernel || break
