@@ -102,7 +102,7 @@ def test_perf_annotates_the_build_that_was_kept():
     shutil.copy("/bin/true", "program")
     assert names() == ["nearest(long)"]
     assert bind() == 0 and old.is_symlink()
-    assert "nearest" in output("perf", "annotate", "--stdio", "nearest").split("Percent")[1]
+    assert "nearest" in output("perf", "annotate", "--stdio").split("Percent")[1]
 
 
 def test_javas_names_are_read_and_kept():

@@ -43,27 +43,22 @@ static const char *const tree[][2] = {
 	{ "perfctr/type", "21" },
 	{ "uncore_cbox_0/type", "22" },
 	{ "uncore_cbox_0/cpumask", "0" },
+	/* A newer libpfm4 knows a PMU by this file. */
+	{ "uncore_cbox_0/perf_event_mux_interval_ms", "4" },
 };
 
 static struct perfctr_set_event event;
 
 static void __attribute__((constructor)) plant_tree(void)
 {
-	char devices[] = "/tmp/devicesXXXXXX", path[PATH_MAX], link[PATH_MAX];
+	char path[PATH_MAX];
 	unsigned int i;
 	FILE *file;
 
 	MUST(!unshare(CLONE_NEWNS));
 	MUST(!mount(NULL, "/sys", NULL, MS_REC | MS_PRIVATE, NULL));
-	MUST(!mount("none", ROOT, "tmpfs", 0, NULL));
-	MUST(mkdtemp(devices) && !chmod(devices, 0755) && !chdir(devices));
+	MUST(!mount("none", ROOT, "tmpfs", 0, NULL) && !chdir(ROOT));
 	for (i = 0; i < ARRAY_SIZE(tree); i++) {
-		int length = strcspn(tree[i][0], "/");
-
-		/* As in sysfs, a PMU is a link. libpfm4 looks at nothing else. */
-		sprintf(path, "%s/%.*s", devices, length, tree[i][0]);
-		sprintf(link, ROOT "/%.*s", length, tree[i][0]);
-		MUST(!symlink(path, link) || errno == EEXIST);
 		mkdir(dirname(strcpy(path, tree[i][0])), 0755);
 		file = fopen(tree[i][0], "w");
 		MUST(file && fprintf(file, "%s\n", tree[i][1]) &&
