@@ -45,9 +45,15 @@ static inline uint64_t trace_clock_ns(const struct trace_clock *clock,
 				   1000000000 / clock->hz;
 }
 
+#if __has_attribute(nonstring)
+#define TRACE_NO_NUL __attribute__((nonstring))
+#else
+#define TRACE_NO_NUL
+#endif
+
 /* Every file of every version starts with this. */
 struct trace_preamble {
-	char magic[8];
+	char magic[8] TRACE_NO_NUL;
 	uint32_t version;
 	uint32_t size; /* of the whole header */
 };

@@ -17,8 +17,7 @@ a_pause_is_left_out()
 counting_can_start_paused()
 {
 	counts --paused -r 2 -e instructions paced 50 resume 4 pause 9
-	if can_read_fast; then slack=0.001; else slack=0.003; fi
-	holds ".events[0].value | $(about 4 $slack)"
+	holds ".events[0].value | $(about 4 "$(by_arch 0.003 0.001)")"
 	exits 0 perfctr compare -r 2 --paused -e instructions --fail-above 0.1 \
 		'paced 1 resume 5 pause' 'paced 30 resume 5 pause'
 }

@@ -8,9 +8,10 @@
 #include "lib/util/error.h"
 #include "plugin.h"
 
-static struct {
+static const void *_Atomic loaded[NR_PLUGINS];
+
+static const struct {
 	const char *file, *table, *purpose;
-	const void *_Atomic calls;
 } plugins[NR_PLUGINS] = {
 	[PLUGIN_NATIVE] = { "native.so", "perfctr_native_calls",
 			    "look up native event names" },
@@ -48,7 +49,7 @@ int plugin_load(enum plugin plugin, const void **calls)
 {
 	void *handle;
 
-	*calls = plugins[plugin].calls;
+	*calls = loaded[plugin];
 	if (*calls)
 		return 0;
 	handle = open_beside_us(plugins[plugin].file);
@@ -58,6 +59,6 @@ int plugin_load(enum plugin plugin, const void **calls)
 			ELIBACC,
 			"cannot %s: %s; install libperfctr-profile whole, with the libraries that it needs",
 			plugins[plugin].purpose, dlerror());
-	plugins[plugin].calls = *calls;
+	loaded[plugin] = *calls;
 	return 0;
 }
