@@ -56,7 +56,7 @@ def test_rustc_names_in_both_schemes():
         #[inline(never)] fn churn<T: Default>() -> T { println!(); T::default() }
         fn main() { println!("{:?}", churn::<[u8; 2]>()); }""")
     for options, name in ([], "a::churn"), (["-Csymbol-mangling-version=v0"], "a::churn::<[u8; 2]>"):
-        output("rustc", *options, "a.rs")
+        output("/usr/bin/rustc", *options, "a.rs")
         at(Program("a"), [int(re.search(r"(\w+) [tT] .*churn", output("nm", "a"))[1], 16)])
         assert rows()[0]["function"] == name
 

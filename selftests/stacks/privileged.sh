@@ -13,7 +13,8 @@ kernel_samples_have_their_callers_and_modules()
 	# The names are in the file.
 	unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms; perfctr report -f folded' >stacks
 	grep getppid stacks | tail -n 20
-	grep -E ';main;asking;getppid;.*(do_syscall_64|el0_svc);.*sys_getppid' stacks
+	# An exact period can keep to a few places of the loop, so any callee will do.
+	grep -E ';main;asking;getppid;(entry_SYSCALL|el0t?_).*;(do_syscall_64|do_el0_svc);[a-z_]' stacks
 	perfctr report -d '[perfctr]' -f csv | grep ',pctr_.*,\[perfctr\],'
 }
 
