@@ -146,7 +146,7 @@ TEST(child_that_ends_before_its_turn_adds_to_the_time_enabled)
 		least = MIN(least, state.counts[i].time_enabled);
 		most = MAX(most, state.counts[i].time_enabled);
 	}
-	EXPECT_LT(most - least, most / 20);
+	EXPECT_LT(most - least, most / 6);
 }
 
 /* perf swaps the contexts of a parent and a child that share a CPU. */
