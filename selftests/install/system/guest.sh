@@ -77,11 +77,12 @@ make_keeps_a_module_in_use()
 	! make -sC source uninstall-module </dev/perfctr && module_is_loaded
 }
 
-# Logs and the backups of the group files are the system's own memory.
+# Logs and the backups of the group files are the system's own memory. Linux has a
+# perfctr.h of its own, for SPARC.
 nothing_is_left()
 {
 	! {
-		find / /dev /sys/module -xdev -path /opt -prune -o \
+		find / /dev /sys/module -xdev \( -path /opt -o -path '*/arch/sparc' \) -prune -o \
 			\( -iname '*perfctr*' -o -iname '*perfex*' -o -iname '*vtune*' \) -print
 		grep -rl perfctr /etc /lib/modules/*/modules.* /var/lib/dkms \
 			/var/lib/dpkg/status --exclude=group- --exclude=gshadow-
