@@ -70,10 +70,24 @@ static void prepare_to_leave(struct counter *counter, struct perf_event *perf,
 	pctr_switches_note_leaving(counter, perf);
 }
 
+/*
+ * Some kernels add a child's times to its parent's as of its last turn on the
+ * counters. Without the wait since then, an estimate is too low or passes for exact.
+ */
+static void update_if_waiting(struct counter *counter, struct perf_event *perf,
+			      void *unused)
+{
+	if (pctr_perf_is_inherited(perf) && !pctr_perf_is_active(perf))
+		pctr_perf_update_own(perf);
+}
+
 static void pctr_exec_on_perf_exit(void *task)
 {
-	if (task == current)
-		pctr_counter_visit_current(prepare_to_leave, NULL);
+	if (task != current)
+		return;
+	pctr_counter_visit_current(prepare_to_leave, NULL);
+	/* Last, so that the total has all the time that the rows have. */
+	pctr_counter_visit_current(update_if_waiting, NULL);
 }
 
 /* Nothing can be released from here, so stop the event until its set ends. */
@@ -115,19 +129,9 @@ static void pctr_exec_on_exec(void *unused, struct task_struct *task,
 	pctr_watch_notify(hidden ? WATCH_PRIVILEGED_EXEC : WATCH_EXEC);
 }
 
-/*
- * Some kernels add a child's times to its parent's as of its last turn on the
- * counters. Without the wait since then, an estimate is too low or passes for exact.
- */
-static void update_if_waiting(struct counter *counter, struct perf_event *perf,
-			      void *unused)
-{
-	if (pctr_perf_is_inherited(perf) && !pctr_perf_is_active(perf))
-		pctr_perf_update_own(perf);
-}
-
 static void pctr_exec_on_exit(void *unused, COMPAT_SCHED_EXIT_PROTO)
 {
+	/* For a kernel where perf's exit cannot be hooked. */
 	pctr_counter_visit_current(update_if_waiting, NULL);
 	pctr_watch_notify(WATCH_EXIT);
 }

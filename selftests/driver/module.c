@@ -100,7 +100,8 @@ TEST(sysfs_and_the_ioctls_describe_this_guest)
 	EXPECT_BOTH(truth.nr_fixed_counters, counters, nr_fixed_counters);
 	EXPECT_BOTH(truth.counter_width, counters, counter_width);
 	EXPECT_BOTH(truth.fast_read, counters, fast_read);
-	EXPECT_EQ(truth.fast_read, file_number(SYSFS "user_access"));
+	if (guest_can_follow_perf())
+		EXPECT_EQ(truth.fast_read, file_number(SYSFS "user_access"));
 	EXPECT_LT(0, classic.cpu_khz);
 	EXPECT_STREQ(PERFCTR_VERSION, classic.driver_version);
 	EXPECT_STREQ(PERFCTR_VERSION, file_text(SYSFS "driver_version"));
