@@ -95,7 +95,9 @@ region_that_never_ends_sleeps_to_the_end()
 {
 	exits 137 perfctr trace --switches phases killed
 	# The thread has 200 ms, less the time to open its counters.
-	splits | awk '{ print } $1 == "never_ends" && $4 > 0.99 * $5 && $5 > 150e6 { found = 1 }
+	if kernel_is_before 6 1; then least=170e6; else least=190e6; fi
+	splits | awk -v least="$least" '{ print }
+		$1 == "never_ends" && $4 > 0.99 * $5 && $5 > least + 0 { found = 1 }
 		END { exit !found }'
 }
 
